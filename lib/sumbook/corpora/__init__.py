@@ -1,0 +1,1 @@
+"""Corpora on disk, and batches of them in memory."""

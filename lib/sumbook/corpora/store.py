@@ -1,0 +1,108 @@
+"""Finding and reading corpora.
+
+A corpus is a folder of `train`, `valid` and `test` files in JSON Lines, gzipped or not. A row is
+`{"source": str, "targets": [str, ...]}` for summaries, or `{"text": str, "label": int}` for
+labelled documents.
+"""
+
+import gzip
+import hashlib
+import json
+import os
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+
+from sumbook.errors import UserError, unknown
+
+Row = dict[str, Any]
+Task = Literal["summaries", "labels"]
+
+SAMPLE = "sample"
+SAMPLE_FOLDER = Path(__file__).parent / "sample"
+ROW_FORMS = {
+    "summaries": '{"source": "...", "targets": ["..."]}',
+    "labels": '{"text": "...", "label": 0}',
+}
+
+
+@dataclass(frozen=True)
+class Split:
+    corpus: str
+    name: str
+    rows: list[Row]
+
+    @cached_property
+    def hash(self) -> str:
+        """SHA-256 of the rows in order. Compression, key order and escapes do not affect it."""
+        digest = hashlib.sha256()
+        for row in self.rows:
+            digest.update(json.dumps(row, sort_keys=True).encode() + b"\n")
+        return digest.hexdigest()
+
+
+def data_folder() -> Path:
+    """The folder that holds the corpora. It may be read-only."""
+    named = os.environ.get("SUMBOOK_DATA")
+    return Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook") / "data"
+
+
+def split_file(corpus: str, split: str, task: Task = "summaries") -> Path | None:
+    """The file that holds a split, if this machine has it."""
+    folder = SAMPLE_FOLDER / task if corpus == SAMPLE else data_folder() / corpus
+    files = (folder / f"{split}{suffix}" for suffix in (".jsonl.gz", ".jsonl"))
+    return next((file for file in files if file.is_file()), None)
+
+
+def available() -> list[str]:
+    return [SAMPLE, *sorted({file.parent.name for file in data_folder().glob("*/*.jsonl*")})]
+
+
+def require(corpus: str, split: str, task: Task = "summaries") -> Path:
+    """The file that holds a split, or an error that says how to get it."""
+    if file := split_file(corpus, split, task):
+        return file
+    folder = data_folder() / corpus
+    if corpus in available():
+        raise UserError(f"The corpus {corpus!r} has no {split} split: no {split}.jsonl.gz there.")
+    raise UserError(
+        f"{unknown('corpus', corpus, available())} To add it, put train.jsonl.gz, valid.jsonl.gz "
+        f"and test.jsonl.gz in {folder}, one {ROW_FORMS[task]} a line, or set SUMBOOK_DATA to the "
+        f"folder that holds {corpus}/. The guide's page on corpora says where each comes from."
+    )
+
+
+def load_split(corpus: str, split: str, task: Task = "summaries") -> Split:
+    file = require(corpus, split, task)
+    opener = gzip.open if file.suffix == ".gz" else open
+    try:
+        with opener(file, "rt", encoding="utf-8-sig") as lines:
+            rows = [
+                _parse(line, task, f"{file}, line {number}")
+                for number, line in enumerate(lines, 1)
+                if line.strip()
+            ]
+    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
+        raise UserError(f"Cannot read {file} as UTF-8 JSON Lines: {error}") from None
+    if not rows:
+        raise UserError(f"{file} has no rows.")
+    return Split(corpus, split, rows)
+
+
+def _parse(line: str, task: Task, where: str) -> Row:
+    try:
+        row = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise UserError(f"{where}: not JSON ({error.msg}).") from None
+    match task, row:
+        case "summaries", {"source": str(), "targets": [_, *_] as targets} if all(
+            isinstance(target, str) for target in targets
+        ):
+            return row
+        case "labels", {"text": str(), "label": 0 | 1}:
+            return row
+    raise UserError(f"{where}: expected a row like {ROW_FORMS[task]}.")
