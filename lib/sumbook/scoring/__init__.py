@@ -1,0 +1,1 @@
+"""From summaries to figures with intervals. Nothing here imports torch."""

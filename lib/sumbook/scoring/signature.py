@@ -1,0 +1,68 @@
+"""The line that says how a score was made. Two scores are comparable if their lines are equal."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import quote, unquote
+
+from sumbook.corpora.store import Split
+from sumbook.errors import UserError, choose
+from sumbook.scoring.protocols import PROTOCOLS
+
+METHOD_VERSION = 1  # changes only when the same summaries would get another score or interval
+PLAIN_PROTOCOLS = ("labels", "perplexity")
+HASH_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class TestSet:
+    __test__ = False  # not a test class, pytest
+
+    corpus: str
+    split: str
+    rows: int
+    hash: str
+
+    @classmethod
+    def of(cls, split: Split) -> "TestSet":
+        return cls(split.corpus, split.name, len(split.rows), split.hash)
+
+    @classmethod
+    def of_references(cls, references: Sequence[Sequence[str]]) -> "TestSet":
+        """A test set known only by its references. Their order within a row does not matter."""
+        content = json.dumps([sorted(row) for row in references]).encode()
+        return cls("custom", "test", len(references), hashlib.sha256(content).hexdigest())
+
+
+def signature(protocol: str, test_set: TestSet, references: int, metric: str = "") -> str:
+    """`references` is the most that any row has. `metric` matters only for `rouge1_recall` and its
+    like, whose statistic is not the protocol's own."""
+    fields: dict[str, object] = {
+        "protocol": choose("protocol", protocol, [*PROTOCOLS, *PLAIN_PROTOCOLS])
+    }
+    if rouge := PROTOCOLS.get(protocol):
+        fields |= {
+            "stem": "porter",
+            "stat": "recall" if metric.endswith("_recall") else rouge.statistic,
+            "limit": f"{rouge.byte_limit}bytes" if rouge.byte_limit else "none",
+            "refs": references,
+        }
+    fields |= {
+        "corpus": test_set.corpus,
+        "split": test_set.split,
+        "rows": test_set.rows,
+        "hash": test_set.hash[:HASH_DIGITS],
+        "version": METHOD_VERSION,
+    }
+    return "|".join(f"{name}:{quote(str(value))}" for name, value in fields.items())
+
+
+def parse_signature(text: str) -> dict[str, str]:
+    """A signature's fields by name."""
+    parts = [part.partition(":") for part in text.split("|")]
+    fields = {name: unquote(value) for name, colon, value in parts if colon}
+    required = {"protocol", "corpus", "split", "rows", "hash", "version"}
+    if len(fields) != len(parts) or not required <= fields.keys():
+        raise UserError(f"{text!r} is not a score's signature.")
+    return fields
