@@ -15,6 +15,8 @@ class Protocol:
 
     def cut(self, text: str) -> str:
         """The part of a summary or a reference that counts. Half a character is dropped."""
+        if self.by_sentence:
+            text = text.replace("<n>", "\n")  # how a file with one row a line marks a sentence end
         if self.byte_limit is None:
             return text
         return text.encode(errors="replace")[: self.byte_limit].decode(errors="ignore")

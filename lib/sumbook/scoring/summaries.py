@@ -1,5 +1,6 @@
 """Scoring a system's summaries on a whole test set."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from sumbook.errors import UserError
 from sumbook.scoring.bleu import BLEU_SETTINGS, bleu_counts
+from sumbook.scoring.pitfalls import pitfalls
 from sumbook.scoring.protocols import PROTOCOLS, protocol_for, protocol_named
 from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
 from sumbook.scoring.signature import TestSet, signature
@@ -36,6 +38,8 @@ def score(
     :param against: another system's summaries of the same rows. They add its scores under
         "against", and ours less theirs, with p-values, under "difference".
 
+    Input that would be misread, such as sentences left unsplit under "cnndm", gives a warning.
+
     >>> score(["police arrest two"], [["two arrested by police"]])["rouge1"]["score"]
     85.7143
     """
@@ -43,14 +47,13 @@ def score(
         _texts(row, f"references[{number}]", 'as in [["first row"], ["second row"]]')
         for number, row in enumerate(_listed(references, "references", "with a list for each row"))
     ]
-    return report(
-        _texts(summaries, "summaries"),
-        rows,
-        None if sources is None else _texts(sources, "sources"),
-        protocol,
-        TestSet.of_references(rows),
-        None if against is None else _texts(against, "against"),
-    )
+    summaries = _texts(summaries, "summaries")
+    sources = None if sources is None else _texts(sources, "sources")
+    against = None if against is None else _texts(against, "against")
+    result = report(summaries, rows, sources, protocol, TestSet.of_references(rows), against)
+    for notice in pitfalls({"summaries": summaries, "against": against or []}, rows, protocol):
+        warnings.warn(notice, stacklevel=2)
+    return result
 
 
 def report(
