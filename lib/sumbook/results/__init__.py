@@ -1,0 +1,1 @@
+"""Run records, the papers' published figures and claims, and the verdicts that follow."""
