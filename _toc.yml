@@ -1,0 +1,19 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The papers
+    chapters:
+      - file: book/chapters/rush2015
+      - file: book/chapters/chopra2016
+      - file: book/chapters/nallapati2016
+      - file: book/chapters/lopyrev2015
+      - file: book/chapters/denil2014
+  - caption: Guide
+    chapters:
+      - file: book/guide/run
+      - file: book/guide/corpora
+      - file: book/guide/scoring
+      - file: book/guide/results
+      - file: book/guide/library
+      - file: book/guide/contributing
+      - file: book/references

@@ -1,0 +1,45 @@
+"""Executing a chapter through papermill."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import papermill
+from nbclient.exceptions import DeadKernelError
+from traitlets.config import Config
+
+from sumbook.errors import UserError
+
+
+class ChapterFailed(Exception):
+    """A cell failed for a reason other than a user's mistake. The message has its traceback."""
+
+
+def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
+    """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
+
+    A `UserError` in a cell is raised again here. The kernel shares this process's standard error.
+    """
+    executed.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        papermill.execute_notebook(
+            _literal(notebook),
+            _literal(executed),
+            dict(parameters),
+            progress_bar=False,  # it would overwrite the chapter's own bars
+            extra_arguments=["--IPKernelApp.capture_fd_output=False"],
+            config=Config(KernelManager={"transport_encryption": "auto"}),
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == UserError.__name__:
+            raise UserError(error.evalue) from None
+        raise ChapterFailed(f"{error}\nThe notebook up to this cell is in {executed}.") from None
+    except DeadKernelError:
+        raise ChapterFailed(
+            "The kernel died, perhaps for lack of memory. "
+            f"The notebook up to that point is in {executed}."
+        ) from None
+
+
+def _literal(path: Path) -> str:
+    """papermill reads a path as a URL if it can, and as a format string."""
+    return str(path.absolute()).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,63 @@
+"""Execute a chapter through papermill: train its models, score them and keep the records.
+
+parameters:
+  scale       smoke (the default, which takes seconds), cpu, gpu or paper
+  corpus      a corpus's name; by default the scale's own
+  variants    all (the default), or names such as abs,bow
+  seeds       the seeds to run, such as 1 (the default) or 1,2,3
+  device      auto (the default), cpu, cuda, cuda:N or mps
+  processes   how many processes train each model (default 1)
+  output_dir  the same as --out
+  overrides   fields of the recipe, such as beam=1,dropout=0.2
+
+It prints the path of the executed notebook, DIR/CHAPTER-SCALE.ipynb.
+
+example:
+  sumbook run rush2015 -p scale cpu -p variants abs,bow --out runs/first
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from sumbook import paths
+from sumbook.errors import UserError, choose
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapter", metavar="CHAPTER", help="for example rush2015")
+    parser.add_argument(
+        "-p",
+        dest="parameters",
+        nargs=2,
+        metavar=("NAME", "VALUE"),
+        action="append",
+        default=[],
+        help="set a parameter; may be repeated",
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", help="where the runs and the notebook go (default: runs/CHAPTER)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from sumbook.chapter.parameters import check_parameters
+
+    chapters = sorted(file.stem for file in paths.CHAPTERS.glob("*.ipynb"))
+    chapter = choose("chapter", args.chapter, chapters)
+    given = dict(args.parameters)
+    if args.out and given.setdefault("output_dir", args.out) != args.out:
+        raise UserError("--out and -p output_dir name different folders. Give only one of them.")
+    parameters = check_parameters(given)
+    out = parameters.output_dir or Path("runs", chapter)
+    executed = out / f"{chapter}-{parameters.scale}.ipynb"
+
+    from sumbook.chapter.execute import ChapterFailed, execute
+
+    try:
+        execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})
+    except ChapterFailed as error:
+        print(error, file=sys.stderr)
+        return 1
+    print(executed)
+    return 0
