@@ -1,12 +1,13 @@
 """Input that ROUGE scores without complaint, though not as its owner would expect."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sumbook.scoring.protocols import protocol_named
 from sumbook.scoring.rouge import sentences
 
-MARKER = re.compile(r"</?[snqt]>|<(pad|eos|bos|sos)>|\[(SEP|CLS|PAD|X_SEP)\]|@@ ")
+MARKER = re.compile(r"</?[snqt]>|<(pad|eos|bos|sos)>|\[(SEP|CLS|PAD|X_SEP)\]|@@ |\x1b\[[\d;]*m")
 ATTACHED_STOP = re.compile(r"[a-z]{4}[.!?] +\w")
 
 
@@ -31,11 +32,16 @@ def _notices(texts: Sequence[str], name: str, by_sentence: bool) -> Iterator[str
         yield f"{some(empty)} empty. An empty text matches nothing, and its row stays in the mean."
     if marked := [found for text in texts if (found := MARKER.search(text))]:
         yield (
-            f"{some(len(marked))} with markers such as {marked[0].group().strip()}, which are "
+            f"{some(len(marked))} with markers such as {marked[0].group()!r}, which are "
             "scored as text. Remove them first."
         )
     if foreign := count(_is_mostly_ignored):
         yield f"{some(foreign)} mostly in letters other than a to z, which ROUGE ignores."
+    if decomposed := count(lambda text: not unicodedata.is_normalized("NFC", text)):
+        yield (
+            f"{some(decomposed)} with accents stored apart from their letters, which ROUGE reads "
+            "as different words. Normalise the text to NFC first."
+        )
     if by_sentence and (unsplit := count(_is_unsplit)) > len(texts) / 4:
         yield (
             f"{some(unsplit)} read as one sentence, which lowers ROUGE-L. Put <n> between "
