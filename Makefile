@@ -40,7 +40,7 @@ lint: env
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports
 
 test: lint
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile

@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
+from nbformat.v4 import new_markdown_cell, new_notebook
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from sumbook.errors import UserError, choose
@@ -24,6 +25,7 @@ from sumbook.errors import UserError, choose
 SOURCES = ("_config.yml", "_toc.yml", "README.md", "book", "lib", "benchmarks")
 NOTEBOOKS_AT_ONCE = 2
 MARKER = ".sumbook-site"  # says that a folder is ours to empty
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def build(root: Path, out: Path, only: Sequence[str] | None = None) -> list[Path]:
@@ -78,20 +80,22 @@ def copy_sources(root: Path, stage: Path) -> None:
 
 def reduce_to_outline(stage: Path, page: str) -> None:
     """Leave only what other pages link to: headings, labels and the bibliography."""
-    text = ""
-    if source := source_of(stage, page):
-        text = source.read_text("utf-8")
-        if source.suffix == ".ipynb":
-            cells = nbformat.reads(text, as_version=4).cells
-            text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        if "```{bibliography}" in text:
-            return
-        source.unlink()
+    source = source_of(stage, page)
+    text = source.read_text("utf-8") if source else f"# {Path(page).name}"
+    if "```{bibliography}" in text:
+        return
+    # A link may give a page's suffix, and a chapter that is not yet written will be a notebook.
+    target = source or stage / f"{page}{'.ipynb' if 'chapters' in Path(page).parts else '.md'}"
+    if source and source.suffix == ".ipynb":
+        cells = nbformat.reads(text, as_version=4).cells
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     prose = re.sub(r"(?ms)^(`{3,}).*?^\1", "", text)  # a comment in code is not a heading
-    outline = re.findall(r"(?m)^(?:#+ .+|\(\S+\)=)$", prose) or [f"# {Path(page).name}"]
-    target = stage / f"{page}.md"
+    kept = re.findall(r"(?m)^(?:#+ .+|\(\S+\)=)$", prose)
+    outline = "\n\n".join([*kept, "This page was left out of the build.\n"])
+    if target.suffix == ".ipynb":
+        outline = nbformat.writes(new_notebook(cells=[new_markdown_cell(outline)]))
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text("\n\n".join([*outline, "This page was left out of the build.\n"]), "utf-8")
+    target.write_text(outline, "utf-8")
 
 
 def execute(stage: Path, name: str, scratch: Path) -> str | None:
@@ -147,7 +151,7 @@ def first_error(notebook: nbformat.NotebookNode) -> str | None:
     for number, cell in enumerate(notebook.cells, 1):
         for output in cell.get("outputs", []):
             if output.output_type == "error" and not has_tag(cell, "raises-exception"):
-                traceback = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(output.traceback))
+                traceback = COLOUR.sub("", "\n".join(output.traceback))
                 return f" in cell {number} with {output.ename}: {output.evalue}\n{traceback}"
     return None
 
@@ -156,9 +160,9 @@ def run_sphinx(stage: Path) -> Path:
     print("building the pages", file=sys.stderr)
     program = "from jupyter_book.cli.main import main; main()"
     command = [sys.executable, "-c", program, "build", ".", "-W", "-n", "--keep-going", "-q"]
-    done = run_quietly(command, stage, {**os.environ, "NO_COLOR": "1"})
+    done = run_quietly(command, stage, dict(os.environ))
     if done.returncode:
-        log = done.stdout.replace(f"{stage}{os.sep}", "")
+        log = COLOUR.sub("", done.stdout).replace(f"{stage}{os.sep}", "")
         raise UserError(f"Sphinx found problems, and a warning counts as an error:\n{log.strip()}")
     return stage / "_build" / "html"
 
