@@ -1,0 +1,103 @@
+"""`sumbook run` and plain papermill, each with a real kernel, on a tiny chapter."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from sumbook import paths
+from sumbook.chapter.parameters import DEFAULTS
+from sumbook.cli import main
+
+START = "from sumbook.chapter.parameters import read_parameters\np = read_parameters(globals())"
+WORK = """
+import sys
+from sumbook.errors import UserError
+if p.corpus == "missing":
+    raise UserError("No such corpus.")
+if p.corpus == "bug":
+    1 / 0
+print("epoch 1", file=sys.__stderr__, flush=True)
+print(p.scale, p.seeds, p.overrides, p.output_dir)
+"""
+
+
+@pytest.fixture(autouse=True)
+def chapter(tmp_path, monkeypatch):
+    declared = "\n".join(f"{name} = {value!r}" for name, value in DEFAULTS.items())
+    cells = [new_code_cell(source) for source in (declared, START, WORK)]
+    cells[0].metadata.tags = ["parameters"]
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    nbformat.write(notebook, tmp_path / "tiny.ipynb")
+    monkeypatch.setattr(paths, "CHAPTERS", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+def last_outputs(path):
+    return [output.text for output in nbformat.read(path, as_version=4).cells[-1].outputs]
+
+
+def papermill(*options):
+    command = [sys.executable, "-m", "papermill", "tiny.ipynb", "out.ipynb", *options]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_parameters_reach_the_notebook_and_progress_reaches_the_terminal(capfd):
+    out = 'it\'s "my" {runs}'
+    assert main(["run", "tiny", "-p", "scale", "cpu", "-p", "seeds", "2,3", "--out", out]) == 0
+    captured = capfd.readouterr()
+    assert captured.out == f"{out}/tiny-cpu.ipynb\n"
+    assert captured.err.splitlines()[-1] == "epoch 1"
+    assert last_outputs(Path(out, "tiny-cpu.ipynb")) == [f"cpu (2, 3) {{}} {out}\n"]
+
+
+def test_a_user_error_in_a_cell_is_one_message(capfd):
+    assert main(["run", "tiny", "-p", "corpus", "missing"]) == 2
+    assert capfd.readouterr() == ("", "sumbook: No such corpus.\n")
+    assert Path("runs/tiny/tiny-smoke.ipynb").is_file()
+
+
+def test_any_other_error_keeps_its_traceback(capfd):
+    assert main(["run", "tiny", "-p", "corpus", "bug"]) == 1
+    error = capfd.readouterr().err
+    assert "ZeroDivisionError" in error and "Traceback" in error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tinny"], "Did you mean 'tiny'"),
+        (["tiny", "-p", "sclae", "cpu"], "Did you mean 'scale'"),
+        (["tiny", "-p", "scale", "cpuu"], "Did you mean 'cpu'"),
+        (["tiny", "-p", "processes", "1.5"], "whole number"),
+        (["tiny", "-p", "output_dir", "runs/a", "--out", "runs/b"], "only one"),
+    ],
+)
+def test_a_mistake_stops_before_anything_runs(arguments, message, capsys):
+    assert main(["run", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("runs").exists()
+
+
+def test_plain_papermill_passes_yaml():
+    assert papermill("-y", "{seeds: [4, 5], overrides: {beam: 1}}").returncode == 0
+    assert last_outputs("out.ipynb") == ["smoke (4, 5) {'beam': 1} None\n"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("sclae", "cpu", "Did you mean 'scale'"),
+        ("scale", "cpuu", "Did you mean 'cpu'"),
+        ("seeds", "True", "seeds=True: expected whole numbers"),
+    ],
+)
+def test_plain_papermill_stops_at_a_mistake(name, value, message):
+    done = papermill("-p", name, value)
+    assert done.returncode != 0
+    assert message in done.stderr
+    assert last_outputs("out.ipynb") == []

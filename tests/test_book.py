@@ -1,0 +1,41 @@
+"""The form of the committed notebooks."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from sumbook.chapter.parameters import DEFAULTS
+from sumbook.site import source_of, table_of_contents
+
+ROOT = Path(__file__).parents[1]
+PAGES = table_of_contents(ROOT)
+CHAPTERS = [page for page in PAGES if page.startswith("book/chapters/")]
+NOTEBOOKS = sorted(ROOT.glob("book/*/*.ipynb"))
+
+
+def test_the_table_of_contents_lists_every_page():
+    on_disk = {*NOTEBOOKS, *ROOT.glob("book/*.md"), *ROOT.glob("book/guide/*.md")}
+    assert {source_of(ROOT, page) for page in PAGES} == on_disk
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_committed_without_outputs(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not {"widgets", "papermill"} & set(notebook.metadata)
+    for cell in notebook.cells:
+        assert not cell.get("outputs") and cell.get("execution_count") is None
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_a_chapter_declares_the_parameters_and_checks_them_in_the_next_cell(page):
+    notebook = nbformat.read(ROOT / f"{page}.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    (index,) = [i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", [])]
+    declared = {}
+    exec(cells[index].source, {}, declared)
+    assert declared == DEFAULTS
+    assert re.search(rf'start\(\s*"{Path(page).name}",\s*globals\(\)', cells[index + 1].source)

@@ -1,0 +1,140 @@
+"""`sumbook build` on a tiny book that has the real book's configuration."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from sumbook import paths, site
+from sumbook.cli import main
+from sumbook.errors import UserError
+
+ROOT = Path(__file__).parents[1]
+TOC = """
+format: jb-book
+root: book/index
+chapters:
+  - file: book/chapters/first
+  - file: book/notes
+  - file: book/references
+"""
+
+
+def code(source, *tags):
+    return new_code_cell(source, metadata={"tags": list(tags)})
+
+
+def write_chapter(root, *cells):
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    title = new_markdown_cell("# First\n\n(model)=\n## The model\n\nProse of the chapter.")
+    notebook = new_notebook(cells=[title, *cells], metadata={"kernelspec": kernel})
+    nbformat.write(notebook, root / "book/chapters/first.ipynb")
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    root = tmp_path / "checkout"
+    book = root / "book"
+    for folder in ("_ext", "_static"):
+        shutil.copytree(ROOT / "book" / folder, book / folder)
+    shutil.copy(ROOT / "_config.yml", root)
+    shutil.copy(ROOT / "book/references.md", book)
+    (root / "_toc.yml").write_text(TOC)
+    (book / "refs.bib").write_text("@misc{key, author={A. Writer}, title={A title}, year=2015}")
+    (book / "index.md").write_text("# Front\n\n{cite:t}`key`\n")
+    (book / "notes.md").write_text("# Notes\n")
+    (book / "chapters").mkdir()
+    write_chapter(root)
+    monkeypatch.setattr(paths, "BOOK", book)
+    return root
+
+
+def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
+    (tmp_path / "data/private").mkdir(parents=True)
+    (tmp_path / "data/private/test.jsonl").touch()
+    monkeypatch.setenv("SUMBOOK_DATA", str(tmp_path / "data"))
+    write_chapter(
+        root,
+        code("output_dir = ''", "parameters"),
+        code("import os, sys\nos.makedirs(output_dir)\nprint(os.getcwd(), file=sys.stderr)"),
+        code("from sumbook.corpora.store import available\nprint('sees', *available(), 'only')"),
+        code("removed_code = 111 * 111\nremoved_code", "remove-input"),
+        code("folded_code = 1", "hide-input"),
+        code("import ipywidgets\nipywidgets.IntSlider()"),
+    )
+    source = (root / "book/chapters/first.ipynb").read_bytes()
+    html = root / "_build/html"
+    (html / ".git").mkdir(parents=True)
+    for name in (site.MARKER, "stale.html"):
+        (html / name).touch()
+
+    assert main(["build"]) == 0
+    assert capsys.readouterr().out == f"{html / 'index.html'}\n"
+    page = (html / "book/chapters/first.html").read_text()
+    assert "sees sample only" in page
+    assert "12321" in page and "removed_code" not in page
+    assert page.index("<details") < page.index("folded_code") < page.index("</details>")
+    assert "runs/first" not in page  # the injected cell
+    assert "widget-state+json" in page and "_static/widgets.js" in page
+    assert "THEBE_JS_URL" not in page
+    assert "papermill" not in (html / "_sources/book/chapters/first.ipynb").read_text()
+    assert (html / "index.html").exists() and (html / ".git").exists()
+    assert not (html / "stale.html").exists()
+    assert (root / "book/chapters/first.ipynb").read_bytes() == source
+    assert not list(root.rglob("runs"))
+
+
+def test_a_cell_that_raises_fails_the_build_and_is_named(root, capsys):
+    write_chapter(root, code("output_dir = ''", "parameters"), code("1 / 0"))
+    assert main(["build"]) == 2
+    assert "chapters/first.ipynb failed in cell 3 with ZeroDivisionError" in capsys.readouterr().err
+    assert not (root / "_build").exists()
+
+
+def test_a_sphinx_warning_fails_the_build_and_is_named(root, capsys):
+    (root / "book/notes.md").write_text("# Notes\n\n{ref}`nowhere`\n")
+    assert main(["build", "--only", "notes"]) == 2
+    assert "\nbook/notes.md:3: WARNING: undefined label: 'nowhere'" in capsys.readouterr().err
+
+
+def test_a_page_that_shows_the_checkout_fails_the_build(root):
+    (root / "book/notes.md").write_text(f"# Notes\n\n    {root}/book/results\n")
+    with pytest.raises(UserError, match=r"book/notes\.html shows a path of this machine"):
+        site.build(root, root / "out", ["notes"])
+
+
+def test_only_skips_other_pages_but_keeps_links_to_them(root, tmp_path):
+    write_chapter(root, code("1 / 0"))
+    (root / "book/index.md").unlink()
+    links = "{ref}`model` [a](chapters/first.ipynb#the-model) [b](index.md) {cite:p}`key`"
+    (root / "book/notes.md").write_text(f"# Notes\n\n{links}\n")
+    out = tmp_path / "preview"
+    assert main(["build", "--only", "notes", "--out", str(out)]) == 0
+    assert 'href="chapters/first.html#model"' in (out / "book/notes.html").read_text()
+    assert "Prose of the chapter" not in (out / "book/chapters/first.html").read_text()
+
+
+def test_mistakes_are_refused_before_any_work(root):
+    with pytest.raises(UserError, match="Did you mean 'first'"):
+        site.build(root, root / "out", ["frist"])
+    with pytest.raises(UserError, match="would erase"):
+        site.build(root, root / "book")
+    (root / "book/notes.md").unlink()
+    with pytest.raises(UserError, match="do not exist: book/notes"):
+        site.build(root, root / "out")
+
+
+@pytest.mark.parametrize("text", ["/book", "at /book/a.py", r'"a\n/book/a"', "file:///book/a"])
+def test_a_machine_path_is_found(tmp_path, text):
+    (tmp_path / "page.html").write_text(text)
+    with pytest.raises(UserError, match="path of this machine"):
+        site.refuse_machine_paths(tmp_path, [Path("/book")])
+
+
+def test_text_that_resembles_a_machine_path_passes(tmp_path):
+    (tmp_path / "page.html").write_text("../book/a.html /books lib/book </book> / ")
+    site.refuse_machine_paths(tmp_path, [Path("/book"), Path("/")])
+    with pytest.raises(UserError, match="/books"):
+        site.refuse_machine_paths(tmp_path, [Path("/books")])
