@@ -1,1 +1,22 @@
+"""Five neural summarization papers, replicated. Only the names in `__all__` are public."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from sumbook.errors import UserError
+
+if TYPE_CHECKING:
+    from sumbook.api import summarize, train
+    from sumbook.scoring.summaries import score
+
 __version__ = "0.1.0"
+__all__ = ["UserError", "__version__", "score", "summarize", "train"]
+
+_HOMES = {"score": "scoring.summaries", "summarize": "api", "train": "api"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `import sumbook` loads neither NumPy nor PyTorch."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sumbook' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"sumbook.{_HOMES[name]}"), name)

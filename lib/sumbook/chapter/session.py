@@ -1,0 +1,74 @@
+"""What a chapter's parameters ask for: checked at the top of the notebook, run further down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from sumbook.chapter.parameters import Parameters, read_parameters
+from sumbook.errors import UserError
+from sumbook.papers import get_paper
+from sumbook.results.record import RECORD, Record, read_record
+from sumbook.runs.job import Job
+from sumbook.runs.train import execute
+from sumbook.search.settings import SearchSettings
+from sumbook.training.progress import terminal
+
+AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
+
+
+@dataclass
+class Session:
+    parameters: Parameters
+    jobs: list[Job]
+    records: list[Record] = field(default_factory=list)
+
+    def run(self) -> list[Record]:
+        """Train and score each variant with each seed. Runs that finished earlier are kept, and
+        variants that differ only in what happens after training share one network."""
+        self.records = []
+        trained: dict[str, Path] = {}
+        for job in self.jobs:
+            training = f"{job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
+            if job.scale != "smoke" and (job.folder / RECORD).exists():
+                print(f"{job.folder} is finished, and is kept.", file=terminal())
+                record = read_record(job.folder)
+            else:
+                record = execute(replace(job, started=perf_counter()), trained.get(training))
+            if record.run.kind == "neural":
+                trained.setdefault(training, job.folder)
+            self.records.append(record)
+        return self.records
+
+    def model(self, variant: str | None = None) -> Path | None:
+        """The folder of a network that `run` trained: the variant's if it ran, else the first."""
+        neural = [record for record in self.records if record.run.kind == "neural"]
+        named = [record for record in neural if record.run.variant == variant]
+        return next((record.folder for record in named + neural), None)
+
+
+def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
+    """Check every parameter in a notebook's `globals()`, so that a mistake costs no training."""
+    given, paper = read_parameters(namespace), get_paper(chapter)
+    if given.processes != 1:
+        raise UserError("Training in several processes is not available yet: use processes=1.")
+    corpus = given.corpus or paper.default_corpus(given.scale)
+    out = given.output_dir or Path("runs", chapter)
+    jobs = [
+        Job.checked(
+            chapter,
+            variant,
+            given.scale,
+            out / f"{given.scale}-{corpus}-{variant}-seed{seed}",
+            corpus=corpus,
+            seed=seed,
+            device=given.device,
+            overrides=given.overrides,
+            keep_finished=True,
+        )
+        for seed in given.seeds
+        for variant in given.variants or paper.systems
+        if variant not in paper.baselines or seed == given.seeds[0]  # a baseline has no seed
+    ]
+    return Session(given, jobs)

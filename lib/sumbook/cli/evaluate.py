@@ -1,0 +1,38 @@
+"""Decode a trained model on a corpus and score it, into a new record.
+
+MODEL is a chapter's name, for its committed model, or a run's folder. The corpus decides the
+protocol. On DUC a model writes `duc_length` words.
+
+example:
+  sumbook evaluate rush2015 --corpus duc2004 --set beam=1
+"""
+
+import argparse
+
+from sumbook.cli._shared import add_device, add_settings, report
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a chapter, or a run's folder")
+    parser.add_argument("--corpus", required=True, help="the corpus to score on")
+    parser.add_argument("--split", default="test", help="test (the default), or valid for tuning")
+    parser.add_argument("--out", metavar="DIR", help="default: a new folder in runs/CHAPTER")
+    add_settings(parser, "a decoding setting")
+    add_device(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from sumbook.chapter.parameters import parse_settings
+    from sumbook.runs.evaluate import evaluate
+
+    settings = parse_settings(args.settings)
+    report(
+        evaluate(
+            args.model,
+            args.corpus,
+            args.out,
+            split=args.split,
+            settings=settings,
+            device=args.device,
+        )
+    )

@@ -1,0 +1,44 @@
+"""Train and score one variant, with no notebook.
+
+The folder gets the model, the record and the test summaries.
+
+example:
+  sumbook train rush2015 --variant abs --scale cpu --out runs/abs --set dropout=0.3
+"""
+
+import argparse
+
+from sumbook.cli._shared import add_device, add_settings, report
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapter", metavar="CHAPTER", help="for example rush2015")
+    parser.add_argument("--variant", help="default: the chapter's headline variant")
+    parser.add_argument("--scale", default="smoke", help="smoke (the default), cpu, gpu or paper")
+    parser.add_argument("--out", metavar="DIR", required=True, help="the run's folder")
+    parser.add_argument("--corpus", help="default: the scale's own")
+    parser.add_argument("--seed", type=int, default=1, help="default: 1")
+    add_settings(parser, "a field of the recipe")
+    add_device(parser)
+    parser.add_argument(
+        "--no-test", action="store_true", help="score the validation split alone, for tuning"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from sumbook.chapter.parameters import parse_settings
+    from sumbook.runs.job import Job
+    from sumbook.runs.train import execute
+
+    job = Job.checked(
+        args.chapter,
+        args.variant,
+        args.scale,
+        args.out,
+        corpus=args.corpus,
+        seed=args.seed,
+        device=args.device,
+        overrides=parse_settings(args.settings),
+        test=not args.no_test,
+    )
+    report(execute(job))

@@ -1,0 +1,111 @@
+"""From (source, summary) text to padded tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field, NonNegativeInt, PositiveInt
+from torch import Tensor
+
+from sumbook.settings import Settings
+from sumbook.text.features import WordFeatures
+from sumbook.text.tokenize import UNKNOWN, Style, sentences, tokenize
+from sumbook.text.vocabulary import END, PAD, SPECIALS, Vocabulary
+
+
+class TextSettings(Settings):
+    preprocessing: Style = "rush"
+    """`rush` masks digits and escapes brackets as Gigaword does; `plain` keeps them."""
+    paragraphs: PositiveInt | None = None
+    """Read only this many lines of each source."""
+    sentences: PositiveInt | None = None
+    """Read only this many sentences of each source."""
+    max_source_words: PositiveInt = 100
+    """Read only this many tokens of each source."""
+    max_target_words: PositiveInt = 50
+    """Train on only this many tokens of each summary."""
+    mark_source_end: bool = False
+    """End each source with the end symbol."""
+    vocabulary: Annotated[int, Field(gt=len(SPECIALS))] | None = None
+    """Keep this many of the most frequent words."""
+    target_vocabulary: Annotated[int, Field(gt=len(SPECIALS))] | None = None
+    """Let the decoder generate only this many of them."""
+    min_count: NonNegativeInt = 1
+    """Words seen less often than this are unknown."""
+    features: bool = False
+    """Give the encoder each word's part of speech, entity tag, TF bin and IDF bin."""
+
+
+class Tokens(NamedTuple):
+    """A source as the model reads it."""
+
+    words: list[str]
+    sentence: list[int]  # the sentence that holds each word
+    cut: bool  # whether text was left out
+
+
+def read_source(text: str, settings: TextSettings) -> Tokens:
+    paragraphs = [line for line in text.split("\n") if line.strip()]
+    split = [sentences(paragraph, settings.preprocessing) for paragraph in paragraphs]
+    kept = [s for paragraph in split[: settings.paragraphs] for s in paragraph][
+        : settings.sentences
+    ]
+    placed = [(word, n) for n, s in enumerate(kept) for word in s][: settings.max_source_words]
+    cut = len(placed) < sum(len(s) for paragraph in split for s in paragraph)
+    placed = placed or [(UNKNOWN, 0)]  # an empty corpus row still gets a summary and a score
+    if settings.mark_source_end:
+        placed.append((SPECIALS[END], placed[-1][1]))
+    return Tokens([word for word, _ in placed], [n for _, n in placed], cut)
+
+
+def read_target(text: str, settings: TextSettings) -> list[str]:
+    """Each line but the last is closed with a stop, so that the model learns to mark sentences."""
+    *lines, last = [tokenize(line, settings.preprocessing) for line in text.strip().split("\n")]
+    closed = [line if line[-1] in (".", "!", "?") else [*line, "."] for line in lines if line]
+    return [word for line in [*closed, last] for word in line][: settings.max_target_words]
+
+
+@dataclass(frozen=True)
+class Pair:
+    source: np.ndarray  # [S, 2 + features]: word id, sentence number, feature ids
+    target: np.ndarray  # [T], ending in END
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+
+def encode(
+    source: Tokens, target: Sequence[str], vocabulary: Vocabulary, features: WordFeatures | None
+) -> Pair:
+    columns = [vocabulary.encode(source.words, source.words), source.sentence]
+    columns += features(source.words) if features else []
+    summary = [*vocabulary.encode(target, source.words), END]
+    return Pair(np.array(columns, dtype=np.int32).T, np.array(summary, dtype=np.int32))
+
+
+class Source(NamedTuple):
+    words: Tensor  # [B, S]; ids past the vocabulary name unknown words by their position
+    mask: Tensor  # [B, S], True on real tokens
+    sentence: Tensor  # [B, S]
+    features: Tensor  # [B, S, 4], or [B, S, 0] for a model without them
+
+
+class Batch(NamedTuple):
+    source: Source
+    target: Tensor  # [B, T], ending in END, then PAD
+
+
+def collate(pairs: Sequence[Pair], device: torch.device | str = "cpu") -> Batch:
+    source = _pad([pair.source for pair in pairs]).to(device)
+    words, sentence, features = source[..., 0], source[..., 1], source[..., 2:]
+    target = _pad([pair.target for pair in pairs]).to(device)
+    return Batch(Source(words, words != PAD, sentence, features), target)
+
+
+def _pad(rows: Sequence[np.ndarray]) -> Tensor:
+    padded = np.full((len(rows), max(map(len, rows)), *rows[0].shape[1:]), PAD, dtype=np.int64)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
+    return torch.from_numpy(padded)

@@ -1,0 +1,80 @@
+"""Encoders without recurrence. Each takes the embedded source x [B, S, D]."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sumbook.corpora.pairs import Source
+from sumbook.nn.interface import Memory
+
+
+def one_vector(vector: Tensor) -> Memory:
+    """A memory that holds the whole source in a single vector [B, *]."""
+    slot = vector[:, None]
+    return Memory(slot, slot, slot.new_ones(len(slot), 1, dtype=torch.bool))
+
+
+class NoEncoder(nn.Module):
+    """Ignores the source, which leaves a plain language model."""
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        return one_vector(x.new_zeros(len(x), 0))
+
+
+class BagOfWords(nn.Module):
+    """The mean of the source's embeddings."""
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        real = source.mask[..., None]
+        return one_vector((x * real).sum(dim=1) / real.sum(dim=1))  # (1/M) Σ_j x_j
+
+
+class ConvolutionalEncoder(nn.Module):
+    """Layers of convolution, pairwise max and tanh, then the maximum over what is left."""
+
+    def __init__(self, size: int, layers: int, half_width: int):
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.Conv1d(size, size, 2 * half_width + 1, padding=half_width) for _ in range(layers)
+        )
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        u, real = x.transpose(1, 2), source.mask[:, None]  # [B, D, S], [B, 1, S]
+        for convolution in self.layers:
+            c = convolution(u * real).masked_fill(~real, -math.inf)  # padding never wins a max
+            u = F.max_pool1d(c, 2, ceil_mode=True).tanh()  # tanh max(c_2j-1, c_2j)
+            real = real[..., ::2]
+        return one_vector(u.masked_fill(~real, -math.inf).amax(dim=-1))  # max_j u_j
+
+
+class SmoothedEncoder(nn.Module):
+    """For attention: the keys are the bare embeddings, the values their sums over a window."""
+
+    def __init__(self, half_width: int):
+        super().__init__()
+        self.Q = half_width
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        position = torch.arange(x.shape[1], device=x.device)
+        window = (position[:, None] - position).abs() <= self.Q  # [S, S]
+        x = x * source.mask[..., None]  # the window sees zeros past both ends
+        x_bar = window.to(x.dtype) @ x / self.Q  # 2Q+1 terms over Q, as the paper prints it
+        return Memory(keys=x, values=x_bar, mask=source.mask)
+
+
+class PositionalEncoder(nn.Module):
+    """For attention: the keys are a convolution over words and their positions, and the values
+    are the bare embeddings. With `positions=0` the keys see the words alone."""
+
+    def __init__(self, size: int, positions: int, width: int):
+        super().__init__()
+        self.l = nn.Parameter(0.1 * torch.randn(positions, size)) if positions else None
+        self.B = nn.Conv1d(size, size, width, padding="same", bias=False)
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        a = x if self.l is None else x + self.l[: x.shape[1]]  # a_j = x_j + l_j
+        a = a * source.mask[..., None]  # the dummy words at both ends are zeros
+        z = self.B(a.transpose(1, 2)).transpose(1, 2)  # z_j = Σ_r a_j+r · B_r
+        return Memory(keys=z.contiguous(), values=x, mask=source.mask)

@@ -1,0 +1,45 @@
+"""The softmax over words: whole, over a batch's shortlist, or over one input's candidates."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sumbook.nn.shortlists import Candidates
+
+
+class WordSoftmax(nn.Module):
+    """softmax(table · project(features) + bias), over the first V rows of `table`.
+
+    `table` may be the model's embedding table: a word's score is then its similarity to the
+    projected features, which lets the model name a word that it has rarely had to generate.
+    """
+
+    def __init__(self, project: nn.Module, table: nn.Embedding, bias: Tensor):
+        super().__init__()
+        self.project, self.table, self.bias = project, table, nn.Parameter(bias)
+
+    def __len__(self) -> int:
+        return len(self.bias)
+
+    def forward(self, features: Tensor, words: Tensor | None = None) -> Tensor:
+        """Logits [..., V], or [..., len(words)] for a shortlist of ids."""
+        rows = slice(len(self)) if words is None else words
+        return F.linear(self.project(features), self.table.weight[rows], self.bias[rows])
+
+    def log_likelihood(self, features: Tensor, gold: Tensor, words: Tensor | None) -> Tensor:
+        """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
+        column = gold if words is None else torch.searchsorted(words, gold)
+        return -F.cross_entropy(self(features, words), column, reduction="none")
+
+    def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
+        """log p [B, T, C] over each input's own C candidates, from features [B, T, *]."""
+        h, n = self.project(features), candidates.frequent
+        shared = F.linear(h, self.table.weight[:n], self.bias[:n])
+        ids = candidates.words[:, n:]
+        usable = candidates.real[:, n:] & (ids < len(self))
+        ids = ids * usable
+        bias = self.bias[ids].masked_fill(~usable, -math.inf)
+        own = h @ self.table.weight[ids].transpose(1, 2) + bias[:, None]
+        return torch.cat([shared, own], dim=-1).log_softmax(dim=-1)

@@ -1,0 +1,29 @@
+"""The switch between generating a word and pointing at one in the source."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class Switch(nn.Module):
+    """Either-or, and supervised: a word is pointed at only if the decoder cannot generate it.
+    All is in log space, so a saturated switch keeps a finite loss."""
+
+    def __init__(self, features: int):
+        super().__init__()
+        self.v = nn.Linear(features, 1)  # v · (W_h h + W_e e + W_c c + b) is one linear map
+
+    def forward(self, features: Tensor, generate: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
+        """Share the probability between the generator's log p [..., C] and the attention's
+        positions [..., S]: log(s P_gen) and log((1 - s) P_a)."""
+        logit = self.v(features)
+        return F.logsigmoid(logit) + generate, F.logsigmoid(-logit) + scores.log_softmax(dim=-1)
+
+    def log_likelihood(
+        self, features: Tensor, generate: Tensor, scores: Tensor, pointed: Tensor
+    ) -> Tensor:
+        """[N]. `pointed` [N, S] marks where the source has the gold word, and is all False on
+        steps that generate. The pointer's target is the first mark."""
+        generated, points = self(features, generate[:, None], scores)
+        first = pointed.byte().argmax(dim=-1, keepdim=True)
+        return torch.where(pointed.any(dim=-1), points.gather(-1, first)[:, 0], generated[:, 0])

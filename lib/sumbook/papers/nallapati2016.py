@@ -1,0 +1,109 @@
+"""Nallapati et al. (2016): an attentive GRU encoder-decoder, and five things to add to it."""
+
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+from torch import nn
+
+from sumbook.nn.attention import AdditiveScore, HierarchicalScore
+from sumbook.nn.attentive_decoders import GRUDecoder
+from sumbook.nn.embeddings import CopyAwareEmbedding, FeatureEmbedding
+from sumbook.nn.recurrent_encoders import BiGRUEncoder, HierarchicalEncoder
+from sumbook.nn.summarizer import Summarizer
+from sumbook.papers import summarizers
+from sumbook.papers.paper import Changes, Paper
+from sumbook.papers.summarizers import CORPORA, CPU, GPU, SMOKE, SummarizerRecipe, Tables
+from sumbook.text.features import FEATURE_CLASSES
+from sumbook.text.vocabulary import Vocabulary
+
+FEATURE_SIZES = (20, 5, 15, 15)  # part of speech, entity, TF, IDF; the paper gives only the sum
+
+
+class Recipe(SummarizerRecipe):
+    hidden: PositiveInt = 400
+    """H, the state size of the decoder and of each direction of the encoder."""
+    attention: PositiveInt = 400
+    """A, the size of the layer that scores attention."""
+    pointer: bool = False
+    """Add the switch between generating and pointing."""
+    hierarchical: bool = False
+    """Attend to sentences as well as words."""
+    temporal: bool = False
+    """Damp the attention on words that have already had it."""
+
+    @model_validator(mode="after")
+    def _neighbours_need_vectors(self) -> Self:
+        if self.neighbours and not self.word2vec_epochs:
+            raise ValueError("neighbours are found by word2vec, so word2vec_epochs cannot be 0.")
+        return self
+
+
+def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
+    tables = Tables(recipe, vocabulary)
+    D, H, A = recipe.embedding, recipe.hidden, recipe.attention
+
+    features = FeatureEmbedding(FEATURE_CLASSES, FEATURE_SIZES) if recipe.features else None
+    words = BiGRUEncoder(D, H, A, features)
+    encoder = HierarchicalEncoder(words, H, A) if recipe.hierarchical else words
+    score = (HierarchicalScore if recipe.hierarchical else AdditiveScore)(H + D, A)
+
+    target = tables.target()
+    embedding: nn.Module = target
+    if recipe.pointer and not recipe.shared_embeddings:
+        embedding = CopyAwareEmbedding(target, tables.source)
+
+    decoder = GRUDecoder(embedding, D, H, score, damp_repeats=recipe.temporal)
+    return tables.join(encoder, decoder, narrow=True, pointer=recipe.pointer)
+
+
+def for_corpus(corpus: str, scale: str) -> Changes:
+    changes = dict(summarizers.for_corpus(corpus, scale))
+    if corpus.startswith("cnndm") and scale == "paper":
+        changes |= {"vocabulary": 150_000, "target_vocabulary": 60_000, "epochs": 35}
+        changes |= {"embedding": 100, "hidden": 200, "attention": 200}
+    return changes
+
+
+SHARED = {"shortlist": 2000, "frequent_words": 2000, "beam": 5, "max_length": 30, "duc_length": 30}
+SMALL = SHARED | {"min_length": 8, "word2vec_epochs": 5}
+
+PAPER = Paper(
+    name="nallapati2016",
+    recipe=Recipe,
+    build=build,
+    variants={
+        "words": {"shortlist": None, "frequent_words": None},
+        "words-lvt2k": {},
+        "words-lvt2k-exp": {"neighbours": True},
+        "feats-lvt2k": {"features": True},
+        "words-lvt2k-ptr": {"pointer": True},
+        "feats-lvt2k-ptr": {"features": True, "pointer": True},
+        "words-lvt2k-hieratt": {"hierarchical": True},
+        "words-lvt2k-temp-att": {"temporal": True},
+    },
+    headline="words-lvt2k",
+    scales={
+        "smoke": SMOKE | {"hidden": 16, "attention": 16, "word2vec_epochs": 1},
+        "cpu": CPU | SMALL | {"hidden": 128, "attention": 64},
+        "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
+        "paper": SHARED
+        | {
+            "embedding": 200,
+            "word2vec_epochs": 5,
+            "vocabulary": 119_505,
+            "target_vocabulary": 68_885,
+            "optimizer": "adadelta",
+            # The paper says 0.001. PyTorch multiplies Adadelta's step by the rate, and at 0.001
+            # the model hardly moves; 1 is Adadelta as it was first defined.
+            "learning_rate": 1.0,
+            "loss_per": "example",
+            "clip": 10.0,
+            "batch_size": 50,
+            "bucket_batches": 10,
+            "epochs": 15,
+            "patience": 2,
+        },
+    },
+    corpora=CORPORA,
+    for_corpus=for_corpus,
+)

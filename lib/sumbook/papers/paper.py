@@ -1,0 +1,71 @@
+"""What every paper's file provides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import PositiveInt
+from torch import nn
+
+from sumbook.corpora.store import SAMPLE, Task
+from sumbook.errors import UserError, choose
+from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.settings import TrainingSettings
+
+SCALES = ("smoke", "cpu", "gpu", "paper")
+
+Changes = Mapping[str, object]
+
+
+class Recipe(TrainingSettings):
+    """Everything that decides a run, but for its corpus and seed."""
+
+    train_rows: PositiveInt | None = None
+    """Train on only the first rows of the training split."""
+    valid_rows: PositiveInt | None = 2000
+    """Validate on only the first rows of the validation split."""
+    test_rows: PositiveInt | None = None
+    """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    recipe: type[Recipe]
+    build: Callable[[Any, Vocabulary], nn.Module]
+    variants: Mapping[str, Changes]
+    headline: str
+    scales: Mapping[str, Changes]
+    corpora: Mapping[str, str]  # the default for each scale but smoke
+    exceptions: Mapping[tuple[str, str], Changes] = field(default_factory=dict)  # scale, variant
+    baselines: tuple[str, ...] = ()
+    task: Task = "summaries"
+    for_corpus: Callable[[str, str], Changes] = field(default=lambda corpus, scale: {})
+
+    @property
+    def systems(self) -> list[str]:
+        return [*self.variants, *self.baselines]
+
+    def default_corpus(self, scale: str) -> str:
+        return self.corpora.get(choose("scale", scale, SCALES), SAMPLE)
+
+    def recipe_for(
+        self, variant: str, scale: str, corpus: str | None = None, overrides: Changes | None = None
+    ) -> Any:
+        """The scale's settings, then the corpus's, the variant's and the user's. Later ones win."""
+        choose("variant", variant, self.systems)
+        corpus = corpus or self.default_corpus(scale)
+        overrides = dict(overrides or {})
+        if "epochs" in overrides:  # or the scale's budget in examples would silently outrank it
+            overrides.setdefault("examples", None)
+        values = {
+            **self.scales[choose("scale", scale, SCALES)],
+            **self.for_corpus(corpus, scale),
+            **self.variants.get(variant, {}),
+            **self.exceptions.get((scale, variant), {}),
+            **overrides,
+        }
+        recipe = self.recipe.checked(values)
+        if recipe.test_rows and scale != "smoke":
+            raise UserError("test_rows is for the smoke scale: a result keeps every test row.")
+        return recipe

@@ -1,0 +1,98 @@
+"""Rush, Chopra and Weston (2015): a feed-forward language model, conditioned by an encoder."""
+
+from typing import Literal
+
+from pydantic import PositiveInt
+from torch import nn
+
+from sumbook.nn.encoders import BagOfWords, ConvolutionalEncoder, NoEncoder, SmoothedEncoder
+from sumbook.nn.summarizer import Summarizer
+from sumbook.nn.window_decoder import WindowDecoder
+from sumbook.papers.paper import Paper
+from sumbook.papers.summarizers import (
+    CORPORA,
+    CPU,
+    GPU,
+    SMOKE,
+    SummarizerRecipe,
+    Tables,
+    for_corpus,
+)
+from sumbook.text.vocabulary import Vocabulary
+
+
+class Recipe(SummarizerRecipe):
+    encoder: Literal["none", "bow", "conv", "attention"] = "attention"
+    """How the source is read."""
+    hidden: PositiveInt = 400
+    """H, the size of the hidden layer and, with separate tables, of the source's vectors."""
+    window: PositiveInt = 5
+    """C, the number of summary words that the decoder sees."""
+    conv_layers: PositiveInt = 3
+    """L, the depth of the convolutional encoder."""
+    half_width: PositiveInt = 2
+    """Q: convolution and smoothing both span 2Q+1 words."""
+    tune_extractive: bool = False
+    """After training, fit `extractive_weights` for ROUGE."""
+
+
+def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
+    tables = Tables(recipe, vocabulary, source_size=recipe.hidden)  # holds F
+    context = tables.source.embedding_dim  # the size of enc(x, y_c)
+    E, G = tables.target(), None
+
+    encoder: nn.Module
+    match recipe.encoder:
+        case "none":
+            encoder, context = NoEncoder(), 0
+        case "bow":
+            encoder = BagOfWords()
+        case "conv":
+            encoder = ConvolutionalEncoder(context, recipe.conv_layers, recipe.half_width)
+        case "attention":
+            encoder, G = SmoothedEncoder(recipe.half_width), tables.target()
+
+    decoder = WindowDecoder(E, recipe.window, recipe.hidden, context, G)
+    return tables.join(encoder, decoder)  # adds softmax(V h + W enc + b)
+
+
+SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8}
+
+PAPER = Paper(
+    name="rush2015",
+    recipe=Recipe,
+    build=build,
+    variants={
+        "nnlm": {"encoder": "none"},
+        "bow": {"encoder": "bow"},
+        "conv": {"encoder": "conv"},
+        "abs": {"encoder": "attention"},
+        "abs-plus": {"encoder": "attention", "tune_extractive": True},
+    },
+    headline="abs",
+    baselines=("prefix", "ir", "kneser-ney"),
+    scales={
+        "smoke": SMOKE | SEARCH | {"hidden": 16},
+        "cpu": CPU | SEARCH | {"hidden": 256, "beam": 10},
+        "gpu": GPU | SEARCH | {"hidden": 400, "beam": 50},
+        "paper": SEARCH
+        | {
+            "embedding": 200,
+            "hidden": 400,
+            "min_count": 5,
+            "target_vocabulary": 69_000,
+            "optimizer": "sgd",
+            "learning_rate": 0.05,
+            "loss_per": "example",
+            "schedule": "plateau",
+            "batch_size": 64,
+            "epochs": 15,
+            "embedding_norm": 1.0,
+            "beam": 50,
+            "no_unknown": True,
+            "no_repeat": 1,
+        },
+    },
+    corpora=CORPORA,
+    for_corpus=for_corpus,
+)

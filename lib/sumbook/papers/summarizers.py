@@ -1,0 +1,154 @@
+"""What the four summarizing papers share: recipe fields, scales, and the word tables."""
+
+from typing import Any
+
+import torch
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from torch import nn
+
+from sumbook.corpora.pairs import TextSettings
+from sumbook.corpora.store import SAMPLE
+from sumbook.nn.embeddings import WordEmbedding
+from sumbook.nn.interface import Decoder
+from sumbook.nn.output import WordSoftmax
+from sumbook.nn.pointer import Switch
+from sumbook.nn.shortlists import Shortlist
+from sumbook.nn.summarizer import Summarizer
+from sumbook.papers.paper import Changes, Recipe
+from sumbook.search.settings import SearchSettings
+from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.settings import Share
+
+
+class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
+    embedding: PositiveInt = 128
+    """D, the size of a word's vector."""
+    embedding_scale: PositiveFloat = 0.1
+    """The standard deviation of the vectors at the start."""
+    word2vec_epochs: NonNegativeInt = 0
+    """Start the vectors from word2vec, trained for this many passes over the training split."""
+    shared_embeddings: bool = False
+    """Use one table for the source, the summary and the output layer."""
+    frequency_bias: bool = False
+    """Start each word's output bias at its log frequency."""
+    shortlist: PositiveInt | None = None
+    """Train with a softmax over this many words a batch, not the whole vocabulary."""
+    neighbours: bool = False
+    """Add each source word's nearest neighbour to the shortlist."""
+    dropout: Share = 0.0
+    """On the embeddings and on the output layer's input."""
+    feedback: Share = 0.0
+    """How often, in training, the decoder reads its own word in place of the gold one."""
+    bleu_rows: NonNegativeInt = 0
+    """Add BLEU on this many validation rows to each point of the training curve."""
+
+
+class Tables:
+    """Hands out a model's embedding tables and, last, its output layer. With
+    `shared_embeddings` every table is the same one."""
+
+    def __init__(self, recipe: SummarizerRecipe, vocabulary: Vocabulary, source_size: int = 0):
+        self.recipe, self.vocabulary = recipe, vocabulary
+        size = recipe.embedding if recipe.shared_embeddings else source_size or recipe.embedding
+        self.source = WordEmbedding(len(vocabulary), size, recipe.dropout, recipe.embedding_scale)
+
+    def target(self, size: int = 0) -> WordEmbedding:
+        r = self.recipe
+        if r.shared_embeddings:
+            return self.source
+        words = self.vocabulary.target_size
+        return WordEmbedding(words, size or r.embedding, r.dropout, r.embedding_scale)
+
+    def softmax(self, features: int, narrow: bool) -> WordSoftmax:
+        """A shared table has rows of size D, so the features are first mapped to D. `narrow`
+        asks for that map in any case."""
+        r, words = self.recipe, self.vocabulary.target_size
+        narrow = narrow or r.shared_embeddings
+        project = nn.Linear(features, r.embedding, bias=False) if narrow else nn.Identity()
+        width = r.embedding if narrow else features
+        table = self.source if r.shared_embeddings else WordEmbedding(words, width, 0, width**-0.5)
+        counts = torch.tensor(self.vocabulary.counts[:words]) + 0.5
+        bias = (counts / counts.sum()).log() if r.frequency_bias else torch.zeros(words)
+        return WordSoftmax(project, table, bias)
+
+    def join(
+        self, encoder: nn.Module, decoder: Decoder, narrow: bool = False, pointer: bool = False
+    ) -> Summarizer:
+        r, words = self.recipe, self.vocabulary
+        return Summarizer(
+            self.source,
+            encoder,
+            decoder,
+            self.softmax(decoder.width, narrow),
+            Shortlist(len(words), words.target_size, r.shortlist, r.neighbours),
+            switch=Switch(decoder.width) if pointer else None,
+            dropout=r.dropout,
+            feedback=r.feedback,
+        )
+
+
+CORPORA = {"cpu": "gigaword-35k", "gpu": "gigaword-35k", "paper": "gigaword"}
+
+# Below the paper's scale: the three changes that make little data go far, and Adam.
+SMALL_DATA: dict[str, Any] = {
+    "shared_embeddings": True,
+    "frequency_bias": True,
+    "shortlist": 2000,
+    "frequent_words": 1000,
+    "optimizer": "adam",
+    "schedule": "linear",
+    "clip": 1.0,
+    "patience": 3,
+    "no_unknown": True,
+    "no_repeat": 1,
+}
+SMOKE = SMALL_DATA | {
+    "train_rows": 240,
+    "valid_rows": 30,
+    "test_rows": 30,
+    "vocabulary": 1000,
+    "shortlist": 500,
+    "frequent_words": 100,
+    "examples": 480,
+    "batch_size": 40,
+    "learning_rate": 0.01,
+    "embedding": 16,
+    "beam": 2,
+    "min_length": 4,
+    "max_length": 8,
+}
+CPU = SMALL_DATA | {
+    "vocabulary": 16000,
+    "examples": 210_000,
+    "validate_every": 35_000,
+    "batch_size": 128,
+    "learning_rate": 0.004,
+    "embedding": 128,
+    "dropout": 0.2,
+}
+GPU = CPU | {
+    "vocabulary": 30000,
+    "examples": 700_000,
+    "batch_size": 256,
+    "learning_rate": 0.002,
+    "embedding": 256,
+    "dropout": 0.3,
+    "shortlist": 4000,
+}
+
+
+def for_corpus(corpus: str, scale: str) -> Changes:
+    """Only Gigaword has masked digits, and only CNN/Daily Mail has whole documents."""
+    if corpus.startswith("gigaword") or corpus == SAMPLE:
+        return {}
+    changes: dict[str, object] = {"preprocessing": "plain"}
+    if corpus.startswith("reuters"):
+        changes |= {"sentences": 1}
+    if corpus.startswith("cnndm") and scale != "smoke":
+        changes |= {"max_source_words": 800, "max_target_words": 100}
+        changes |= {"min_length": 0, "max_length": 100, "no_repeat": 0}
+        if scale != "paper":
+            changes |= {"max_source_words": 400, "min_length": 35, "batch_size": 32}
+        if scale == "cpu":
+            changes |= {"max_source_words": 200, "examples": 50_000, "validate_every": 10_000}
+    return changes

@@ -1,0 +1,1 @@
+"""Whole runs: from a corpus to a saved model and a record."""

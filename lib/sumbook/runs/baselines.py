@@ -1,0 +1,77 @@
+"""The baselines of Rush et al. (2015) that need no network."""
+
+from collections.abc import Callable, Sequence
+
+import bm25s
+import numpy as np
+
+from sumbook.corpora.pairs import read_source, read_target
+from sumbook.corpora.store import Split
+from sumbook.papers.summarizers import SummarizerRecipe
+from sumbook.results.record import Evidence, Record, write_record
+from sumbook.runs.job import Job
+from sumbook.runs.kneser_ney import KneserNey
+from sumbook.runs.rouge import summary_evidence
+from sumbook.runs.summarizing import fingerprint, read_pairs
+from sumbook.scoring.signature import TestSet
+from sumbook.scoring.statistics import Measure
+from sumbook.text.vocabulary import UNK, Vocabulary
+
+Assess = Callable[[Split], tuple[Evidence, list[str] | None]]
+
+
+def prefix(source: str) -> str:
+    """PREFIX: the first 75 characters, even if that cuts a word."""
+    return " ".join(source.split())[:75]
+
+
+def retrieve(train: Sequence[list[str]], queries: Sequence[list[str]]) -> list[int]:
+    """IR: for each query, the training source that BM25 ranks first; the earliest, in a tie."""
+    index = bm25s.BM25()
+    index.index(list(train), show_progress=False)
+    return [int(index.get_scores(query).argmax()) for query in queries]
+
+
+def make_baseline(
+    name: str, train: Split, recipe: SummarizerRecipe
+) -> tuple[Assess, Vocabulary | None]:
+    """A function that scores the baseline on a split and, for a language model, its words."""
+
+    def scored(summaries: list[str], split: Split) -> tuple[Evidence, list[str]]:
+        return summary_evidence(summaries, split), summaries
+
+    if name == "prefix":
+        return lambda split: scored([prefix(row["source"]) for row in split.rows], split), None
+
+    sources, targets, vocabulary = read_pairs(train, recipe)
+
+    def nearest(split: Split) -> tuple[Evidence, list[str]]:
+        queries = [read_source(row["source"], recipe).words for row in split.rows]
+        rows = retrieve([source.words for source in sources], queries)
+        return scored([" ".join(targets[row]) for row in rows], split)
+
+    if name == "ir":
+        return nearest, None
+
+    def ids(words: list[str]) -> list[int]:
+        return [i if i < vocabulary.target_size else UNK for i in vocabulary.encode(words)]
+
+    model = KneserNey(map(ids, targets), vocabulary.target_size)
+
+    def perplexity(split: Split) -> tuple[Evidence, None]:
+        losses = [model.loss(ids(read_target(row["targets"][0], recipe))) for row in split.rows]
+        measures = {"perplexity": Measure("perplexity", np.array(losses))}
+        return Evidence(TestSet.of(split), "perplexity", 1, measures), None
+
+    return perplexity, vocabulary
+
+
+def run_baseline(job: Job) -> Record:
+    train, valid = job.split("train"), job.split("valid")
+    assess, vocabulary = make_baseline(job.variant, train, job.recipe)
+    evidence, outputs = {"valid": assess(valid)[0]}, None
+    if job.test:
+        evidence["test"], outputs = assess(job.split("test"))
+    words = fingerprint(vocabulary) if vocabulary else None
+    run = job.describe([train, valid], vocabulary=words, seconds=job.seconds)
+    return write_record(job.folder, run, evidence, outputs)

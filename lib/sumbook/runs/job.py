@@ -1,0 +1,157 @@
+"""One run, described and checked before any work starts."""
+
+import json
+import shlex
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from sumbook.corpora.store import Split, load_split, require
+from sumbook.errors import UserError
+from sumbook.papers import get_paper
+from sumbook.papers.paper import Paper
+from sumbook.results.provenance import Provenance, provenance
+from sumbook.results.record import RECORD, Run, read_record
+from sumbook.runs.saved import MODEL, save
+from sumbook.scoring.signature import TestSet
+from sumbook.text.features import WordFeatures
+from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.devices import pick_device
+from sumbook.training.loop import Collate, History, fit
+
+
+@dataclass(frozen=True)
+class Job:
+    paper: Paper
+    variant: str
+    scale: str
+    corpus: str
+    seed: int
+    recipe: Any
+    device: torch.device
+    folder: Path
+    test: bool  # False keeps the test split unread, for tuning
+    provenance: Provenance
+    started: float = field(default_factory=time.perf_counter)
+
+    @classmethod
+    def checked(
+        cls,
+        chapter: str,
+        variant: str | None,
+        scale: str,
+        out: str | Path,
+        *,
+        corpus: str | None = None,
+        seed: int = 1,
+        device: str = "auto",
+        overrides: Mapping[str, object] | None = None,
+        test: bool = True,
+        keep_finished: bool = False,
+    ) -> "Job":
+        """`keep_finished` accepts a folder that already holds this very run."""
+        paper = get_paper(chapter)
+        variant, corpus = variant or paper.headline, corpus or paper.default_corpus(scale)
+        recipe = paper.recipe_for(variant, scale, corpus, overrides)
+        if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**32:
+            raise UserError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        where = pick_device(device)
+        needed = ["train", *(["valid"] if paper.task == "summaries" else []), *["test"] * test]
+        for split in needed:  # a classifier holds its validation rows out of the training split
+            require(corpus, split, paper.task)
+        origin = provenance(str(where))
+        job = cls(paper, variant, scale, corpus, seed, recipe, where, Path(out), test, origin)
+        if not (keep_finished and job.is_finished()):
+            require_free(job.folder, scale)
+        return job
+
+    def is_finished(self) -> bool:
+        if not (self.folder / RECORD).exists():
+            return False
+        found = read_record(self.folder).run
+        same_data = found.data["train"].hash == self.split("train").hash
+        return found.command == self.describe([]).command and same_data
+
+    def split(self, name: str) -> Split:
+        return first_rows(load_split(self.corpus, name, self.paper.task), self.recipe)
+
+    @property
+    def overrides(self) -> dict[str, object]:
+        usual = self.paper.recipe_for(self.variant, self.scale, self.corpus).model_dump()
+        return {name: value for name, value in self.recipe if value != usual[name]}
+
+    def describe(self, splits: Sequence[Split], **more: Any) -> Run:
+        """The record's account of this run."""
+        command = ["sumbook", "train", self.paper.name, "--variant", self.variant]
+        command += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
+        command += [*set_flags(self.overrides), *([] if self.test else ["--no-test"])]
+        return Run(
+            chapter=self.paper.name,
+            variant=self.variant,
+            scale=self.scale,
+            seed=self.seed,
+            kind="baseline" if self.variant in self.paper.baselines else "neural",
+            corpus=self.corpus,
+            data={split.name: TestSet.of(split) for split in splits},
+            recipe=self.recipe.model_dump(),
+            overrides=self.overrides,
+            command=shlex.join([*command, "--out", f"runs/{self.variant}-seed{self.seed}"]),
+            provenance=self.provenance,
+            **more,
+        )
+
+    def fit(
+        self,
+        network: nn.Module,
+        examples: tuple[Sequence[Any], Sequence[Any]],
+        collate: Collate,
+        run: Run,
+        vocabulary: Vocabulary,
+        features: WordFeatures | None = None,
+        monitor: Callable[[], Mapping[str, float]] = dict,
+    ) -> None:
+        """Train on (training, validation) examples, keeping the best model so far on disk."""
+        parameters = sum(parameter.numel() for parameter in network.parameters())
+
+        def keep(history: History) -> None:
+            so_far = asdict(history) | {"parameters": parameters}
+            described = Run.model_validate(run.model_dump() | so_far)
+            save(self.folder / MODEL, network, described, vocabulary, features)
+
+        (self.folder / RECORD).unlink(missing_ok=True)
+        label = f"{self.variant}, seed {self.seed}"
+        history = fit(
+            network.to(self.device),
+            *examples,
+            collate,
+            self.recipe,
+            self.seed,
+            label=label,
+            monitor=monitor,
+            on_best=keep,
+        )
+        keep(history)
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
+
+
+def first_rows(split: Split, recipe: Any) -> Split:
+    return Split(split.corpus, split.name, split.rows[: getattr(recipe, f"{split.name}_rows")])
+
+
+def require_free(folder: Path, scale: str) -> None:
+    """Only a smoke run may be overwritten, and only by another."""
+    if (folder / RECORD).exists() and not scale == read_record(folder).run.scale == "smoke":
+        raise UserError(f"{folder} already holds a finished run. Delete it, or use another folder.")
+
+
+def set_flags(settings: Mapping[str, object]) -> list[str]:
+    texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
+    return [part for name, text in texts.items() for part in ("--set", f"{name}={text}")]

@@ -1,0 +1,25 @@
+"""Scoring summaries by the protocol that goes with a corpus."""
+
+from collections.abc import Sequence
+
+from sumbook.corpora.store import Split
+from sumbook.results.record import Evidence
+from sumbook.runs.writer import Writer
+from sumbook.scoring.signature import TestSet
+from sumbook.scoring.summaries import measure_summaries, protocol_for
+
+
+def for_protocol(writer: Writer, corpus: str) -> Writer:
+    """DUC scores the recall of 75 bytes, so there a model writes a fixed, longer summary."""
+    if protocol_for(corpus) != "duc":
+        return writer
+    length = writer.recipe.duc_length
+    return writer.decoding({"min_length": length, "max_length": length})
+
+
+def summary_evidence(summaries: Sequence[str], split: Split) -> Evidence:
+    protocol = protocol_for(split.corpus)
+    references = [row["targets"] for row in split.rows]
+    sources = [row["source"] for row in split.rows]
+    measures = measure_summaries(summaries, references, sources, protocol)
+    return Evidence(TestSet.of(split), protocol, max(map(len, references)), measures)

@@ -1,0 +1,112 @@
+"""A saved model: a folder with `model.json` and `weights.safetensors`.
+
+Weights are stored as 16-bit floats. A run scores the stored weights, not the ones it trained, so
+a record's figures are those of the file.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final, Literal
+
+import safetensors.torch
+import torch
+from pydantic import BaseModel, ConfigDict
+from torch import nn
+
+from sumbook.errors import UserError, unknown
+from sumbook.papers import chapters, get_paper
+from sumbook.paths import WEIGHTS
+from sumbook.results.record import Run
+from sumbook.text.features import WordFeatures
+from sumbook.text.vocabulary import Vocabulary
+
+FORMAT: Final = 1
+CARD, TENSORS, MODEL = "model.json", "weights.safetensors", "model"
+
+
+class Card(BaseModel):
+    """model.json."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1]
+    run: Run  # the training run: its whole recipe, and the hash of the weights
+    vocabulary: Vocabulary
+    features: WordFeatures | None = None
+
+
+@dataclass(frozen=True)
+class Saved:
+    network: nn.Module
+    recipe: Any
+    card: Card
+
+
+def stored_tensors(network: nn.Module) -> dict[str, torch.Tensor]:
+    """Each tensor once, however many parts share it."""
+    return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+
+
+def save(
+    folder: Path,
+    network: nn.Module,
+    run: Run,
+    vocabulary: Vocabulary,
+    features: WordFeatures | None = None,
+) -> None:
+    tensors = {
+        name: (tensor.half() if tensor.is_floating_point() else tensor).detach().cpu().contiguous()
+        for name, tensor in stored_tensors(network).items()
+    }
+    weights = safetensors.torch.save(tensors)
+    run = run.model_copy(update={"weights": hashlib.sha256(weights).hexdigest()})
+    card = Card(format=FORMAT, run=run, vocabulary=vocabulary, features=features)
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {TENSORS: weights, CARD: card.model_dump_json().encode()}
+    for name, content in files.items():
+        (folder / f"{name}.partial").write_bytes(content)
+    for name in files:
+        (folder / f"{name}.partial").replace(folder / name)
+
+
+def locate(model: str | Path) -> Path:
+    """The folder of a chapter's committed model, of a run's model, or of a model itself."""
+    named = [WEIGHTS / model] if model in chapters() else []
+    for folder in [*named, Path(model) / MODEL, Path(model)]:
+        if (folder / CARD).is_file():
+            return folder
+    if not Path(model).exists():
+        shipped = [name for name in chapters() if (WEIGHTS / name / CARD).is_file()]
+        raise UserError(f"{unknown('model', str(model), shipped)} A run's folder also serves.")
+    inside = ", ".join(str(card.parent.parent) for card in sorted(Path(model).glob(f"*/*/{CARD}")))
+    raise UserError(f"{model} holds no saved model." + (f" These do: {inside}" if inside else ""))
+
+
+def load(model: str | Path, device: torch.device) -> Saved:
+    folder = locate(model)
+    try:
+        fields = json.loads((folder / CARD).read_bytes())
+        if fields["format"] > FORMAT:
+            raise UserError(
+                f"{folder / CARD} has format {fields['format']}, and this release reads up to "
+                f"{FORMAT}. Upgrade sumbook."
+            )
+        card = Card.model_validate(fields)
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None
+    weights = (folder / TENSORS).read_bytes()
+    if hashlib.sha256(weights).hexdigest() != card.run.weights:
+        raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
+
+    paper = get_paper(card.run.chapter)
+    recipe = paper.recipe.checked(card.run.recipe)
+    with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+        network = paper.build(recipe, card.vocabulary)
+    found, wanted = safetensors.torch.load(weights), stored_tensors(network)
+    if {n: t.shape for n, t in found.items()} != {n: t.shape for n, t in wanted.items()}:
+        raise UserError(f"{folder / CARD} was edited: its sizes are not those of {TENSORS}.")
+    for name, tensor in wanted.items():
+        tensor.data.copy_(found[name])
+    return Saved(network.to(device).eval(), recipe, card)

@@ -1,0 +1,146 @@
+"""Training a summarizer and scoring it."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from sumbook.corpora.pairs import Pair, encode, read_source, read_target
+from sumbook.corpora.store import Split
+from sumbook.nn.embeddings import WordEmbedding
+from sumbook.nn.encoders import NoEncoder
+from sumbook.nn.summarizer import Summarizer
+from sumbook.papers.summarizers import SummarizerRecipe
+from sumbook.results.record import Evidence, Record, Run, write_record
+from sumbook.runs import saved
+from sumbook.runs.job import Job
+from sumbook.runs.mert import tune, tuning_split
+from sumbook.runs.pointing import pointer_measures
+from sumbook.runs.rouge import summary_evidence
+from sumbook.runs.writer import Writer
+from sumbook.scoring.signature import TestSet
+from sumbook.scoring.statistics import Measure
+from sumbook.text.features import WordFeatures
+from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.loop import row_losses
+
+
+def run_summarizer(job: Job, trained: Path | None = None) -> Record:
+    """Train, tune if the recipe says so, and score. `trained` is the folder of a run whose
+    training was the same as this one's would be, so that its network can serve again."""
+    valid = job.split("valid")
+    if trained is None:
+        train_network(job, job.split("train"), valid)
+    model = saved.load(trained or job.folder, job.device)
+    writer, run = Writer.of(model), model.card.run
+    mine = job.describe([]).model_dump(include={"variant", "recipe", "overrides", "command"})
+    run, writer = run.model_copy(update=mine), replace(writer, recipe=job.recipe)
+
+    if getattr(job.recipe, "tune_extractive", False):
+        tuning = tuning_split(job, valid)
+        writer = writer.decoding({"extractive_weights": tune(writer, tuning)})
+        notes = {"tuned_on": f"{tuning.corpus}/{tuning.name}"}
+        run = run.model_copy(
+            update={"recipe": writer.recipe.model_dump(mode="json"), "notes": notes}
+        )
+    saved.save(job.folder / saved.MODEL, writer.network, run, writer.vocabulary, writer.features)
+
+    evidence, outputs = {"valid": assess(writer, valid)[0]}, None
+    if job.test:
+        evidence["test"], outputs = assess(writer, job.split("test"))
+    return write_record(
+        job.folder, run.model_copy(update={"seconds": job.seconds}), evidence, outputs
+    )
+
+
+def read_pairs(split: Split, recipe: SummarizerRecipe) -> tuple[list, list[list[str]], Vocabulary]:
+    """The training split's sources and summaries as tokens, and their vocabulary."""
+    sources = [read_source(row["source"], recipe) for row in split.rows]
+    targets = [read_target(row["targets"][0], recipe) for row in split.rows]
+    vocabulary = Vocabulary.build(
+        (source.words for source in sources),
+        targets,
+        size=recipe.vocabulary,
+        target_size=recipe.target_vocabulary,
+        min_count=recipe.min_count,
+    )
+    return sources, targets, vocabulary
+
+
+def fingerprint(vocabulary: Vocabulary) -> str:
+    """Perplexities compare only between models that predict the same words."""
+    words = sorted(vocabulary.words[: vocabulary.target_size])
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
+
+
+def train_network(job: Job, train: Split, valid: Split) -> None:
+    recipe: SummarizerRecipe = job.recipe
+    sources, targets, vocabulary = read_pairs(train, recipe)
+    texts = [source.words for source in sources]
+    features = WordFeatures.fit(texts, vocabulary.words) if recipe.features else None
+
+    torch.manual_seed(job.seed)
+    network = job.paper.build(recipe, vocabulary)
+    assert isinstance(network, Summarizer)
+    if recipe.word2vec_epochs:
+        start_from_word2vec(network, texts + targets, vocabulary, recipe, job.seed)
+    writer = Writer(network, recipe, vocabulary, features)
+
+    def bleu() -> dict[str, float]:
+        if not recipe.bleu_rows:
+            return {}
+        some = Split(valid.corpus, valid.name, valid.rows[: recipe.bleu_rows])
+        summaries = writer.write([writer.read(row["source"]) for row in some.rows])
+        return {"bleu": summary_evidence(summaries, some).measures["bleu"].value}
+
+    pairs = [encode(*pair, vocabulary, features) for pair in zip(sources, targets)]
+    run: Run = job.describe([train, valid], vocabulary=fingerprint(vocabulary))
+    examples = pairs, pairs_of(writer, valid)
+    job.fit(network, examples, writer.collate, run, vocabulary, features, monitor=bleu)
+
+
+@torch.no_grad()
+def start_from_word2vec(
+    network: Summarizer,
+    texts: list[list[str]],
+    vocabulary: Vocabulary,
+    recipe: SummarizerRecipe,
+    seed: int,
+) -> None:
+    """Each vector is centred and set to the length of a random one, since word2vec's vectors
+    share one large direction and grow with a word's frequency."""
+    from sumbook.text.word2vec import word_vectors  # slow to import
+
+    found = word_vectors(texts, vocabulary, recipe.embedding, seed, recipe.word2vec_epochs)
+    vectors = torch.from_numpy(found)
+    seen = vectors.any(dim=-1, keepdim=True)
+    vectors = torch.nn.functional.normalize(vectors - vectors.mean(dim=0)) * seen
+    if recipe.neighbours:
+        network.shortlist.find_neighbours(vectors)
+    vectors *= recipe.embedding_scale * recipe.embedding**0.5
+    for table in {network.embedding, *network.decoder.modules()}:
+        if isinstance(table, WordEmbedding) and table.embedding_dim == recipe.embedding:
+            rows = slice(table.num_embeddings)
+            table.weight.copy_(vectors[rows].where(seen[rows], table.weight))
+
+
+def pairs_of(writer: Writer, split: Split) -> list[Pair]:
+    return [writer.pair(writer.read(row["source"]), row["targets"][0]) for row in split.rows]
+
+
+def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
+    """Every measure of a model on a split, and its summaries. Perplexity is that of each row's
+    first reference. A model that cannot see the source has nothing else."""
+    pairs = pairs_of(writer, split)
+    losses = row_losses(writer.network, pairs, writer.collate, writer.recipe.batch_size)
+    measures = {"perplexity": Measure("perplexity", losses)}
+    if isinstance(writer.network.encoder, NoEncoder):
+        return Evidence(TestSet.of(split), "perplexity", 1, measures), None
+
+    found = [best for (best,) in writer.search(pairs)]
+    summaries = [writer.text(h, writer.read(row["source"])) for h, row in zip(found, split.rows)]
+    if writer.network.switch:
+        measures |= pointer_measures(writer, pairs, found)
+    evidence = summary_evidence(summaries, split)
+    return replace(evidence, measures={**evidence.measures, **measures}), summaries

@@ -1,0 +1,42 @@
+"""How to decode."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
+
+from sumbook.settings import Settings
+
+Length = Annotated[int, Field(ge=1, le=1000)]
+
+
+class SearchSettings(Settings):
+    beam: Annotated[int, Field(ge=1, le=1000)] = 5
+    """Hypotheses kept at each step; 1 is greedy search."""
+    min_length: NonNegativeInt = 0
+    """The fewest words. Equal to `max_length`, it fixes the length."""
+    max_length: Length = 30
+    """The most words."""
+    length_penalty: NonNegativeFloat = 0.0
+    """Finished summaries are ranked by log-probability over length to this power."""
+    recombine: NonNegativeInt = 0
+    """Of hypotheses that share this many last words, keep only the best; 0 keeps all."""
+    no_repeat: NonNegativeInt = 0
+    """No n-gram of this length may occur twice; 1 forbids any repeated word, 0 nothing."""
+    no_unknown: bool = False
+    """Never write the unknown word."""
+    source_only: bool = False
+    """Write only words of the source."""
+    frequent_words: Annotated[int, Field(ge=3)] | None = None
+    """Choose among the source's words and this many frequent ones, not the whole vocabulary."""
+    extractive_weights: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
+    """Rewards for a unigram, bigram or trigram of the source, and for reversing source order."""
+    duc_length: Length = 14
+    """The fixed length under the DUC protocol, which scores the recall of the first 75 bytes."""
+
+    @model_validator(mode="after")
+    def _lengths_agree(self) -> Self:
+        if self.min_length > self.max_length:
+            raise ValueError(
+                f"min_length ({self.min_length}) is more than max_length ({self.max_length})."
+            )
+        return self

@@ -1,0 +1,98 @@
+"""Penn Treebank tokens in lower case, as in the Gigaword files of Rush et al. (2015).
+
+Text that is already in that form passes through unchanged, so corpus rows and typed text take
+the same path. A general Treebank tokenizer cannot do that: it breaks `#.##` and `&amp;` apart.
+"""
+
+import re
+import unicodedata
+from typing import Literal
+
+Style = Literal["rush", "plain"]
+
+UNKNOWN = "<unk>"
+
+ABBREVIATIONS = (
+    "mr|mrs|ms|dr|prof|jr|sr|st|mt|ft|sen|rep|gov|gen|lt|col|capt|sgt|maj|adm|rev|"
+    "corp|inc|co|cos|ltd|bros|bhd|dept|vs|etc|ave|blvd|jan|feb|aug|sept|oct|nov|dec|"
+    "ala|ariz|calif|colo|conn|fla|ga|ind|kan|ky|md|mich|minn|mont|neb|nev|okla|tenn|va|vt|wis|wyo"
+)
+# These also end sentences ("she is ill."), so they keep the stop only in mid-sentence.
+AMBIGUOUS = "no|ill|mass|miss|wash|pa|la|mo|ore|del|ark"
+
+CHARACTER = r"(?:[^\W_]|\#)"  # a letter, a digit, or a digit that is already masked
+TOKEN = re.compile(
+    rf"""
+      <unk> | -[lr][rsc]b- | `` | '' | --+ | \.\.\.+
+    | '(?:s|re|ve|ll|d|m|em|n'|[\d\#]{{2}}s?) (?!{CHARACTER})     # 's, '90s
+    | [a-z]{{1,2}}\$                                              # us$
+    | (?: (?:[a-z]\.){{2,}} (?!{CHARACTER})                       # u.s., also in anti-u.s.-led
+        | (?<!\S)\.(?=[\d\#])                                     # the point of .25
+        | {CHARACTER}
+        | (?<=[\w\#.]) (?:-|\\?/|&amp;|&) (?={CHARACTER})         # joined: tie-up, 9/11, at&t
+        | (?<={CHARACTER}) ['.] (?={CHARACTER})                   # o'neill, 0.25, example.com
+        | (?<=[\d\#]) [,:] (?=[\d\#])                             # 1,000 and 10:30
+      )+
+    | &amp; | \\/ | \S
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+KEEPS_STOP = re.compile(rf"[a-z]|{ABBREVIATIONS}")
+MAY_KEEP_STOP = re.compile(AMBIGUOUS)
+MID_SENTENCE = re.compile(r"\.\s*[a-z\d#,;.)-]")
+CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m|(?<=^can)not)")
+OPENING = re.compile(r"""(?:^|(?<=[\s(\[{]))(?:(")(?=\S)|'(?=(?-i:[A-Z])|[a-z]{4}))""", re.I)
+
+TYPOGRAPHY = str.maketrans({"“": " `` ", "”": " '' ", "‘": " ` ", "’": "'", "—": " -- ", "–": "-"})
+ESCAPES = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-", "}": "-rcb-"}
+CLOSERS = {"''", "'", "-rrb-", ")"}
+
+
+def tokenize(text: str, style: Style = "rush") -> list[str]:
+    """Split `text` into lower-case tokens. `UNK` and `<unk>` both become `<unk>`.
+
+    The "rush" style also turns each digit into `#` and escapes brackets, slashes and ampersands
+    as the Gigaword files do. The "plain" style keeps them, as Lopyrev (2015) does.
+    """
+    text = unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
+    text = OPENING.sub(lambda quote: " `` " if quote[1] else " ` ", text).replace('"', " '' ")
+    tokens: list[str] = []
+    end = 0
+    for match in TOKEN.finditer(text):
+        token = UNKNOWN if match[0] == "UNK" else match[0].lower()
+        touching, end = bool(tokens) and match.start() == end, match.end()
+        if token == "." and touching and _is_abbreviation(tokens[-1], text, match.start()):
+            tokens[-1] += "."
+        elif parts := CLITIC.fullmatch(token):
+            tokens += parts.groups()
+        else:
+            tokens.append(token)
+    return [_escape(token) for token in tokens] if style == "rush" else tokens
+
+
+def _is_abbreviation(word: str, text: str, stop: int) -> bool:
+    if MAY_KEEP_STOP.fullmatch(word):
+        return bool(MID_SENTENCE.match(text, stop))
+    return bool(KEEPS_STOP.fullmatch(word))
+
+
+def _escape(token: str) -> str:
+    if token.isalpha():
+        return token
+    token = re.sub(r"\d", "#", ESCAPES.get(token, token))
+    return re.sub(r"&(?!amp;)", "&amp;", re.sub(r"(?<!\\)/", r"\\/", token))
+
+
+def sentences(paragraph: str, style: Style = "rush") -> list[list[str]]:
+    """The tokens of each sentence. A sentence ends at the token `.`, `!` or `?`."""
+    found: list[list[str]] = []
+    ended = True
+    for token in tokenize(paragraph, style):
+        if ended and not (found and token in CLOSERS | {".", "!", "?"}):
+            found.append([])
+            ended = False
+        found[-1].append(token)
+        ended = ended or token in (".", "!", "?")
+    if found and re.fullmatch(r".*[a-z]\.", found[-1][-1]):
+        found[-1].append(".")  # the stop of a final "U.S." does two jobs
+    return found

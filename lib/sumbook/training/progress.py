@@ -1,0 +1,20 @@
+"""Progress that reaches the person who is waiting."""
+
+import os
+import sys
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+
+def terminal() -> TextIO:
+    """Standard error. Under papermill that is the process's own, since a cell's is not shown."""
+    in_jupyter = "JPY_SESSION_NAME" in os.environ
+    under_papermill = "ipykernel" in sys.modules and not in_jupyter
+    return (under_papermill and sys.__stderr__) or sys.stderr
+
+
+def progress_bar(label: str, total: int, unit: str, **options: Any) -> tqdm:
+    stream = terminal()
+    pause = 0.2 if stream.isatty() else 5  # a log file keeps every update
+    return tqdm(desc=label, total=total, unit=unit, file=stream, mininterval=pause, **options)
