@@ -1,0 +1,64 @@
+"""Print a table of published results as Markdown, CSV or LaTeX.
+
+With no chapter, it prints the headline tables across chapters.
+
+examples: sumbook export rush2015 --format latex
+          sumbook export rush2015 --tested-on duc2004 --format csv
+          sumbook export rush2015 --split valid --metrics perplexity
+          sumbook export rush2015 --table claims
+"""
+
+import argparse
+
+from sumbook.errors import UserError, choose
+from sumbook.paths import RESULTS
+
+OPTIONS = {  # that each table takes
+    "headline": ["scale"],
+    "scores": ["scale", "corpus", "tested_on", "split", "metrics"],
+    "claims": ["scale", "corpus"],
+    "cost": ["scale", "corpus"],
+}
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapter", nargs="?", metavar="CHAPTER")
+    parser.add_argument("--format", choices=["markdown", "csv", "latex"], default="markdown")
+    parser.add_argument("--table", choices=["scores", "claims", "cost"], help="default: scores")
+    parser.add_argument("--scale", help="default: the largest that has been run")
+    parser.add_argument("--corpus", help="the training corpus (default: the chapter's main one)")
+    parser.add_argument("--tested-on", metavar="CORPUS", help="default: the training corpus")
+    parser.add_argument("--split", choices=["test", "valid"], help="default: test")
+    parser.add_argument("--metrics", nargs="+", metavar="METRIC", help="such as rouge1 or bleu")
+
+
+def run(args: argparse.Namespace) -> None:
+    from sumbook.results.formats import as_csv
+    from sumbook.results.paper import chapters, load_paper, paper_test_sets
+    from sumbook.results.record import load_records
+    from sumbook.results.scoreboard import claims_table
+    from sumbook.results.tables import cost_table, headline_tables, results_table
+
+    if args.chapter is None and args.table:
+        raise UserError(f"--table needs a chapter: one of {', '.join(chapters())}.")
+    kind = "headline" if args.chapter is None else args.table or "scores"
+    options = {name: value for name in OPTIONS["scores"] if (value := getattr(args, name))}
+    for name in options.keys() - OPTIONS[kind]:
+        raise UserError(f"--{name.replace('_', '-')} does not apply to the {kind} table.")
+
+    records = load_records(RESULTS)
+    if kind == "headline":
+        tables = headline_tables(records, **options)
+    else:
+        corpora = {*load_paper(args.chapter).corpora}
+        corpora |= {name for known in paper_test_sets().values() for name in known.corpora}
+        corpora |= {name for record in records for name in (record.run.corpus, record.tested_on)}
+        for name in filter(None, [args.corpus, args.tested_on]):
+            choose("corpus", name, sorted(corpora))
+        build = {"scores": results_table, "claims": claims_table, "cost": cost_table}[kind]
+        tables = [build(args.chapter, records, **options)]  # type: ignore[operator]
+
+    if args.format == "csv":
+        print(as_csv(tables), end="")
+    else:
+        print("\n".join(getattr(table, args.format)() for table in tables), end="")

@@ -1,0 +1,31 @@
+"""Copy finished runs' records into the book's results.
+
+A folder may be one run, or hold many. Smoke runs, runs on the sample, tuning runs, unfinished
+runs and runs from uncommitted code are refused, and then nothing is published. Models stay behind.
+
+example: sumbook publish runs/rush2015
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from sumbook.paths import RESULTS
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", type=Path, metavar="RUN_DIR")
+    parser.add_argument(
+        "--replace", action="store_true", help="overwrite a published record of the same run"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from sumbook.results.publish import publish
+    from sumbook.results.record import RECORD
+
+    for record, action in publish(args.folders, args.replace, RESULTS):
+        print(f"{action} {record.id} {record.folder.relative_to(RESULTS).as_posix()}")
+    for model in (model for folder in args.folders for model in folder.rglob("model")):
+        if model.is_dir() and not (model.parent / RECORD).exists():
+            print(f"Left out {model.parent}: that run has not finished.", file=sys.stderr)

@@ -1,0 +1,35 @@
+"""Verdicts as a chapter shows them. Each call reads the published records, unless given others."""
+
+from collections import Counter
+from typing import get_args
+
+from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.results import scoreboard
+from sumbook.results.formats import Table
+from sumbook.results.paper import load_paper
+from sumbook.results.tables import setting
+from sumbook.results.verdicts import Status, judge
+
+
+def claims_table(
+    chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
+) -> Table:
+    return scoreboard.claims_table(chapter, published_unless(records), scale=scale, corpus=corpus)
+
+
+def claims_sentence(chapter: str, records: Records = None, *, scale: str | None = None) -> Sentence:
+    """A count of the verdicts at one scale, each claim on the first corpus listed for it."""
+    paper, records = load_paper(chapter), list(published_unless(records))
+    at = setting(chapter, records, scale, paper.judged_on[0])
+    found = [
+        judge(paper, claim, records, at.scale, (claim.judged_on or paper.judged_on)[0])
+        for claim in paper.claims
+    ]
+    counts = Counter(verdict.status for verdict in found)
+    tally = ", ".join(f"{counts[status]} {status}" for status in get_args(Status) if counts[status])
+    text = f"Of the paper's {len(found)} claims: {tally}."
+    if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):
+        text += f" Scale {at.scale}, trained on {' or '.join(map(paper.trained_on, corpora))}."
+    if any(verdict.seeds == 1 and verdict.status != "not tested" for verdict in found):
+        text += " Verdicts that rest on one seed leave out the luck of training."
+    return Sentence(text)

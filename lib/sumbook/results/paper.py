@@ -1,0 +1,193 @@
+"""What each paper reports and claims, read from its file in papers/."""
+
+import tomllib
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from sumbook.errors import choose
+from sumbook.results.checks import Check, Term, parse
+from sumbook.results.record import Values
+
+FOLDER = Path(__file__).parent
+Tag = Literal["checked", "secondary", "recalled"]  # seen in the paper, seen elsewhere, or neither
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class PaperTestSet(Entry):
+    label: str
+    split: str
+    protocol: str
+    corpora: list[str]
+    rows: int | None = None
+    hash: str | None = None
+
+
+class Selector(Entry):
+    """Picks out our runs of one system."""
+
+    chapter: str
+    variant: str
+    recipe: Values = {}  # values that the recipe must have, each exact or {"above": number}
+    decoding: Values = {}
+
+    @property
+    def label(self) -> str:
+        return describe(self.variant, self.recipe | self.decoding)
+
+
+class Row(Entry):
+    name: str
+    ours: str | None = None
+    values: list[Decimal]  # so that 17.30 keeps its last digit
+
+
+class PaperTable(Entry):
+    source: str
+    tag: Tag
+    test_set: str
+    metrics: list[str]
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One published number."""
+
+    paper: str
+    source: str
+    tag: Tag
+    test_set: str
+    metric: str
+    name: str
+    ours: Selector | None
+    value: Decimal
+
+    def __str__(self) -> str:
+        return f"≈{self.value}" if self.tag == "recalled" else str(self.value)
+
+
+class Claim(Entry):
+    number: int
+    text: str
+    checks: list[str] = []  # all must hold
+    illustrated_by: str = ""
+    needs: str = ""
+    judged_on: list[str] = []  # the paper's own list, if empty
+    note: str = ""
+
+    @property
+    def comparisons(self) -> list[Check]:
+        return [check for line in self.checks for check in parse(line)]
+
+    @model_validator(mode="after")
+    def _one_way_to_judge(self) -> Self:
+        if sum(map(bool, [self.checks, self.illustrated_by, self.needs])) != 1:
+            raise ValueError(f"claim {self.number} takes one of checks, illustrated_by and needs")
+        return self
+
+
+class Headline(Entry):
+    systems: list[str]
+    metrics: list[str]
+
+
+class Paper(Entry):
+    chapter: str
+    name: str
+    citation: str  # its key in book/refs.bib
+    headline: Headline
+    judged_on: list[str]
+    corpora: dict[str, str]  # how each of our training corpora stands to the paper's
+    systems: dict[str, Selector]
+    labels: dict[str, str] = {}  # column headings for the chapter's own metrics
+    tables: list[PaperTable] = []
+    claims: list[Claim] = []
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [
+            Figure(
+                paper=self.name,
+                source=table.source,
+                tag=table.tag,
+                test_set=table.test_set,
+                metric=metric,
+                name=row.name,
+                ours=self.systems[row.ours] if row.ours else None,
+                value=value,
+            )
+            for table in self.tables
+            for row in table.rows
+            for metric, value in zip(table.metrics, row.values, strict=True)
+        ]
+
+    def figure(self, term: Term) -> Figure:
+        for found in self.figures:
+            same = (found.name, found.test_set, found.metric) == (
+                term.system,
+                term.where,
+                term.metric,
+            )
+            if same and found.tag != "recalled":
+                return found
+        raise ValueError(f"{self.name} has no checked figure for {term}")
+
+    def trained_on(self, corpus: str) -> str:
+        return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> Self:
+        terms = [t for claim in self.claims for check in claim.comparisons for t in check.terms]
+        named = [term.system for term in terms if not term.published] + self.headline.systems
+        named += [row.ours for table in self.tables for row in table.rows if row.ours]
+        if unknown := set(named) - set(self.systems):
+            raise ValueError(f"not among the systems: {sorted(unknown)}")
+        if unknown := {figure.test_set for figure in self.figures} - set(paper_test_sets()):
+            raise ValueError(f"not in test_sets.toml: {sorted(unknown)}")
+        for term in terms:
+            if term.published:
+                self.figure(term)
+        return self
+
+
+def chapters() -> list[str]:
+    return sorted(file.stem for file in (FOLDER / "papers").glob("*.toml"))
+
+
+@cache
+def load_paper(chapter: str) -> Paper:
+    file = FOLDER / "papers" / f"{choose('chapter', chapter, chapters())}.toml"
+    return parse_paper(chapter, file.read_text(encoding="utf-8"))
+
+
+def parse_paper(chapter: str, text: str) -> Paper:
+    fields = tomllib.loads(text)
+    fields["tables"] = tomllib.loads(text, parse_float=Decimal).get("tables", [])
+    for system in fields["systems"].values():
+        system.setdefault("chapter", chapter)
+    return Paper(chapter=chapter, **fields)
+
+
+@cache
+def paper_test_sets() -> dict[str, PaperTestSet]:
+    entries = tomllib.loads((FOLDER / "test_sets.toml").read_text(encoding="utf-8"))
+    return {name: PaperTestSet(**fields) for name, fields in entries.items()}
+
+
+def describe(variant: str, settings: dict[str, Any]) -> str:
+    """A variant and what was changed about it: "abs, beam=1"."""
+
+    def setting(name: str, value: Any) -> str:
+        if isinstance(value, dict) and "above" in value:
+            return f"{name}>{value['above']}"
+        return f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+
+    return ", ".join([variant, *(setting(name, settings[name]) for name in sorted(settings))])

@@ -1,0 +1,85 @@
+import pytest
+
+from sumbook.errors import UserError
+from sumbook.results.publish import publish, published_path
+from sumbook.results.record import load_records
+
+
+@pytest.fixture
+def book(tmp_path):
+    return tmp_path / "results"
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"scale": "smoke"}, "smoke run"),
+        ({"corpus": "sample"}, "sample corpus"),
+        ({"on": "sample"}, "sample corpus"),
+        ({"test": {}, "valid": {"rouge1": 20}}, "tuning run"),
+        ({"rows": 1950}, "1,950 of the 1,951"),
+    ],
+)
+def test_one_refused_run_stops_them_all(make_record, book, changes, reason):
+    make_record("bow")
+    bad = make_record(**changes)
+    with pytest.raises(UserError, match=reason):
+        publish([bad.folder.parent], root=book)
+    assert not book.exists()
+
+
+@pytest.mark.parametrize("field", ["provenance", "trained"])
+@pytest.mark.parametrize("flaw", [{"uncommitted": True}, {"commit": None}])
+def test_uncommitted_code_is_refused(make_record, make_run, book, field, flaw):
+    record = make_record(**{field: make_run().provenance.model_copy(update=flaw)})
+    with pytest.raises(UserError, match="uncommitted"):
+        publish([record.folder], root=book)
+
+
+def test_an_unfinished_run_is_refused(make_record, book):
+    folder = make_record().folder
+    (folder / "record.json").unlink()
+    with pytest.raises(UserError, match="did not finish"):
+        publish([folder], root=book)
+
+
+def test_a_record_is_replaced_only_when_told(make_record, book):
+    old, new = make_record(), make_record(test={"rouge1": 30})
+    assert publish([old.folder], root=book)[0][1] == "published"
+    assert publish([old.folder], root=book)[0][1] == "unchanged"
+    with pytest.raises(UserError, match="--replace"):
+        publish([new.folder], root=book)
+    with pytest.raises(UserError, match="only one"):
+        publish([old.folder, new.folder], replace=True, root=book)
+    assert [record.id for record in load_records(book)] == [old.id]
+    assert publish([new.folder], replace=True, root=book)[0][1] == "replaced"
+    assert [record.id for record in load_records(book)] == [new.id]
+
+
+@pytest.mark.parametrize(
+    ("changes", "rows", "shown"),
+    [({}, 1951, True), ({"kind": "baseline"}, 1951, False), ({"on": "duc2004"}, 500, False)],
+)
+def test_only_neural_gigaword_summaries_are_published(make_record, book, changes, rows, shown):
+    record = make_record(outputs=["a headline"] * rows, **changes)
+    (record.folder / "model").mkdir()
+    ((copy, _),) = publish([record.folder], root=book)
+    names = {"record.json", "rows.json.xz", *["outputs.txt.gz"] * shown}
+    assert {file.name for file in copy.folder.iterdir()} == names
+    assert "outputs.txt.gz" in copy.hashes
+
+
+def test_each_kind_of_run_has_its_own_place(make_record, make_run):
+    later = {"trained": make_run().provenance}
+    places = {
+        "abs/seed1": {},
+        "abs+beam=1/seed1": {"overrides": {"beam": 1}},
+        "abs/seed1+beam=1": {"decoding": {"beam": 1}, **later},
+        "abs/seed1-on-duc2004": {"on": "duc2004", **later},
+        "abs/seed1-on-gigaword-35k": later,
+        "_../seed1": {"variant": ".."},
+        "mine%3Aa%2Fb/seed1": {"variant": "mine:a/b"},
+    }
+    for place, changes in places.items():
+        path = published_path(make_record(rows=5, **changes))
+        assert path.as_posix() == f"rush2015/cpu/gigaword-35k/{place}"

@@ -1,0 +1,132 @@
+import csv
+import io
+import re
+
+import pytest
+
+from sumbook.display import tables as shown
+from sumbook.display.verdicts import claims_sentence, claims_table
+from sumbook.errors import UserError
+from sumbook.results.formats import Folded, Table
+from sumbook.results.tables import cost_table, headline_tables, results_table
+from sumbook.scoring.statistics import Interval
+
+
+def row(table, name):
+    (found,) = (row for row in table.rows if row["System"] == name)
+    return found
+
+
+def test_ours_stands_beside_the_paper_s_figure_for_the_same_statistic(make_record):
+    records = [make_record(test={"rouge1": 24, "rouge1_recall": 26})]
+    table = results_table("rush2015", records, metrics=["rouge1", "rouge1_recall"])
+    found = row(table, "abs")
+    assert found["ROUGE-1"].score == 24
+    assert found["Paper R-1"] == "29.55"
+    assert found["Paper R-1 source"] == "Chopra et al. 2016, Table 2 (checked)"
+    assert found["Paper R-1 recall†"] == "30.88"
+    assert "stat:recall" in found["ROUGE-1 recall signature"]
+    assert row(table, "abs-plus")["Seeds"] == "not run"
+    assert "about 1% of the paper's training data" in table.caption
+
+
+def test_seeds_are_averaged_and_overrides_kept_apart(make_record):
+    records = [make_record(test={"rouge1": 22 + 2 * seed}, seed=seed) for seed in (0, 1, 2)]
+    records.append(make_record(test={"rouge1": 40}, overrides={"hidden": 99}))
+    table = results_table("rush2015", records + records)
+    assert row(table, "abs")["Seeds"] == "3"
+    assert row(table, "abs")["ROUGE-1"].score == pytest.approx(24, abs=1e-3)
+    assert row(table, "abs")["ROUGE-1"].low < 22
+    assert "Paper R-1" not in row(table, "abs, hidden=99")
+
+
+@pytest.mark.parametrize("changes", [{"rows": 100}, {"protocol": "duc"}])
+def test_a_column_has_one_signature(make_record, changes):
+    with pytest.raises(UserError, match="different signatures"):
+        results_table("rush2015", [make_record("abs"), make_record("bow", **changes)])
+
+
+def test_a_validation_score_never_meets_a_paper_s_test_score(make_record):
+    records = [make_record(valid={"rouge1": 35, "perplexity": 50})]
+    table = results_table("rush2015", records, split="valid", metrics=["rouge1", "perplexity"])
+    assert table.columns[2:] == ["ROUGE-1", "Perplexity", "Paper Perplexity†"]
+    with pytest.raises(UserError, match="valid scores cannot stand beside a paper's test"):
+        results_table("rush2015", records, split="valid", paper_test_set="gigaword")
+
+
+def test_a_paper_s_column_has_one_test_set(make_record):
+    records = [make_record("words-lvt2k", chapter="nallapati2016")]
+    usual = results_table("nallapati2016", records)
+    assert row(usual, "words-lvt2k")["Paper R-1"] == "32.67"
+    assert "35.73" not in usual.markdown()
+    private = results_table("nallapati2016", records, paper_test_set="gigaword-own-sample")
+    assert row(private, "words-lvt2k")["Paper R-1†"] == "34.97"
+
+
+@pytest.mark.parametrize("changes", [{"scale": "smoke"}, {"corpus": "sample"}, {"corpus": "mine"}])
+def test_smoke_runs_and_other_corpora_are_not_set_beside_the_paper(make_record, changes):
+    records = [make_record(**changes)]
+    table = results_table("rush2015", records)
+    assert [row["System"] for row in table.rows] == ["abs"]
+    assert "Paper" not in table.markdown()
+    for text in (table.caption, shown.result_sentence("rush2015", records=records)):
+        assert text.startswith("Not a result") == (changes != {"corpus": "mine"})
+    assert not headline_tables(records)[0].rows
+
+
+def test_a_recalled_figure_is_shown_as_approximate():
+    assert "≈83.0" in results_table("denil2014", []).markdown()
+
+
+def test_a_misspelt_metric_is_named(make_record):
+    with pytest.raises(UserError, match="Did you mean 'rouge1'"):
+        results_table("rush2015", [make_record()], metrics=["rogue1"])
+
+
+def test_the_headline_spans_chapters_and_keeps_scales_apart(make_record):
+    records = [
+        make_record("abs"),
+        make_record("words-lvt2k", {"rouge1": 29}, chapter="nallapati2016"),
+        make_record("abs", {"rouge1": 27}, scale="gpu"),
+    ]
+    cpu, gpu = headline_tables(records)
+    assert [row(t, "Rush et al. 2015: abs")["ROUGE-1"].score for t in (cpu, gpu)] == [25, 27]
+    assert row(cpu, "Nallapati et al. 2016: words-lvt2k")["Paper R-1"] == "32.67"
+
+
+def test_cost_counts_training_runs_only(make_record, make_run):
+    records = [make_record(seed=n, train_seconds=60 * n) for n in (2, 4)]
+    records.append(make_record(decoding={"beam": 1}, trained=make_run().provenance))
+    (found,) = cost_table("rush2015", records).rows
+    assert (found["Parameters"], found["Training"]) == ("1,234", "3.0 min")
+
+
+def test_a_verdict_shows_its_evidence_its_data_and_its_one_seed(make_record):
+    records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
+    table = claims_table("rush2015", records)
+    assert "about 1% of the paper's training data" in table.caption
+    assert str(table.rows[1]["Verdict"]) == "held"
+    assert "one seed" in str(table.rows[1]["Basis"])
+    assert "5.00 (4." in table.rows[1]["Evidence"].text
+    assert "1 held, 6 not tested, 1 illustrated" in claims_sentence("rush2015", records)
+
+
+def test_text_stays_text_in_every_form():
+    odd = "=1+1 <b>|*x*\n\\input{a} 5% & $y_1$"
+    cells = {odd: odd, "b": Interval(-1, -2, 0.5), "c": Folded(odd, [odd])}
+    table = Table(odd, list(cells), [cells], [odd])
+
+    assert "<b>" not in table._repr_html_()
+    assert table._repr_html_().count("&lt;b&gt;") == 6
+    assert "<b>" not in shown.Sentence(odd)._repr_html_()
+
+    header, line = csv.reader(io.StringIO(table.csv()))
+    assert header[:4] == [f"'{odd}", "b", "b low", "b high"]
+    assert line[:4] == [f"'{odd}", "-1", "-2", "0.5"]
+
+    grid = [line for line in table.markdown().splitlines() if line.startswith("|")]
+    assert [len(re.findall(r"(?<!\\)\|", line)) for line in grid] == [4, 4, 4]
+    assert r"\<b\>\|\*x\*" in grid[2]
+
+    assert r"\textbackslash{}input\{a\} 5\% \& \$y\_1\$" in table.latex()
+    assert r"\input" not in table.latex()
