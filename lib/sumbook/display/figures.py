@@ -1,0 +1,136 @@
+"""Seaborn figures, each with alt text and a caption."""
+
+import base64
+import html
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import rc_context, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.results.formats import html_block
+from sumbook.results.paper import load_paper
+from sumbook.results.tables import setting
+from sumbook.runs.writer import Alignment
+
+CURVES = {
+    "perplexity": "Validation perplexity",
+    "valid_loss": "Validation loss",
+    "train_loss": "Training loss",
+    "bleu": "Validation BLEU",
+    "accuracy": "Validation accuracy",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure as a page shows it. It keeps a white ground, so that it reads in dark mode too."""
+
+    figure: Figure
+    alt: str
+    caption: str = ""
+
+    def _repr_html_(self) -> str:
+        png = io.BytesIO()
+        self.figure.savefig(png, format="png", dpi=150, facecolor="white")
+        image = (
+            f'<img alt="{html.escape(self.alt)}" width="{self.figure.get_figwidth() * 96:.0f}" '
+            'class="dark-light" style="max-width:100%;height:auto;display:block" '
+            f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+        )
+        caption = f'<p style="font-size:0.9em;margin-top:0.5em">{html.escape(self.caption)}</p>'
+        return html_block(image + caption * bool(self.caption))
+
+
+@contextmanager
+def canvas(width: float, height: float) -> Iterator[Figure]:
+    """A figure in the book's style. A dollar sign in a label stays a dollar sign."""
+    plain = rc_context({"text.parse_math": False, "font.size": 10})
+    with sns.axes_style("whitegrid"), sns.color_palette("colorblind"), plain:
+        figure = Figure(figsize=(width, height), layout="constrained")
+        yield figure
+
+
+def colours(chapter: str) -> dict[str, tuple[float, float, float]]:
+    """One colour for each variant of a chapter, safe for colour-blind readers."""
+    own = (s.variant for s in load_paper(chapter).systems.values() if s.chapter == chapter)
+    variants = list(dict.fromkeys(own))[::-1]  # the baselines come first, and draw no curves
+    return dict(zip(variants, sns.color_palette("colorblind", len(variants))))
+
+
+def training_curves(
+    chapter: str,
+    records: Records = None,
+    *,
+    show: Sequence[str] = ("perplexity", "train_loss"),
+    caption: str = "",
+) -> Picture | Sentence:
+    """A panel for each of `show`, and a line for each variant. A band spans the seeds."""
+    at = setting(chapter, published_unless(records))
+    points = pd.DataFrame(
+        {"variant": system.label, **point.model_dump()}
+        for system in at.own
+        for record in system.records
+        if not record.run.trained and not record.run.recipe.get("tune_extractive")
+        for point in record.run.curve
+    )
+    if points.empty:
+        return Sentence(f"{at} No network was trained, so there are no curves.")
+    points["perplexity"] = np.exp(points["valid_loss"])
+    names, known = list(dict.fromkeys(points["variant"])), colours(chapter)
+    palette = {name: known.get(name, (0.3, 0.3, 0.3)) for name in names}
+    show = [name for name in show if name in points]
+
+    with canvas(7.5, 3.4) as figure:
+        panels = figure.subplots(1, len(show), squeeze=False)[0]
+        for axes, name in zip(panels, show):
+            style = {"hue": "variant", "style": "variant", "markers": True, "dashes": False}
+            sns.lineplot(
+                points,
+                x="examples",
+                y=name,
+                palette=palette,
+                errorbar=("pi", 100),
+                ax=axes,
+                **style,
+            )
+            axes.set(xlabel="Training examples seen", ylabel=CURVES[name])
+            axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+            axes.get_legend().remove()
+        handles = panels[0].get_legend_handles_labels()
+        figure.legend(*handles, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
+    alt = f"{' and '.join(CURVES[n] for n in show)} against examples seen, for {', '.join(names)}."
+    return Picture(figure, alt, f"{caption} {at}".strip())
+
+
+def draw_alignment(axes: Axes, alignment: Alignment, label: str = "Attention") -> None:
+    table = pd.DataFrame(alignment.weights.numpy(), alignment.summary, alignment.source)
+    sns.heatmap(
+        table,
+        vmin=0,
+        vmax=1,
+        cmap="Blues",
+        linewidths=0.5,
+        xticklabels=True,
+        yticklabels=True,
+        cbar_kws={"label": label},
+        ax=axes,
+    )
+    axes.set(xlabel="Source", ylabel="Summary")
+    axes.tick_params(axis="y", rotation=0)
+
+
+def heat_map(alignment: Alignment, caption: str = "") -> Picture:
+    """A row for each summary word, and a column for each source word."""
+    with canvas(7.5, 1.6 + 0.26 * len(alignment.summary)) as figure:
+        draw_alignment(figure.subplots(), alignment)
+    peaks = (alignment.source[j] for j in alignment.weights.argmax(dim=-1))
+    pairs = ", ".join(f"“{word}” on “{peak}”" for word, peak in zip(alignment.summary, peaks))
+    return Picture(figure, f"Heat map of attention. It is highest for {pairs}.", caption)
