@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         for name in filter(None, [args.corpus, args.tested_on]):
             choose("corpus", name, sorted(corpora))
         build = {"scores": results_table, "claims": claims_table, "cost": cost_table}[kind]
-        tables = [build(args.chapter, records, **options)]  # type: ignore[operator]
+        tables = [build(args.chapter, records, **options)]
 
     if args.format == "csv":
         print(as_csv(tables), end="")

@@ -30,6 +30,6 @@ def claims_sentence(chapter: str, records: Records = None, *, scale: str | None 
     text = f"Of the paper's {len(found)} claims: {tally}."
     if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):
         text += f" Scale {at.scale}, trained on {' or '.join(map(paper.trained_on, corpora))}."
-    if any(verdict.seeds == 1 and verdict.status != "not tested" for verdict in found):
+    if any(verdict.seeds == 1 for verdict in found):
         text += " Verdicts that rest on one seed leave out the luck of training."
     return Sentence(text)

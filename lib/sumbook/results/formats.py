@@ -50,7 +50,7 @@ class Table:
     columns: list[str]
     rows: list[dict[str, Cell]]  # keys beyond `columns`, such as record ids, go into CSV alone
     notes: list[str] = field(default_factory=list)
-    prose: tuple[str, ...] = ()  # the columns whose text may wrap
+    wrap: dict[str, int] = field(default_factory=dict)  # columns that wrap: least width, in ems
 
     def markdown(self) -> str:
         def line(cells: list[str]) -> str:
@@ -72,7 +72,9 @@ class Table:
 
         if not self.rows:
             return escape(self.caption) + "\n"
-        widths = (r"p{0.3\linewidth}" if name in self.prose else "l" for name in self.columns)
+        widths = (
+            f"p{{{self.wrap[name]}em}}" if name in self.wrap else "l" for name in self.columns
+        )
         lines = [r"\begin{table}", r"\centering\small"]
         lines += [rf"\caption{{{escape(' '.join([self.caption, *self.notes]))}}}"]
         lines += [rf"\begin{{tabular}}{{{''.join(widths)}}}", r"\toprule", line(self.columns)]
@@ -84,7 +86,7 @@ class Table:
 
     def _repr_html_(self) -> str:
         def body_cell(name: str, cell: Cell) -> str:
-            width = "min-width:14em" if name in self.prose else "white-space:nowrap"
+            width = f"min-width:{self.wrap[name]}em" if name in self.wrap else "white-space:nowrap"
             return f'<td style="{CELL};{width}">{_html(cell)}</td>'
 
         head = "".join(

@@ -102,6 +102,7 @@ class Headline(Entry):
 class Paper(Entry):
     chapter: str
     name: str
+    order: int = 99  # its place in tables across chapters
     citation: str  # its key in book/refs.bib
     headline: Headline
     judged_on: list[str]
@@ -139,6 +140,11 @@ class Paper(Entry):
             if same and found.tag != "recalled":
                 return found
         raise ValueError(f"{self.name} has no checked figure for {term}")
+
+    def place(self, variant: str) -> int:
+        """Where a variant stands in tables: as in the paper's file, or else last."""
+        variants = [selector.variant for selector in self.systems.values()]
+        return [*variants, variant].index(variant)
 
     def trained_on(self, corpus: str) -> str:
         return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"

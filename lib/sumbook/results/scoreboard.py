@@ -17,7 +17,7 @@ def claims_table(
         {
             "Claim": f"{verdict.claim.number}. {verdict.claim.text}",
             "Verdict": Strong(verdict.status),
-            "Basis": basis(verdict),
+            "Basis": _basis(verdict),
             "Evidence": _evidence(verdict),
             "Records": " ".join(_record_ids(verdict)),
         }
@@ -30,16 +30,11 @@ def claims_table(
     notes = []
     if any(verdict.seeds == 1 for verdict in found):
         notes.append("With one seed, an interval leaves out the luck of training.")
-    return Table(
-        caption,
-        ["Claim", "Verdict", "Basis", "Evidence"],
-        rows,
-        notes,
-        ("Claim", "Evidence"),
-    )
+    widths = {"Claim": 13, "Basis": 7, "Evidence": 15}
+    return Table(caption, ["Claim", "Verdict", "Basis", "Evidence"], rows, notes, widths)
 
 
-def basis(verdict: Verdict) -> Cell:
+def _basis(verdict: Verdict) -> Cell:
     if verdict.scale is None:
         return None
     seeds = {None: "", 1: "one seed"}.get(verdict.seeds, f"{verdict.seeds} seeds")
@@ -60,7 +55,7 @@ def _evidence(verdict: Verdict) -> Folded:
 
 def _measured(outcome: Outcome) -> str:
     values = [f"{i.score:.2f}" if i.low == i.high else as_text(i) for i in outcome.found]
-    return outcome.check.text + (f": found {' against '.join(values)}" if values else "")
+    return outcome.check.text + (f"? Found {' against '.join(values)}" if values else "")
 
 
 def _record_ids(verdict: Verdict) -> list[str]:

@@ -35,13 +35,8 @@ class Setting:
     @property
     def own(self) -> list[System]:
         """The chapter's systems, in the order of the paper's file."""
-        variants = [selector.variant for selector in self.paper.systems.values()]
-
-        def place(system: System) -> tuple[int, str]:
-            variant = system.run.variant
-            return variants.index(variant) if variant in variants else len(variants), system.label
-
-        return sorted((s for s in self.systems if s.run.chapter == self.paper.chapter), key=place)
+        own = (system for system in self.systems if system.run.chapter == self.paper.chapter)
+        return sorted(own, key=lambda system: (self.paper.place(system.run.variant), system.label))
 
     @property
     def is_result(self) -> bool:
@@ -122,6 +117,7 @@ def results_table(
         if any(system.has(split, metric) for metric in metrics):
             lines.setdefault(id(system), _Line(system.label, system, [], None))
     shown = [line for line in lines.values() if variants is None or line.variant in variants]
+    shown.sort(key=lambda line: (at.paper.place(line.variant), line.name))
 
     caption = f"{at} Scored on the {split} split of {tested_on}."
     return _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
@@ -131,7 +127,7 @@ def headline_tables(records: Iterable[Record], scale: str | None = None) -> list
     """Each chapter's main models: a table for each scale, and for each kind of score."""
     records = list(records)
     kinds: dict[tuple[str, ...], list[Paper]] = {}
-    for paper in sorted(map(load_paper, chapters()), key=lambda p: (p.name[-4:], -len(p.tables))):
+    for paper in sorted(map(load_paper, chapters()), key=lambda paper: paper.order):
         kinds.setdefault((paper.judged_on[0], *paper.headline.metrics), []).append(paper)
 
     tables = []
@@ -170,7 +166,7 @@ def cost_table(
             )
     if not rows:
         return Table(f"{at} No runs yet.", [], [])
-    return Table(f"{at} The cost of one seed.", list(rows[0]), rows, prose=("Hardware",))
+    return Table(f"{at} The cost of one seed.", list(rows[0]), rows, wrap={"Hardware": 10})
 
 
 @dataclass(frozen=True)
@@ -196,7 +192,7 @@ def _figures(
 ) -> list[Figure]:
     """The paper's figures, then those that others give for its models. One test set a metric."""
     others = [load_paper(chapter) for chapter in chapters() if chapter != paper.chapter]
-    quoted = [f for p in others for f in p.figures if f.ours and f.ours.chapter == paper.chapter]
+    quoted = [f for p in others for f in p.figures if f.ours in paper.systems.values()]
     found = []
     for metric in metrics:
         fitting = [

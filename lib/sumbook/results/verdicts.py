@@ -45,7 +45,9 @@ class Verdict:
     @property
     def seeds(self) -> int | None:
         """The fewest seeds of any trained model that the verdict rests on."""
-        systems = [system for outcome in self.outcomes for system in outcome.systems]
+        systems = [
+            system for outcome in self.outcomes if outcome.found for system in outcome.systems
+        ]
         return min((len(s.records) for s in systems if s.run.kind == "neural"), default=None)
 
 
