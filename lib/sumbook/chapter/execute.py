@@ -26,7 +26,10 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
             _literal(executed),
             dict(parameters),
             progress_bar=False,  # it would overwrite the chapter's own bars
-            extra_arguments=["--IPKernelApp.capture_fd_output=False"],
+            extra_arguments=[
+                "--IPKernelApp.capture_fd_output=False",  # keeps those bars out of the notebook
+                "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C prints the kernel's own traceback
+            ],
             config=Config(KernelManager={"transport_encryption": "auto"}),
         )
     except papermill.PapermillExecutionError as error:
