@@ -26,7 +26,7 @@ TOKEN = re.compile(
       <unk> | -[lr][rsc]b- | `` | '' | --+ | \.\.\.+
     | '(?:s|re|ve|ll|d|m|em|n'|[\d\#]{{2}}s?) (?!{CHARACTER})     # 's, '90s
     | [a-z]{{1,2}}\$                                              # us$
-    | (?: (?:[a-z]\.){{2,}} (?!{CHARACTER})                       # u.s., also in anti-u.s.-led
+    | (?: (?:[a-z]\.){{2,8}} (?!{CHARACTER})                      # u.s., also in anti-u.s.-led
         | (?<!\S)\.(?=[\d\#])                                     # the point of .25
         | {CHARACTER}
         | (?<=[\w\#.]) (?:-|\\?/|&amp;|&) (?={CHARACTER})         # joined: tie-up, 9/11, at&t
@@ -44,6 +44,7 @@ CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m|(?<=^can)not)")
 OPENING = re.compile(r"""(?:^|(?<=[\s(\[{]))(?:(")(?=\S)|'(?=(?-i:[A-Z])|[a-z]{4}))""", re.I)
 
 TYPOGRAPHY = str.maketrans({"“": " `` ", "”": " '' ", "‘": " ` ", "’": "'", "—": " -- ", "–": "-"})
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # in text pasted from the web
 ESCAPES = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-", "}": "-rcb-"}
 CLOSERS = {"''", "'", "-rrb-", ")"}
 
@@ -54,7 +55,7 @@ def tokenize(text: str, style: Style = "rush") -> list[str]:
     The "rush" style also turns each digit into `#` and escapes brackets, slashes and ampersands
     as the Gigaword files do. The "plain" style keeps them, as Lopyrev (2015) does.
     """
-    text = unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
+    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).translate(TYPOGRAPHY)
     text = OPENING.sub(lambda quote: " `` " if quote[1] else " ` ", text).replace('"', " '' ")
     tokens: list[str] = []
     end = 0
