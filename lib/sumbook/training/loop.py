@@ -128,6 +128,7 @@ def mean_loss(table: np.ndarray) -> float:
 
 @torch.no_grad()
 def cap_embeddings(model: nn.Module, norm: float) -> None:
-    for module in model.modules():
-        if isinstance(module, nn.Embedding):
+    """An output layer's own table is a weight matrix, not an embedding, and is left alone."""
+    for name, module in model.named_modules():
+        if isinstance(module, nn.Embedding) and not name.startswith("output."):
             module.weight.renorm_(p=2, dim=0, maxnorm=norm)
