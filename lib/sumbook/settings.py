@@ -1,7 +1,7 @@
 """The base of every recipe: named, typed, checked fields."""
 
 from collections.abc import Mapping
-from typing import Any, Self, get_args
+from typing import Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -23,6 +23,8 @@ class Settings(BaseModel):
             raise ValueError("true or false is not a value of this setting")
         if isinstance(value, str) and value.lower() in ("none", "null"):
             return None if type(None) in get_args(kind) else value
+        if isinstance(value, str) and get_origin(kind) is tuple:
+            return value.strip("[]() ").replace(",", " ").split()
         return value
 
     @classmethod

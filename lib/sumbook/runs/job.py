@@ -71,11 +71,19 @@ class Job:
         return job
 
     def is_finished(self) -> bool:
+        """Whether the folder holds this very run: the same command, recipe and data."""
         if not (self.folder / RECORD).exists():
             return False
-        found = read_record(self.folder).run
-        same_data = found.data["train"].hash == self.split("train").hash
-        return found.command == self.describe([]).command and same_data
+        record = read_record(self.folder)
+        found = record.run
+        if found.command != self.describe([]).command:
+            return False
+        fitted = {"extractive_weights"} if "tuned_on" in found.notes else set()
+        recipe = self.paper.recipe.checked(found.recipe).model_dump(exclude=fitted)
+        data = {"train": found.data["train"]}
+        data |= {"test": record.splits["test"].test_set} if self.test else {}
+        same_data = all(self.split(name).hash == rows.hash for name, rows in data.items())
+        return same_data and recipe == self.recipe.model_dump(exclude=fitted)
 
     def split(self, name: str) -> Split:
         return first_rows(load_split(self.corpus, name, self.paper.task), self.recipe)
@@ -148,6 +156,8 @@ def first_rows(split: Split, recipe: Any) -> Split:
 
 def require_free(folder: Path, scale: str) -> None:
     """Only a smoke run may be overwritten, and only by another."""
+    if file := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise UserError(f"{file} is a file, so it cannot hold a run. Name a folder.")
     if (folder / RECORD).exists() and not scale == read_record(folder).run.scale == "smoke":
         raise UserError(f"{folder} already holds a finished run. Delete it, or use another folder.")
 

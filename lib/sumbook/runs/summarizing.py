@@ -30,11 +30,13 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     """Train, tune if the recipe says so, and score. `trained` is the folder of a run whose
     training was the same as this one's would be, so that its network can serve again."""
     valid = job.split("valid")
+    test = job.split("test") if job.test else None  # read now, so a bad file costs no training
     if trained is None:
         train_network(job, job.split("train"), valid)
     model = saved.load(trained or job.folder, job.device)
     writer, run = Writer.of(model), model.card.run
-    mine = job.describe([]).model_dump(include={"variant", "recipe", "overrides", "command"})
+    own = {"variant", "recipe", "overrides", "command", "notes"}
+    mine = job.describe([]).model_dump(include=own)
     run, writer = run.model_copy(update=mine), replace(writer, recipe=job.recipe)
 
     if getattr(job.recipe, "tune_extractive", False):
@@ -47,8 +49,8 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     saved.save(job.folder / saved.MODEL, writer.network, run, writer.vocabulary, writer.features)
 
     evidence, outputs = {"valid": assess(writer, valid)[0]}, None
-    if job.test:
-        evidence["test"], outputs = assess(writer, job.split("test"))
+    if test:
+        evidence["test"], outputs = assess(writer, test)
     return write_record(
         job.folder, run.model_copy(update={"seconds": job.seconds}), evidence, outputs
     )

@@ -1,0 +1,96 @@
+import pytest
+import torch
+
+from sumbook.chapter import session
+from sumbook.errors import UserError
+from sumbook.papers import get_paper
+from sumbook.runs import job
+
+
+@pytest.fixture
+def start(add_corpus, toy, tmp_path):
+    add_corpus("mine", train=toy, valid=toy, test=toy)
+    usual = {"corpus": "mine", "output_dir": str(tmp_path / "out")}
+    return lambda **parameters: session.start("rush2015", usual | parameters)
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """The label of each network that is trained."""
+    labels, fit = [], job.fit
+
+    def counted(*args, **options):
+        labels.append(options["label"])
+        return fit(*args, **options)
+
+    monkeypatch.setattr(job, "fit", counted)
+    return labels
+
+
+def test_by_default_every_system_runs_on_the_sample(start):
+    jobs = start(corpus="").jobs
+    assert [job.variant for job in jobs] == get_paper("rush2015").systems
+    assert {(job.scale, job.corpus, job.seed) for job in jobs} == {("smoke", "sample", 1)}
+
+
+def test_each_variant_runs_with_each_seed_but_a_baseline_once(start):
+    jobs = start(variants="bow,prefix", seeds="4,5").jobs
+    assert [(job.variant, job.seed) for job in jobs] == [("bow", 4), ("prefix", 4), ("bow", 5)]
+    assert len({job.folder for job in jobs}) == 3
+
+
+@pytest.mark.parametrize("typed", ["no_unknown=false,beam=7", {"no_unknown": "false", "beam": "7"}])
+def test_overrides_reach_the_recipe_and_false_is_false(start, typed):
+    (job,) = start(variants="abs", overrides=typed).jobs
+    assert job.recipe.no_unknown is False and job.recipe.beam == 7
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"variants": "bow,abz"}, "Did you mean 'abs'"),
+        ({"scale": "cpuu"}, "Did you mean 'cpu'"),
+        ({"overrides": "baem=1"}, "Did you mean 'beam'"),
+        ({"overrides": "beam=wide"}, "beam='wide'"),
+        ({"scale": "cpu", "corpus": ""}, r"'gigaword-35k'.*train\.jsonl\.gz.*SUMBOOK_DATA"),
+        ({"device": "cuda"}, "no such GPU"),
+        ({"processes": 2}, "processes=1"),
+    ],
+)
+def test_a_mistake_stops_the_chapter_at_the_start(start, monkeypatch, parameters, message):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    with pytest.raises(UserError, match=message):
+        start(**parameters)
+
+
+def test_variants_that_differ_only_after_training_share_a_network(start, trainings):
+    chapter = start(variants="prefix,abs-plus,abs,bow", overrides="epochs=1")
+    assert chapter.model() is None
+    _, plus, plain, bow = chapter.run()
+    assert trainings == ["abs-plus, seed 1", "bow, seed 1"]
+    assert plus.run.weights == plain.run.weights != bow.run.weights
+    assert (plus.run.notes, plain.run.notes) == ({"tuned_on": "mine/valid"}, {})
+    assert plain.run.variant == "abs" and not any(plain.run.recipe["extractive_weights"])
+    assert (chapter.model("bow"), chapter.model("conv")) == (bow.folder, plus.folder)
+
+
+def test_a_finished_run_is_kept_and_a_different_one_is_refused(
+    start, trainings, add_corpus, toy, monkeypatch
+):
+    overrides = {"epochs": 1, "embedding": 4, "hidden": 4, "word2vec_epochs": 0}
+    real = {"scale": "cpu", "variants": "abs-plus", "overrides": overrides}
+    (first,), (second,) = start(**real).run(), start(**real).run()
+    assert first.id == second.id and len(trainings) == 1
+
+    def assert_refused(**changes):
+        with pytest.raises(UserError, match="already holds a finished run"):
+            start(**real | changes)
+
+    assert_refused(overrides=overrides | {"epochs": 2})
+    with monkeypatch.context() as patch:
+        patch.setitem(get_paper("rush2015").scales["cpu"], "learning_rate", 0.123)
+        assert_refused()
+    add_corpus("mine", test=toy[:3])
+    assert_refused()
+    add_corpus("mine", train=toy[:3], test=toy)
+    assert_refused()

@@ -1,0 +1,64 @@
+import math
+
+import pytest
+import torch
+
+import sumbook
+from sumbook.corpora.store import load_split
+from sumbook.results.record import read_record
+from sumbook.runs.summarizing import start_from_word2vec
+from sumbook.runs.writer import Writer
+
+
+def test_the_seed_fixes_the_weights(tmp_path, brief):
+    """With every source of chance: word2vec, dropout, feedback and the order of the batches."""
+    overrides = brief | {"dropout": 0.2, "feedback": 0.2, "word2vec_epochs": 1}
+
+    def weights(seed):
+        sumbook.train("lopyrev2015", tmp_path, seed=seed, device="cpu", overrides=overrides)
+        return read_record(tmp_path).run.weights
+
+    assert weights(1) == weights(1) != weights(2)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "variant"),
+    [
+        ("rush2015", "abs-plus"),
+        ("chopra2016", "ras-lstm"),
+        ("nallapati2016", "feats-lvt2k-ptr"),
+        ("nallapati2016", "words-lvt2k-exp"),
+        ("lopyrev2015", "simple"),
+    ],
+)
+def test_a_records_figures_are_those_of_the_saved_model(trained, brief, chapter, variant):
+    folder = trained(chapter, variant)
+    record, writer = read_record(folder), Writer.load(folder, "cpu")
+    rows = load_split("sample", "test").rows[: brief["test_rows"]]
+    assert sumbook.summarize([row["source"] for row in rows], folder) == record.outputs()
+
+    pairs = [writer.pair(writer.read(row["source"]), row["targets"][0]) for row in rows]
+    losses, tokens = writer.network(writer.collate(pairs))
+    perplexity = math.exp(losses.sum().item() / tokens.sum().item())
+    assert record.scores["test"]["perplexity"].score == pytest.approx(perplexity, rel=1e-4)
+
+    best = min(point.valid_loss for point in record.run.curve)
+    assert record.scores["valid"]["perplexity"].score == pytest.approx(math.exp(best), rel=0.01)
+    assert record.run.examples == brief["examples"]
+    assert ("pointer_use" in record.scores["test"]) == variant.endswith("ptr")
+    assert ("bleu" in record.run.curve[-1].model_extra) == (chapter == "lopyrev2015")
+
+
+def test_a_language_model_has_a_perplexity_and_no_summaries(trained):
+    record = read_record(trained(variant="nnlm"))
+    assert list(record.scores["test"]) == ["perplexity"] and record.outputs() is None
+
+
+def test_word2vec_starts_the_source_and_target_tables_alike(untrained, toy):
+    writer = untrained("nallapati2016", "words-lvt2k-ptr", target_vocabulary=10)
+    network, texts = writer.network, [source.split() for source, _ in toy]
+    start_from_word2vec(network, texts, writer.vocabulary, writer.recipe, seed=1)
+    source, target = network.embedding.weight, network.decoder.embedding.target.weight
+    assert torch.equal(source[3:10], target[3:])
+    assert source[3:].norm(dim=1).tolist() == pytest.approx([8**0.5] * (len(source) - 3))
+    assert source[:3].any(dim=1).all()  # the special symbols keep their random vectors
