@@ -21,7 +21,11 @@ def summarize(
 
     if isinstance(texts, str):
         raise UserError("summarize takes a list of texts. For one text, pass [text].")
-    return Writer.load(model, device).decoding(decoding).summarize(list(texts))
+    texts = list(texts)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise UserError(f"summarize takes strings, but texts[{index}] is {text!r:.40}.")
+    return Writer.load(model, device).decoding(decoding).summarize(texts)
 
 
 def train(

@@ -3,11 +3,15 @@
 import shlex
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+
+import torch
 
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError, choose
 from sumbook.papers import chapters, get_paper
+from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.results.provenance import provenance
 from sumbook.results.record import RECORD, Record, Run, read_record, write_record
 from sumbook.runs import saved
@@ -28,63 +32,75 @@ def evaluate(
     settings: Mapping[str, object] | None = None,
     device: str = "auto",
 ) -> Record:
-    started, where, settings = time.perf_counter(), pick_device(device), dict(settings or {})
+    """Score a chapter's committed model or a finished run, into a new record in `out`."""
+    started, where = time.perf_counter(), pick_device(device)
     choose("split", split, ("test", "valid"))
     origin = provenance(str(where))
-    changes: dict[str, object] = {}
-
-    run = _baseline_run(Path(model))
-    loaded = None if run else saved.load(model, where)
-    run = run or loaded.card.run  # type: ignore[union-attr]
-    paper, recipe = get_paper(run.chapter), run.recipe
-    rows = load_split(corpus, split, paper.task)
-
-    score: Assess
-    if settings and (loaded is None or paper.task == "labels"):
-        raise UserError(f"{run.variant} does not search, so it has no decoding settings.")
-    if loaded is None:
-        score = _baseline(run)
-    elif paper.task == "labels":
-        from sumbook.runs.extracting import assessor
-
-        score = assessor(loaded)
-    else:
-        usual = for_protocol(Writer.of(loaded), corpus)
-        writer = for_protocol(Writer.of(loaded).decoding(settings), corpus).decoding(settings)
-        recipe, before = writer.recipe.model_dump(mode="json"), usual.recipe.model_dump(mode="json")
-        changes = {name: recipe[name] for name in sorted(settings) if recipe[name] != before[name]}
-        score = lambda rows: assess(writer, rows)  # noqa: E731
+    run, score = _open(model, corpus, settings or {}, where)
+    rows = load_split(corpus, split, get_paper(run.chapter).task)
 
     name = f"{run.variant}-seed{run.seed}"
-    label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in changes.items())])
+    label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
     folder = Path(out) if out else Path("runs", run.chapter, label.replace(" ", ""))
+    if folder.resolve() == Path(model).resolve():
+        raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
     require_free(folder, run.scale)
     evidence, outputs = score(rows)
 
-    command = ["sumbook", "evaluate", str(model) if model in chapters() else f"runs/{name}"]
+    committed = model in chapters()
+    command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
+    rerun = shlex.join([*command, *set_flags(run.decoding)])
     update = {
-        "recipe": recipe,
-        "decoding": changes,
         "trained": run.provenance,
         "provenance": origin,
         "seconds": time.perf_counter() - started,
-        "command": f"{run.command} && " * (model not in chapters())
-        + shlex.join([*command, *set_flags(changes)]),
+        "command": rerun if committed else f"{run.command} && {rerun}",
     }
     outputs = outputs if split == "test" else None
     return write_record(folder, run.model_copy(update=update), {split: evidence}, outputs)
 
 
-def _baseline_run(folder: Path) -> Run | None:
-    run = read_record(folder).run if (folder / RECORD).is_file() else None
-    return run if run and run.kind == "baseline" else None
+def _open(
+    model: str | Path, corpus: str, settings: Mapping[str, object], device: torch.device
+) -> tuple[Run, Assess]:
+    """The run behind `model`, and the function that scores it on a split of `corpus`."""
+    folder = Path(model)
+    if (folder / RECORD).is_file() and (run := read_record(folder).run).kind == "baseline":
+        _refuse_settings(run, settings)
+        return run, _baseline(run)
+    loaded = saved.load(model, device)
+    if get_paper(loaded.card.run.chapter).task == "labels":
+        from sumbook.runs.extracting import assessor
+
+        _refuse_settings(loaded.card.run, settings)
+        return loaded.card.run, assessor(loaded)
+    return _summarizer(loaded, corpus, settings)
+
+
+def _summarizer(
+    model: saved.Saved, corpus: str, settings: Mapping[str, object]
+) -> tuple[Run, Assess]:
+    """The user's settings outrank the protocol's. The run lists those that change something."""
+    writer = Writer.of(model)
+    usual = for_protocol(writer, corpus).recipe.model_dump(mode="json")
+    writer = for_protocol(writer, corpus, settings)
+    recipe = writer.recipe.model_dump(mode="json")
+    changes = {name: recipe[name] for name in sorted(settings) if recipe[name] != usual[name]}
+    run = model.card.run.model_copy(update={"recipe": recipe, "decoding": changes})
+    return run, partial(assess, writer)
 
 
 def _baseline(run: Run) -> Assess:
     """A baseline saves no model, so it is made again from its training split."""
     recipe = get_paper(run.chapter).recipe.checked(run.recipe)
+    assert isinstance(recipe, SummarizerRecipe)
     train = first_rows(load_split(run.corpus, "train"), recipe)
     if train.hash != run.data["train"].hash:
         raise UserError(f"The training split of {run.corpus} has changed since this baseline ran.")
-    return make_baseline(run.variant, train, recipe)[0]  # type: ignore[arg-type]
+    return make_baseline(run.variant, train, recipe)[0]
+
+
+def _refuse_settings(run: Run, settings: Mapping[str, object]) -> None:
+    if settings:
+        raise UserError(f"{run.variant} does not search, so it has no decoding settings.")

@@ -31,7 +31,8 @@ def tune(writer: Writer, split: Split) -> tuple[float, ...]:
     sources = [writer.read(row["source"]) for row in split.rows]
     pairs = [writer.pair(source) for source in sources]
     pools: list[dict[str, np.ndarray]] = [{} for _ in pairs]  # text -> [ROUGE, log p, 4 features]
-    alpha, tried = np.zeros(4), {}
+    tried: dict[tuple[float, ...], float] = {}  # weights -> mean ROUGE of their own decoding
+    alpha = np.zeros(4)
 
     while len(tried) < ROUNDS and (weights := tuple(alpha.round(2).tolist())) not in tried:
         decoder = writer.decoding({"extractive_weights": weights})
@@ -43,7 +44,7 @@ def tune(writer: Writer, split: Split) -> tuple[float, ...]:
                 quality = rouge1(text, split.rows[i]["targets"], protocol)
                 pools[i][text] = np.array([quality, hypothesis.score - f @ weights, *f])
             firsts.append(pools[i][texts[0]][0])
-        tried[weights] = np.mean(firsts)
+        tried[weights] = float(np.mean(firsts))
         alpha = best_weights([np.stack(list(pool.values())) for pool in pools], alpha)
     return max(tried, key=tried.__getitem__)
 

@@ -1,6 +1,6 @@
 """Scoring summaries by the protocol that goes with a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sumbook.corpora.store import Split
 from sumbook.results.record import Evidence
@@ -9,12 +9,17 @@ from sumbook.scoring.signature import TestSet
 from sumbook.scoring.summaries import measure_summaries, protocol_for
 
 
-def for_protocol(writer: Writer, corpus: str) -> Writer:
-    """DUC scores the recall of 75 bytes, so there a model writes a fixed, longer summary."""
-    if protocol_for(corpus) != "duc":
-        return writer
-    length = writer.recipe.duc_length
-    return writer.decoding({"min_length": length, "max_length": length})
+def for_protocol(
+    writer: Writer, corpus: str, settings: Mapping[str, object] | None = None
+) -> Writer:
+    """DUC scores the recall of 75 bytes, so there a model writes a fixed, longer summary. The
+    user's decoding `settings` outrank that."""
+    settings = dict(settings or {})
+    if protocol_for(corpus) == "duc":
+        asked = settings.get("duc_length", writer.recipe.duc_length)
+        length = writer.decoding({"duc_length": asked}).recipe.duc_length
+        settings = {"min_length": length, "max_length": length} | settings
+    return writer.decoding(settings)
 
 
 def summary_evidence(summaries: Sequence[str], split: Split) -> Evidence:

@@ -46,7 +46,9 @@ class Saved:
 
 def stored_tensors(network: nn.Module) -> dict[str, torch.Tensor]:
     """Each tensor once, however many parts share it."""
-    return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+    kept = network.state_dict()
+    tensors = [*network.named_parameters(), *network.named_buffers()]
+    return {name: tensor for name, tensor in tensors if name in kept}
 
 
 def save(
@@ -96,11 +98,15 @@ def load(model: str | Path, device: torch.device) -> Saved:
         card = Card.model_validate(fields)
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None
+    if not (folder / TENSORS).is_file():
+        raise UserError(f"{folder / TENSORS} is missing.")
     weights = (folder / TENSORS).read_bytes()
     if hashlib.sha256(weights).hexdigest() != card.run.weights:
         raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
 
     paper = get_paper(card.run.chapter)
+    if new := ", ".join(sorted(card.run.recipe.keys() - paper.recipe.model_fields.keys())):
+        raise UserError(f"{folder / CARD} has settings this release lacks: {new}. Upgrade sumbook.")
     recipe = paper.recipe.checked(card.run.recipe)
     with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
         network = paper.build(recipe, card.vocabulary)

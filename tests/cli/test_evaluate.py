@@ -1,0 +1,30 @@
+import shutil
+
+import pytest
+
+from sumbook.cli import main
+from sumbook.results.record import read_record
+from sumbook.runs import saved
+
+
+def test_a_committed_model_is_scored_on_every_row(trained, tmp_path, monkeypatch, capsys):
+    shutil.copytree(trained() / saved.MODEL, tmp_path / "rush2015")
+    monkeypatch.setattr(saved, "WEIGHTS", tmp_path)
+    command = "evaluate rush2015 --corpus sample --set beam=7"
+    assert main([*command.split(), "--out", str(tmp_path / "out")]) == 0
+    record = read_record(tmp_path / "out")
+    assert record.run.command == f"sumbook {command}" and len(record.outputs()) == 30
+    assert f"{record.scores['test']['rouge1'].score:.2f}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--corpus absent", "SUMBOOK_DATA"),
+        ("--corpus sample --split train", "Valid: test, valid"),
+        ("--corpus sample --set hidden=3", "Unknown decoding setting 'hidden'"),
+    ],
+)
+def test_a_mistake_is_named_and_writes_nothing(trained, tmp_path, capsys, line, message):
+    assert main(["evaluate", str(trained()), "--out", str(tmp_path / "out"), *line.split()]) == 2
+    assert message in capsys.readouterr().err and not (tmp_path / "out").exists()

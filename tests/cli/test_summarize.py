@@ -1,0 +1,66 @@
+import sys
+
+import pytest
+
+import sumbook
+from sumbook.cli import main, summarize
+
+LINES = ["Shares closed higher on Monday.", "", "Rain\fflooded\u2028Italy.", " \t", "?", "東京", ""]
+
+
+@pytest.fixture
+def run(trained, tmp_path, capsys):
+    model, file = str(trained()), tmp_path / "input.txt"
+
+    def command(content, *options):
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        capsys.readouterr()
+        status = main(["summarize", str(file), "--model", model, *options])
+        out, err = capsys.readouterr()
+        return status, out.split("\n")[:-1], err
+
+    return command
+
+
+def test_n_lines_give_n_lines_and_a_blank_stays_in_its_place(run):
+    status, out, err = run("\n".join(LINES) + "\n", "--set", "min_length=1")
+    assert (status, err) == (0, "")
+    assert [bool(line) for line in out] == [True, False, True, False, True, True, False]
+    assert run("") == (0, [], "")
+
+
+def test_neither_batches_nor_line_ends_change_a_summary(run, trained, monkeypatch):
+    expected = (0, sumbook.summarize(LINES, trained(), beam=3), "")
+    assert run("\n".join(LINES) + "\n", "--beam", "3") == expected
+    monkeypatch.setattr(summarize, "LINES_AT_ONCE", 2)
+    windows = "\ufeff" + "\r\n".join(LINES) + "\r\n"
+    assert run(windows, "--beam", "3", "--batch-size", "1") == expected
+
+
+def test_standard_input_is_read_when_no_file_is_named(trained, tmp_path, monkeypatch, capsys):
+    (tmp_path / "piped").write_text(LINES[0])
+    with (tmp_path / "piped").open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        assert main(["summarize", "--model", str(trained())]) == 0
+    assert capsys.readouterr().out.splitlines() == sumbook.summarize(LINES[:1], trained())
+
+
+def test_a_line_that_the_model_cuts_is_reported(run):
+    status, out, err = run("Rain.\n" + "word " * 2000)
+    assert (status, len(out)) == (0, 2)
+    assert err.startswith("Line 2: the model reads its first") and err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("Rain.", ["--beam", "0"], "beam=0"),
+        ("Rain.", ["--batch-size", "0"], "--batch-size must be 1 or more"),
+        ("Rain.", ["--model", "absent"], "Unknown model 'absent'"),
+        ("Café open".encode("cp1252"), [], "not UTF-8"),
+        pytest.param("a" * 1_000_001, [], "Line 1 is longer", id="long line"),
+    ],
+)
+def test_a_mistake_gives_one_message(run, content, options, message):
+    status, out, err = run(content, *options)
+    assert (status, out) == (2, []) and message in err and err.count("\n") == 1
