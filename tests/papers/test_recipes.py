@@ -1,0 +1,77 @@
+import pytest
+import torch
+
+from sumbook.errors import UserError
+from sumbook.papers import chapters, get_paper
+from sumbook.papers.paper import SCALES
+from sumbook.text.vocabulary import Vocabulary
+
+PAPERS = [paper for paper in map(get_paper, chapters()) if paper.task == "summaries"]
+VARIANTS = [pytest.param(paper, name, id=name) for paper in PAPERS for name in paper.variants]
+RUSH = get_paper("rush2015")
+
+
+def on_meta(paper, variant, words=1000):
+    """A variant at the paper's sizes, with no memory behind its weights."""
+    vocabulary = Vocabulary([""] * words, [1] * words, words)
+    with torch.device("meta"):
+        return paper.build(paper.recipe_for(variant, "paper"), vocabulary)
+
+
+@pytest.mark.parametrize(("paper", "variant"), VARIANTS)
+def test_every_variant_builds_at_the_papers_sizes(paper, variant):
+    network = on_meta(paper, variant)
+    assert len(network.output) == 1000
+    assert network.output.table is not network.embedding
+
+
+def test_abs_has_the_papers_matrices():
+    V, D, H, C = 1000, 200, 400, 5
+    E = G = D * V
+    F, U, P, output = H * V, H * C * D + H, H * C * D, 2 * V * H + V
+    assert sum(p.numel() for p in on_meta(RUSH, "abs").parameters()) == E + G + F + U + P + output
+
+
+def test_simple_attention_reads_out_550_of_600_units_twice():
+    decoder = on_meta(get_paper("lopyrev2015"), "simple").decoder
+    assert (decoder.lstm.num_layers, decoder.lstm.hidden_size, decoder.width) == (4, 600, 1100)
+
+
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("corpus", [None, "reuters21578", "cnndm-25k"])
+def test_the_variants_of_a_chapter_get_one_budget(paper, scale, corpus):
+    recipes = [paper.recipe_for(variant, scale, corpus) for variant in paper.systems]
+    assert len({(r.examples, r.epochs, r.train_rows) for r in recipes}) == 1
+
+
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+def test_no_two_variants_are_the_same(paper):
+    recipes = {paper.recipe_for(variant, "paper") for variant in paper.variants}
+    assert len(recipes) == len(paper.variants)
+
+
+def test_the_users_settings_outrank_the_variants_and_the_scales():
+    recipe = RUSH.recipe_for("abs", "smoke", overrides={"encoder": "bow", "epochs": "3"})
+    assert (recipe.encoder, recipe.epochs, recipe.examples) == ("bow", 3, None)
+
+
+def test_only_gigaword_masks_digits():
+    assert RUSH.recipe_for("abs", "cpu", "gigaword-35k").preprocessing == "rush"
+    assert RUSH.recipe_for("abs", "cpu", "my-news").preprocessing == "plain"
+
+
+@pytest.mark.parametrize(
+    ("chapter", "variant", "scale", "overrides", "message"),
+    [
+        ("rush2016", "abs", "cpu", {}, "Did you mean 'rush2015'"),
+        ("rush2015", "abz", "cpu", {}, "Did you mean 'abs'"),
+        ("rush2015", "abs", "cpuu", {}, "Did you mean 'cpu'"),
+        ("rush2015", "abs", "cpu", {"test_rows": 5}, "keeps every test row"),
+        ("lopyrev2015", "simple", "paper", {"attention_units": 600}, "less than hidden"),
+        ("nallapati2016", "words-lvt2k-exp", "paper", {"word2vec_epochs": 0}, "cannot be 0"),
+    ],
+)
+def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):
+    with pytest.raises(UserError, match=message):
+        get_paper(chapter).recipe_for(variant, scale, overrides=overrides)

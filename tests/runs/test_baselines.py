@@ -1,0 +1,49 @@
+import math
+import random
+
+import pytest
+
+import sumbook
+from sumbook.results.record import read_record
+from sumbook.runs.baselines import prefix, retrieve
+
+
+def bm25(query, document, documents, k1=1.5, b=0.75):
+    length, total = len(document) * len(documents) / sum(map(len, documents)), 0
+    for word in query:
+        n, tf = sum(word in other for other in documents), document.count(word)
+        idf = math.log(1 + (len(documents) - n + 0.5) / (n + 0.5))
+        total += idf * tf / (tf + k1 * (1 - b + b * length))
+    return total
+
+
+def test_prefix_is_75_characters_even_in_mid_word():
+    assert prefix("words\n " * 20) == "words " * 12 + "wor"
+
+
+def test_retrieval_finds_the_best_document_by_the_bm25_formula():
+    draw = random.Random(0)
+    texts = [draw.choices("abcdefghijklmnop", k=draw.randint(1, 9)) for _ in range(60)]
+    documents, queries = texts[:30], texts[30:]
+    for query, found in zip(queries, retrieve(documents, queries), strict=True):
+        scores = [bm25(query, document, documents) for document in documents]
+        assert scores[found] == pytest.approx(max(scores))
+
+
+def test_a_tie_goes_to_the_earliest_row():
+    assert retrieve([["a"], ["b"], ["b"]], [["b"], ["unseen"]]) == [1, 0]
+
+
+def test_ir_writes_the_headline_of_the_nearest_training_source(add_corpus, tmp_path):
+    train = [("Rain fell in Italy", "Floods"), ("Shares rose in Tokyo", "Stocks up")]
+    test = [("Tokyo shares fell", "Stocks down"), ("More rain", "Wet")]
+    add_corpus("mine", train=train, valid=test, test=test)
+    sumbook.train("rush2015", tmp_path / "run", variant="ir", corpus="mine")
+    assert read_record(tmp_path / "run").outputs() == ["stocks up", "floods"]
+
+
+def test_kneser_ney_and_the_networks_predict_the_same_tokens(trained):
+    ngram, network = (read_record(trained(variant=name)) for name in ("kneser-ney", "abs"))
+    assert ngram.run.vocabulary == network.run.vocabulary is not None
+    tokens = [record.measures("test")["perplexity"].rows[:, 1] for record in (ngram, network)]
+    assert tokens[0].tolist() == tokens[1].tolist()

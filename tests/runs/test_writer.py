@@ -1,0 +1,44 @@
+import pytest
+import torch
+
+from sumbook.errors import UserError
+from sumbook.runs.pointing import pointer_measures
+
+
+def pointer(untrained, switch, **changes):
+    writer = untrained("nallapati2016", "words-lvt2k-ptr", min_length=2, max_length=2, **changes)
+    writer.network.switch.v.bias.data.fill_(switch)
+    return writer
+
+
+@pytest.mark.parametrize("frequent", [None, 5])
+def test_pointing_at_an_unknown_word_prints_it(untrained, frequent):
+    writer = pointer(untrained, -100, no_repeat=1, no_unknown=True, frequent_words=frequent)
+    written = writer.summarize(["Zebras quokka zebras", "Emu gnu"])
+    assert [sorted(text.split()) for text in written] == [["quokka", "zebras"], ["emu", "gnu"]]
+
+
+@pytest.mark.parametrize(("switch", "pointed"), [(-100, 2), (100, 0)])
+def test_the_pointers_use_and_accuracy(untrained, switch, pointed):
+    writer = pointer(untrained, switch)
+    rows = [("zebras zebras", "the zebras"), ("cat", "cat quokka")]
+    pairs = [writer.pair(writer.read(source), summary) for source, summary in rows]
+    measures = pointer_measures(writer, pairs, [best for (best,) in writer.search(pairs)])
+    assert measures["pointer_use"].rows.tolist() == [[pointed, 2]] * 2
+    assert measures["pointer_accuracy"].rows.tolist() == [[1, 1], [0, 0]]
+
+
+def test_a_shortlist_limits_a_summary_to_frequent_and_source_words(untrained):
+    writer = untrained("rush2015", "abs", frequent_words=4, no_repeat=1, min_length=4, max_length=4)
+    (summary,) = writer.summarize(["it purred"])
+    assert sorted(summary.split()) == ["<unk>", "cat", "it", "purred"]
+
+
+def test_an_alignment_has_a_distribution_for_each_summary_word(untrained):
+    writer = untrained("rush2015", "abs", min_length=5)
+    source, summary, weights = writer.align("A dog barked")
+    assert source == ["a", "dog", "barked"]
+    assert [" ".join(summary)] == writer.summarize(["A dog barked"])
+    torch.testing.assert_close(weights @ torch.ones(3), torch.ones(5))
+    with pytest.raises(UserError, match="no attention"):
+        untrained("rush2015", "bow").align("A dog barked")
