@@ -1,0 +1,77 @@
+"""From labelled reviews to tensors.
+
+A batch holds no padding. Its words lie end to end, with counts that say where each sentence and
+each review stops. W is the number of words in a batch, and N the number of sentences.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sumbook.corpora.store import Split
+from sumbook.errors import UserError
+from sumbook.text.reviews import Span, sentence_spans, words
+from sumbook.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Review:
+    text: str
+    spans: list[Span]  # of its sentences
+    words: list[str]
+    lengths: list[int]  # the words in each sentence
+    label: int
+
+    @classmethod
+    def read(cls, text: str, label: int = 0) -> "Review":
+        spans = sentence_spans(text) or [(0, 0)]  # an empty corpus row still gets a score
+        found = [[word for word, _ in words(text[start:end])] for start, end in spans]
+        tokens = [word for sentence in found for word in sentence]
+        return cls(text, spans, tokens, [len(sentence) for sentence in found], label)
+
+    @property
+    def sentences(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+
+def read_reviews(split: Split) -> list[Review]:
+    return [Review.read(row["text"], int(row["label"])) for row in split.rows]
+
+
+def hold_out(split: Split, rows: int | None) -> tuple[Split, Split]:
+    """Training rows, and `rows` validation rows, but at most a tenth. Every seed gets the same."""
+    if len(split.rows) < 10:
+        raise UserError(f"{split.corpus} needs a valid split, or 10 or more training rows.")
+    order = np.random.RandomState(0).permutation(len(split.rows))  # a stream that NumPy keeps fixed
+    held = set(order[: len(order) // 10][:rows].tolist())
+    train = [row for index, row in enumerate(split.rows) if index not in held]
+    valid = [split.rows[index] for index in sorted(held)]
+    return Split(split.corpus, "train", train), Split(split.corpus, "valid", valid)
+
+
+class Reviews(NamedTuple):
+    """A batch."""
+
+    words: Tensor  # [W]
+    lengths: Tensor  # [N]: the words in each sentence
+    sizes: Tensor  # [B]: the sentences in each review
+    labels: Tensor  # [B]
+
+
+def collate(
+    reviews: Sequence[Review], vocabulary: Vocabulary, device: torch.device | str = "cpu"
+) -> Reviews:
+    columns = (
+        vocabulary.encode(word for review in reviews for word in review.words),
+        [length for review in reviews for length in review.lengths],
+        [len(review) for review in reviews],
+        [review.label for review in reviews],
+    )
+    return Reviews(*(torch.from_numpy(np.array(c, dtype=np.int64)).to(device) for c in columns))
