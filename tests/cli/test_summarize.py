@@ -1,3 +1,4 @@
+import io
 import sys
 
 import pytest
@@ -43,6 +44,15 @@ def test_standard_input_is_read_when_no_file_is_named(trained, tmp_path, monkeyp
         monkeypatch.setattr(sys, "stdin", piped)
         assert main(["summarize", "--model", str(trained())]) == 0
     assert capsys.readouterr().out.splitlines() == sumbook.summarize(LINES[:1], trained())
+
+
+def test_a_copied_word_is_printed_as_utf8_in_any_locale(trained, tmp_path, monkeypatch):
+    model = str(trained("nallapati2016", "feats-lvt2k-ptr"))
+    (tmp_path / "text").write_bytes("東京".encode())
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    settings = "source_only=true,min_length=1,max_length=1"
+    assert main(["summarize", str(tmp_path / "text"), "--model", model, "--set", settings]) == 0
+    assert sys.stdout.buffer.getvalue().decode().split() == ["東京"]
 
 
 def test_a_line_that_the_model_cuts_is_reported(run):

@@ -88,6 +88,17 @@ def test_a_wide_beam_equals_exhaustive_search(penalty, n_best):
         assert [h.score for h in found] == pytest.approx(list(map(score, expected)), abs=1e-5)
 
 
+def test_the_search_waits_for_a_summary_that_wins_only_at_full_length():
+    """Ending at once scores log 0.6. Four words score log 0.4 / 4, which is more."""
+    after = torch.tensor([[0, 0, 0, 1]] * 2 + [[0, 0, 0.6, 0.4], [0, 0, 0, 1]]).log()
+    settings = SearchSettings(beam=2, max_length=4, length_penalty=1)
+    words = torch.arange(4)[None]
+    ((best,),) = beam_search(
+        lambda last, state: (after[last], state), (), words, words > 1, settings
+    )
+    assert best.words == [3, 3, 3, 3]
+
+
 def repeats(words, n):
     grams = [tuple(words[i : i + n]) for i in range(len(words) - n + 1)]
     return len(set(grams)) < len(grams)

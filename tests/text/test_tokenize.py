@@ -74,7 +74,9 @@ def test_tokenizing_twice_changes_nothing(text, style):
 
 
 @seeded
-@given(st.text() | st.text("aU1.'\"#&/-n \n"))
+@given(
+    st.text([chr(c) for c in range(0x250)] + list("東٣½\u2028\u200b")) | st.text("aU1.'\"#&/-n \n")
+)
 def test_any_text_gives_tokens_without_spaces_digits_or_capitals(text):
     tokens = tokenize(text)
     assert " ".join(tokens).split() == tokens

@@ -8,6 +8,7 @@ example:
 """
 
 import argparse
+import io
 import itertools
 import sys
 
@@ -39,6 +40,8 @@ def run(args: argparse.Namespace) -> None:
     settings = parse_settings(args.settings) | ({} if args.beam is None else {"beam": args.beam})
     writer = Writer.load(args.model, args.device).decoding(settings)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pointer can copy any word of the input
+        sys.stdout.reconfigure(encoding="utf-8")
     lines = enumerate(read_lines(args.file), 1)
     at_once = 1 if args.file is None and sys.stdin.isatty() else LINES_AT_ONCE
     while chunk := list(itertools.islice(lines, at_once)):

@@ -97,7 +97,8 @@ def _parse(line: str, task: Task, where: str) -> Row:
     try:
         row = json.loads(line)
     except json.JSONDecodeError as error:
-        raise UserError(f"{where}: not JSON ({error.msg}).") from None
+        advice = f"Each line must be one whole row, like {ROW_FORMS[task]}."
+        raise UserError(f"{where}: not JSON ({error.msg}). {advice}") from None
     match task, row:
         case "summaries", {"source": str(), "targets": [_, *_] as targets} if all(
             isinstance(target, str) for target in targets
