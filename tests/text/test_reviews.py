@@ -46,19 +46,10 @@ def test_no_character_is_lost_or_repeated():
 
 def test_numbers_and_symbols_share_tokens_and_tags_have_none():
     found = tokens("<i>Wow</i>, 1,000 stars &amp; <sigh> 😀😀?!")
-    assert found == "wow , 0 stars , , sigh , , ? !".replace(",", "<symbol>").replace(
-        "0", "<number>"
-    ).split(" ")
+    assert " ".join(found).replace("<symbol>", "$") == "wow $ <number> stars $ $ sigh $ $ ? !"
 
 
 @pytest.mark.parametrize("text", ["It's café, didn't", "IT’S CAFÉ, DIDN’T", "it 's café , did n't"])
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_ways_of_typing_the_same_words(text, form):
-    assert tokens(unicodedata.normalize(form, text)) == [
-        "it",
-        "'s",
-        "café",
-        "<symbol>",
-        "did",
-        "n't",
-    ]
+    assert " ".join(tokens(unicodedata.normalize(form, text))) == "it 's café <symbol> did n't"

@@ -46,9 +46,27 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> ConvNet:
     return ConvNet(embedding, sentence, document)
 
 
-FULL = {"epochs": 4, "batch_size": 50, "bucket_batches": 1, "schedule": "linear"}
-SMOKE = FULL | {"train_rows": 200, "valid_rows": 20, "test_rows": 20, "min_count": 2}
-SMOKE |= {"epochs": 10, "batch_size": 20, "learning_rate": 0.02, "word2vec_size": 10}
+# The paper says nothing of training. These settings had the lowest validation loss of those tried.
+# They take minutes on a CPU, so every scale but smoke is the full replication.
+FULL = {
+    "epochs": 5,
+    "batch_size": 50,
+    "bucket_batches": 1,  # a batch holds no padding, so its reviews need not be of like length
+    "learning_rate": 0.003,
+    "schedule": "linear",
+    "weight_decay": 0.8,
+    "dropout": 0.3,
+}
+SMOKE = FULL | {
+    "train_rows": 200,
+    "valid_rows": 20,
+    "test_rows": 20,
+    "min_count": 2,
+    "epochs": 10,
+    "batch_size": 20,
+    "learning_rate": 0.02,
+    "word2vec_size": 10,
+}
 
 PAPER = paper.Paper(
     name="denil2014",

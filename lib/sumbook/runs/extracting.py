@@ -30,6 +30,7 @@ from sumbook.saliency.reviews import sentence_embeddings, sentence_scores
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.loop import row_losses
 from sumbook.training.progress import terminal
 
 COUNTS, PERCENTS = (2, 3, 4, 5), (20, 25, 33, 50)  # the extract sizes of Table 1
@@ -52,7 +53,13 @@ def run_classifier(job: Job) -> Record:
     torch.manual_seed(job.seed)
     network = job.paper.build(job.recipe, vocabulary)
     batch = partial(collate, vocabulary=vocabulary, device=job.device)
-    job.fit(network, (reviews, held), batch, job.describe([whole, valid]), vocabulary)
+
+    def accuracy() -> dict[str, float]:
+        losses = row_losses(network, held, batch, job.recipe.batch_size)[:, 0]
+        return {"accuracy": 100 * float(np.mean(losses < np.log(2)))}  # p(true label) > 1/2
+
+    described = job.describe([whole, valid])
+    job.fit(network, (reviews, held), batch, described, vocabulary, monitor=accuracy)
 
     model = saved.load(job.folder, job.device)
     assess, run = Assessor.of(model, reviews), model.card.run
