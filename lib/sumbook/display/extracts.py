@@ -1,0 +1,151 @@
+"""The Denil chapter's tables and figures, from its records."""
+
+import numpy as np
+import seaborn as sns
+
+from sumbook.display.figures import Picture, canvas
+from sumbook.display.tables import Records, published_unless
+from sumbook.errors import UserError
+from sumbook.results.formats import Cell, Table
+from sumbook.results.systems import System, select
+from sumbook.results.tables import setting
+from sumbook.runs import rationales
+from sumbook.runs.extracting import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
+from sumbook.scoring.statistics import Interval, Measure, bootstrap
+
+METHODS = {
+    "convnet": "ConvNet",
+    "signed": "ConvNet, signed",
+    "norm": "Gradient norm",
+    "deletion": "Leave one out",
+    "untrained": "Untrained ConvNet",
+    "word2vec": "Word2vec",
+    "bayes": "Naive Bayes",
+    "longest": "Longest",
+    "random": "Random",
+    "first_last": "First and last",
+}
+SIZES = {str(m): f"{m} sentences" for m in COUNTS} | {f"{p}pct": f"{p}%" for p in PERCENTS}
+INTERVALS = "Ours have 95% intervals, over reviews and over any seeds."
+
+
+def in_words(found: Interval, unit: str) -> str:
+    return f"{found.score:.2f}{unit} (95% interval {found.low:.2f} to {found.high:.2f})"
+
+
+class Extracts:
+    """The published runs, unless given others."""
+
+    def __init__(self, records: Records = None):
+        self.at = setting("denil2014", published_unless(records))
+        self.system = self.on(self.at.corpus)
+
+    def on(self, corpus: str) -> System:
+        found = select(self.at.systems, self.at.paper.systems["convnet"], corpus)
+        if found is None:
+            raise UserError(f"No run of the usual recipe was scored on {corpus}.")
+        return found
+
+    def score(self, metric: str) -> Interval:
+        return self.system.score("test", metric)
+
+    def gap(self, first: str, second: str) -> Interval:
+        """One accuracy less another, paired by review and by seed."""
+        pairs = zip(self.system.measures("test", first), self.system.measures("test", second))
+        return _over_seeds([Measure("average", 100 * (a.rows - b.rows)) for a, b in pairs])
+
+    def published(self, metric: str) -> str | None:
+        return next((str(f) for f in self.at.paper.figures if f.metric == metric), None)
+
+    def verdict_table(self) -> Table:
+        metrics = {"Whole review": "whole"}
+        for method in ("convnet", "word2vec", "random", "first_last"):
+            metrics[METHODS[method]] = _at_two(method)
+        rows: list[dict[str, Cell]] = [
+            {"Extract": name, "Ours": self.score(metric), "Paper": self.published(metric)}
+            for name, metric in metrics.items()
+        ]
+        return self._beside_paper("Naive Bayes accuracy (%) on extracts of two sentences.", rows)
+
+    def size_table(self) -> Table:
+        rows: list[dict[str, Cell]] = [{"Kept": name} for name in SIZES.values()]
+        for row, size in zip(rows, SIZES):
+            for method in ("convnet", "word2vec", "random"):
+                row[METHODS[method]] = self.score(f"{method}_{size}")
+                row[f"Paper {METHODS[method]}"] = self.published(f"{method}_{size}")
+        return self._beside_paper("Naive Bayes accuracy (%) at each size.", rows)
+
+    def size_figure(self, caption: str = "") -> Picture:
+        whole, colours = self.score("whole"), sns.color_palette("colorblind")
+        axes_of = {"Sentences kept": (COUNTS, ""), "Share of sentences kept (%)": (PERCENTS, "pct")}
+        with canvas(7.5, 3.8) as figure:
+            panels = figure.subplots(1, 2, sharey=True)
+            for axes, (label, (sizes, unit)) in zip(panels, axes_of.items()):
+                axes.axhline(whole.score, color="0.3", linestyle="--", label="Whole review")
+                axes.axhspan(whole.low, whole.high, color="0.3", alpha=0.12, linewidth=0)
+                for method, colour, marker in zip(AT_EVERY_SIZE, colours, "osD^"):
+                    found = [self.score(f"{method}_{size}{unit}") for size in sizes]
+                    y, low, high = zip(*((f.score, f.low, f.high) for f in found))
+                    style = {"color": colour, "marker": marker, "label": METHODS[method]}
+                    sns.lineplot(x=sizes, y=y, legend=False, ax=axes, **style)
+                    axes.fill_between(sizes, low, high, color=colour, alpha=0.2, linewidth=0)
+                axes.set(xlabel=label, ylabel="Naive Bayes accuracy (%)", xticks=sizes)
+            handles = panels[0].get_legend_handles_labels()
+            figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)
+        lines = ", ".join(
+            f"{METHODS[m]} {self.score(f'{m}_2').score:.1f} to {self.score(f'{m}_5').score:.1f}"
+            for m in AT_EVERY_SIZE
+        )
+        alt = f"Accuracy against extract size. From two sentences to five: {lines}."
+        return Picture(figure, alt, f"{caption} Bands are 95% intervals. {self.at}".strip())
+
+    def method_table(self) -> Table:
+        rows: list[dict[str, Cell]] = []
+        for method, name in METHODS.items():
+            rows.append({"Ranking": name, "Naive Bayes accuracy": self.score(_at_two(method))})
+            for test in ("comprehensiveness", "sufficiency") * (method in TESTED_FOR_FAITH):
+                rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
+        caption = f"Extracts of two sentences from the test reviews. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def by_correctness(self) -> Table:
+        """The judge's accuracy where the network's own label is right, and where it is wrong."""
+        metrics = {"Whole review": "whole"}
+        metrics |= {METHODS[method]: _at_two(method) for method in ("convnet", "signed", "bayes")}
+        right = [measure.rows for measure in self.system.measures("test", "accuracy")]
+        groups = {"Network right": right, "Network wrong": [1 - rows for rows in right]}
+        rows: list[dict[str, Cell]] = [{"Extract": name} for name in metrics]
+        for row, metric in zip(rows, metrics.values()):
+            for name, members in groups.items():
+                pairs = zip(self.system.measures("test", metric), members)
+                runs = [Measure("ratio", np.c_[m.rows * among, among]) for m, among in pairs]
+                row[name] = _over_seeds(runs)
+        caption = f"Naive Bayes accuracy (%), with extracts of two sentences. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def rationale_table(self) -> Table:
+        system = self.on(rationales.CORPUS)
+        rows: list[dict[str, Cell]] = []
+        for method, name in {"chance": "Chance", **METHODS}.items():
+            rows.append({"Ranking": name})
+            for kind, label in (("marked", "Marked"), ("auc", "AUC")):
+                for split in system.records[0].splits:
+                    if system.has(split, f"{kind}_{method}"):
+                        rows[-1][f"{label}, {split}"] = system.score(split, f"{kind}_{method}")
+        sizes = (f"{s.test_set.rows:,} {name}" for name, s in system.records[0].splits.items())
+        caption = f"Agreement with people (%) on {rationales.CORPUS}: {', '.join(sizes)} reviews."
+        return Table(f"{caption} {self.at}", list(rows[1]), rows, [INTERVALS])
+
+    def _beside_paper(self, caption: str, rows: list[dict[str, Cell]]) -> Table:
+        note = "≈ From the paper's Table 1. Approximate: not checked against a copy of the paper."
+        return Table(f"{caption} {self.at}", list(rows[0]), rows, [INTERVALS, note])
+
+
+def _over_seeds(runs: list[Measure]) -> Interval:
+    """Unlike `estimate`, this lets an interval reach below zero."""
+    found = bootstrap([runs], np.positive)
+    return Interval(found.score, found.low, found.high)
+
+
+def _at_two(method: str) -> str:
+    return method if method == "first_last" else f"{method}_2"
