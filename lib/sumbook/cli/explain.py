@@ -10,6 +10,7 @@ example:
 """
 
 import argparse
+import io
 import json
 import os
 import re
@@ -46,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(found))
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the review's own text is printed
+        sys.stdout.reconfigure(encoding="utf-8")
     styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(f"{found['label']} (probability {found['probability']:.3f})\n")
     for sentence in found["sentences"]:

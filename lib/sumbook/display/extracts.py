@@ -1,5 +1,7 @@
 """The Denil chapter's tables and figures, from its records."""
 
+from typing import Literal
+
 import numpy as np
 import seaborn as sns
 
@@ -123,18 +125,20 @@ class Extracts:
         caption = f"Naive Bayes accuracy (%), with extracts of two sentences. {self.at}"
         return Table(caption, list(rows[0]), rows, [INTERVALS])
 
-    def rationale_table(self) -> Table:
+    def rationale_table(self, kind: Literal["marked", "auc"]) -> Table:
         system = self.on(rationales.CORPUS)
-        rows: list[dict[str, Cell]] = []
-        for method, name in {"chance": "Chance", **METHODS}.items():
-            rows.append({"Ranking": name})
-            for kind, label in (("marked", "Marked"), ("auc", "AUC")):
-                for split in system.records[0].splits:
-                    if system.has(split, f"{kind}_{method}"):
-                        rows[-1][f"{label}, {split}"] = system.score(split, f"{kind}_{method}")
-        sizes = (f"{s.test_set.rows:,} {name}" for name, s in system.records[0].splits.items())
-        caption = f"Agreement with people (%) on {rationales.CORPUS}: {', '.join(sizes)} reviews."
-        return Table(f"{caption} {self.at}", list(rows[1]), rows, [INTERVALS])
+        splits = {
+            f"{name.capitalize()}, {scored.test_set.rows:,} reviews": name
+            for name, scored in system.records[0].splits.items()
+        }
+        rows: list[dict[str, Cell]] = [
+            {"Ranking": name, **{c: system.score(s, f"{kind}_{method}") for c, s in splits.items()}}
+            for method, name in {"chance": "Chance", **METHODS}.items()
+            if system.has("test", f"{kind}_{method}")
+        ]
+        what = "AUC" if kind == "auc" else "Marked"
+        caption = f"{what} (%), on each split of {rationales.CORPUS}. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
 
     def _beside_paper(self, caption: str, rows: list[dict[str, Cell]]) -> Table:
         note = "≈ From the paper's Table 1. Approximate: not checked against a copy of the paper."

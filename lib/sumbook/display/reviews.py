@@ -49,11 +49,9 @@ def _word(word: dict[str, Any], best: float) -> str:
 
 
 def try_it(reader: Reader, count: int = 6) -> widgets.VBox:
-    """The sample's first test reviews of each label, with a slider for the extract's size."""
-    rows = sample_reviews()
-    by_label = ([row for row in rows if row["label"] == label] for label in (1, 0))
+    """The sample's first test reviews, with a slider for the extract's size."""
     pages = {}
-    for row in [row for pair in zip(*by_label) for row in pair][:count]:
+    for row in sample_reviews()[:count]:
         extracts = [panel(highlighted(reader.explain(row["text"], m))) for m in (1, 2, 3, 4)]
         pages[" ".join(row["text"].split()[:6]) + " …"] = stepper("Sentences", extracts)
     return gallery("Review", pages)
