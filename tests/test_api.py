@@ -7,7 +7,7 @@ TEXTS = ["Shares closed higher on Monday.", " ", "Heavy rain flooded homes in It
 
 
 def test_the_public_names():
-    assert sumbook.__all__ == ["UserError", "__version__", "score", "summarize", "train"]
+    assert sumbook.__all__ == ["UserError", "__version__", "explain", "score", "summarize", "train"]
     assert all(hasattr(sumbook, name) for name in sumbook.__all__)
     assert not hasattr(sumbook, "absent")
 

@@ -12,7 +12,7 @@ from sumbook.site import source_of, table_of_contents
 ROOT = Path(__file__).parents[1]
 PAGES = table_of_contents(ROOT)
 CHAPTERS = [page for page in PAGES if page.startswith("book/chapters/")]
-NOTEBOOKS = sorted(ROOT.glob("book/*/*.ipynb"))
+NOTEBOOKS = sorted([*ROOT.glob("book/*.ipynb"), *ROOT.glob("book/*/*.ipynb")])
 
 
 def test_the_table_of_contents_lists_every_page():

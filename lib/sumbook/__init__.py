@@ -7,12 +7,18 @@ from sumbook.errors import UserError
 
 if TYPE_CHECKING:
     from sumbook.api import summarize, train
+    from sumbook.runs.reader import explain
     from sumbook.scoring.summaries import score
 
 __version__ = "0.1.0"
-__all__ = ["UserError", "__version__", "score", "summarize", "train"]
+__all__ = ["UserError", "__version__", "explain", "score", "summarize", "train"]
 
-_HOMES = {"score": "scoring.summaries", "summarize": "api", "train": "api"}
+_HOMES = {
+    "explain": "runs.reader",
+    "score": "scoring.summaries",
+    "summarize": "api",
+    "train": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

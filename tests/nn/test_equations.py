@@ -126,7 +126,7 @@ def ras(network, recipe, source, target):
     else:
         positions = network.encoder.l if recipe.encoder == "positions" else [0] * len(x)
         z, values = convolve(network.encoder.B, [x_j + l for x_j, l in zip(x, positions)]), x
-    h = m = torch.zeros(recipe.embedding)
+    h, m = decoder.first[0, 0], decoder.first[-1, 0]
     for previous, word in zip([END, *target], target):
         c = average(softmax(z_j @ h for z_j in z), values)
         W1, W2, W3 = decoder.cell.W.weight.chunk(3, dim=1)

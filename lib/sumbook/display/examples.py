@@ -1,4 +1,4 @@
-"""Example summaries. They come from the model-written sample, since real corpora cannot be shown."""
+"""Example summaries, from the model-written sample: real corpora may not be shown."""
 
 from collections.abc import Mapping
 

@@ -1,8 +1,12 @@
 """Recipes as tables, so that a page cannot drift from the code."""
 
+import json
+from collections.abc import Sequence
+
 from sumbook.papers import get_paper
-from sumbook.papers.paper import Recipe
+from sumbook.paths import BOOK
 from sumbook.results.formats import Cell, Table
+from sumbook.settings import Settings
 
 
 def recipe_table(chapter: str) -> Table:
@@ -18,14 +22,33 @@ def recipe_table(chapter: str) -> Table:
     return Table(caption, ["Setting", *scales], rows)
 
 
-def settings_table(recipe: type[Recipe], beyond: type | None = None) -> Table:
-    """What each field means. `beyond` leaves out the fields of a base class."""
+def settings_table(
+    recipe: type[Settings], beyond: Sequence[type[Settings]] = (), caption: str = ""
+) -> Table:
+    """What each field means. `beyond` leaves out the fields of other classes."""
     rows: list[dict[str, Cell]] = [
         {"Setting": name, "Meaning": " ".join((field.description or "").replace("`", "").split())}
         for name, field in recipe.model_fields.items()
-        if name not in getattr(beyond, "model_fields", ())
+        if not any(name in other.model_fields for other in beyond)
     ]
-    return Table("", ["Setting", "Meaning"], rows, prose=("Meaning",))
+    return Table(caption, ["Setting", "Meaning"], rows, prose=("Meaning",))
+
+
+def optimizer_table() -> Table:
+    """The record that benchmarks/paper_optimizers.py writes."""
+    record = json.loads((BOOK / "guide" / "paper-optimizers.json").read_text(encoding="utf-8"))
+    rows: list[dict[str, Cell]] = [
+        {
+            "Model": f"{check['chapter']}: {check['variant']}",
+            "Optimizer": f"{check['optimizer']} at {check['learning_rate']:g}",
+            "In our recipe": "yes" if check["in_recipe"] else "no",
+            "Updates": f"{check['updates']} of {check['batch_size']}",
+            "Loss before": f"{check['before']:.2f}",
+            "After": "not finite" if check["after"] is None else f"{check['after']:.2f}",
+        }
+        for check in record["checks"]
+    ]
+    return Table(f"Validation loss in nats a word, on {record['corpus']}.", list(rows[0]), rows)
 
 
 def _text(value: object) -> str:

@@ -40,10 +40,11 @@ class RASDecoder(StepwiseDecoder):
     ):
         super().__init__()
         self.embedding, self.cell, self.score = embedding, cell, score
+        self.first = nn.Parameter(0.3 * torch.randn(cell.parts, 1, size))  # h_0, the first query
         self.width = 2 * size
 
     def start(self, memory: Memory) -> State:
-        return (torch.zeros_like(memory.values[:, 0]),) * self.cell.parts
+        return self.first.expand(-1, len(memory.mask), -1).unbind()
 
     def step(self, y: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
         c, scores = attend(self.score(state[0][:, None], memory), memory)  # α ∝ exp(z_j · h_t-1)

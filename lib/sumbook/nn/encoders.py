@@ -70,7 +70,7 @@ class PositionalEncoder(nn.Module):
 
     def __init__(self, size: int, positions: int, width: int):
         super().__init__()
-        self.l = nn.Parameter(0.1 * torch.randn(positions, size)) if positions else None
+        self.l = nn.Parameter(0.2 * torch.randn(positions, size)) if positions else None
         self.B = nn.Conv1d(size, size, width, padding="same", bias=False)
 
     def forward(self, x: Tensor, source: Source) -> Memory:

@@ -28,10 +28,15 @@ class WordSoftmax(nn.Module):
         rows = slice(len(self)) if words is None else words
         return F.linear(self.project(features), self.table.weight[rows], self.bias[rows])
 
-    def log_likelihood(self, features: Tensor, gold: Tensor, words: Tensor | None) -> Tensor:
+    def log_likelihood(
+        self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Tensor | None = None
+    ) -> Tensor:
         """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
         column = gold if words is None else torch.searchsorted(words, gold)
-        return -F.cross_entropy(self(features, words), column, reduction="none")
+        logits = self(features, words)
+        if offset is not None:
+            logits += offset
+        return -F.cross_entropy(logits, column, reduction="none")
 
     def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
         """log p [B, T, C] over each input's own C candidates, from features [B, T, *]."""

@@ -31,6 +31,18 @@ class StackedLSTMEncoder(nn.Module):
             states, _ = pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])
         return Memory(states, states, source.mask, final=(h.transpose(0, 1), m.transpose(0, 1)))
 
+    @torch.no_grad()
+    def start_transparent(self) -> None:
+        """Start each layer's last D units as a wire for the current word's embedding: input and
+        output gates open, forget gate shut. Training is free to change that."""
+        H = self.lstm.hidden_size
+        D = min(self.lstm.input_size, H)
+        for layer in range(self.lstm.num_layers):
+            weight = getattr(self.lstm, f"weight_ih_l{layer}").view(4, H, -1)  # i, f, g, o
+            bias = getattr(self.lstm, f"bias_ih_l{layer}").view(4, H)
+            weight[2, -D:, -D:].diagonal().add_(1.5)
+            bias[:, -D:] += bias.new_tensor([[2.0], [-2.0], [0.0], [2.0]])
+
 
 class BiGRU(nn.Module):
     """[forward state; backward state] at each position. The backward GRU reads each row reversed
@@ -48,6 +60,15 @@ class BiGRU(nn.Module):
         ahead, _ = self.forwards(x)
         behind, _ = self.backwards(x[rows, mirror])
         return torch.cat([ahead, behind[rows, mirror]], dim=-1)  # [B, S, 2H]
+
+    @torch.no_grad()
+    def start_transparent(self, size: int) -> None:
+        """Start the last `size` units as a wire for the current word's embedding, with the update
+        gate mostly open. Training is free to change that."""
+        H = self.backwards.hidden_size
+        size = min(size, H)
+        self.backwards.weight_ih_l0.view(3, H, -1)[2, -size:, :size].diagonal().add_(1.5)  # r, z, n
+        self.backwards.bias_ih_l0.view(3, H)[1, -size:] -= 2
 
 
 class BiGRUEncoder(nn.Module):

@@ -24,13 +24,22 @@ class Candidates(NamedTuple):
 
 class Shortlist(nn.Module):
     """`size` words for each training batch (None: all V). With `expand`, each source word brings
-    its nearest neighbour along."""
+    its nearest neighbour along. With `calibrate`, `correction` makes up for the words left out."""
 
     neighbour: Tensor | None
+    listed: Tensor  # in how many batches each word has been
 
-    def __init__(self, vocabulary: int, target_vocabulary: int, size: int | None, expand: bool):
+    def __init__(
+        self,
+        vocabulary: int,
+        target_vocabulary: int,
+        size: int | None,
+        expand: bool,
+        calibrate: bool = False,
+    ):
         super().__init__()
-        self.V, self.size = target_vocabulary, size
+        self.V, self.size, self.calibrate = target_vocabulary, size, calibrate
+        self.register_buffer("listed", torch.zeros(self.V) if calibrate else None, persistent=False)
         self.register_buffer("neighbour", torch.arange(vocabulary) if expand else None)
 
     def find_neighbours(self, vectors: Tensor) -> None:
@@ -61,6 +70,21 @@ class Shortlist(nn.Module):
         chosen[wanted.where(wanted < self.V, PAD)] = True
         room = self.size - chosen.sum()
         return (chosen | ((~chosen).cumsum(dim=0) <= room)).nonzero().squeeze(1)
+
+    def correction(self, source: Source, words: Tensor) -> Tensor:
+        """[B, len(words)], to add to the logits in training. This is not part of the trick.
+
+        A rare word is listed mostly when it is the answer, so a model learns to overrate it, and
+        its perplexity over the whole vocabulary suffers. Dividing each word's weight by its chance
+        q of being listed anyway removes that bias (Bengio and Senécal 2008). A row's own source
+        words are always listed, so their q is 1.
+        """
+        self.listed[words] += 1
+        q = self.listed[words] / self.listed.max()
+        own = self.own_words(source)
+        is_own = torch.zeros(len(own), self.V, dtype=torch.bool, device=own.device)
+        is_own.scatter_(1, own.where(own < self.V, PAD), True)
+        return torch.where(is_own[:, words], 0.0, -q.log())
 
     def for_each_input(self, source: Source, frequent: int | None) -> Candidates:
         """For decoding, where an input's words must not depend on the rest of its batch."""

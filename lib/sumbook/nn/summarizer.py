@@ -11,6 +11,7 @@ from sumbook.nn.interface import Decoder, Memory, Readout, State
 from sumbook.nn.output import WordSoftmax
 from sumbook.nn.pointer import Switch
 from sumbook.nn.shortlists import Candidates, Shortlist
+from sumbook.nn.swaps import swap_words
 from sumbook.text.vocabulary import END, PAD, UNK
 
 
@@ -31,14 +32,17 @@ class Summarizer(nn.Module):
         switch: Switch | None = None,
         dropout: float = 0.0,
         feedback: float = 0.0,
+        swaps: float = 0.0,
     ):
         super().__init__()
         self.embedding, self.encoder, self.decoder = embedding, encoder, decoder
         self.output, self.shortlist, self.switch = output, shortlist, switch
-        self.dropout, self.feedback = nn.Dropout(dropout), feedback
+        self.dropout, self.feedback, self.swaps = nn.Dropout(dropout), feedback, swaps
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each row's negative log-likelihood and number of tokens: what the loop trains on."""
+        if self.training and self.swaps:
+            batch = swap_words(batch, self.swaps, self.embedding.num_embeddings)
         return -self.log_likelihood(batch).sum(dim=1), (batch.target != PAD).sum(dim=1)
 
     def log_likelihood(self, batch: Batch, x: Tensor | None = None) -> Tensor:
@@ -56,7 +60,10 @@ class Summarizer(nn.Module):
 
         real = target != PAD  # the output layer is the costly part, so it skips padding
         features = self.dropout(out.features[real])
-        log_p = self.output.log_likelihood(features, generated[real], words)
+        offset = None
+        if words is not None and self.shortlist.calibrate:
+            offset = self.shortlist.correction(source, words)[real.nonzero()[:, 0]]
+        log_p = self.output.log_likelihood(features, generated[real], words, offset)
         if self.switch:
             log_p = self.switch.log_likelihood(features, log_p, out.scores[real], pointed[real])
         return log_p.new_zeros(real.shape).masked_scatter(real, log_p)
@@ -104,7 +111,9 @@ class Summarizer(nn.Module):
         def step(previous: Tensor, state: State) -> tuple[Tensor, State]:
             features, scores, state = self.decoder(previous.view(-1, 1), memory, state)
             B, K = previous.shape
-            out = Readout(features.view(B, K, -1), self.switch and scores.view(B, K, -1), state)
+            out = Readout(
+                features.view(B, K, -1), scores.view(B, K, -1) if self.switch else None, state
+            )
             log_p, point = self.actions(out, candidates)
             if point is not None:  # of the actions that give one word, the most probable wins
                 columns = candidates.source[:, None].expand_as(point)

@@ -1,9 +1,9 @@
 """Chopra, Auli and Rush (2016): a recurrent decoder over a position-aware attentive encoder."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import torch
-from pydantic import PositiveInt
+from pydantic import Field
 from torch import nn
 
 from sumbook.nn.attention import DotScore
@@ -30,7 +30,7 @@ class Recipe(SummarizerRecipe):
     """The recurrent cell, or `luong` for the whole comparison system."""
     encoder: Literal["positions", "no-positions", "abs"] = "positions"
     """The paper's encoder, the same without position embeddings, or the encoder of ABS."""
-    kernel: PositiveInt = 5
+    kernel: Annotated[int, Field(ge=3)] = 5
     """q, the number of words that the convolution spans."""
 
 
@@ -40,7 +40,11 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
 
     if recipe.decoder == "luong":
         lstm = StackedLSTMEncoder(d, d, layers=2, dropout=recipe.dropout)
-        return tables.join(lstm, InputFeedingDecoder(tables.target(), d, d, layers=2))
+        luong = InputFeedingDecoder(tables.target(), d, d, layers=2)
+        if recipe.copy_start:  # a departure, for little data: the same head start as RAS has
+            lstm.start_transparent()
+            luong.W_c.weight.detach().diagonal().add_(1)
+        return tables.join(lstm, luong)
 
     encoder: nn.Module
     if recipe.encoder == "abs":  # bare keys, smoothed values, and a matrix P in the score

@@ -43,9 +43,10 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     }[recipe.attention]
 
     sizes = recipe.embedding, recipe.hidden, recipe.layers, recipe.dropout
-    model = tables.join(
-        StackedLSTMEncoder(*sizes), StackedLSTMDecoder(tables.target(), *sizes, keys, values)
-    )
+    encoder = StackedLSTMEncoder(*sizes)
+    model = tables.join(encoder, StackedLSTMDecoder(tables.target(), *sizes, keys, values))
+    if recipe.copy_start:  # a departure, for little data
+        encoder.start_transparent()
     if recipe.uniform_init:
         for parameter in model.parameters():
             if parameter is not model.output.bias:  # which starts at the log frequencies
@@ -69,7 +70,7 @@ PAPER = Paper(
     variants={
         "simple": {"attention": "simple"},
         "complex": {"attention": "complex"},
-        "no-attention": {"attention": "none"},
+        "no-attention": {"attention": "none", "copy_start": 0},
     },
     headline="simple",
     scales={

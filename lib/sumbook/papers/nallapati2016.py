@@ -44,6 +44,8 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
 
     features = FeatureEmbedding(FEATURE_CLASSES, FEATURE_SIZES) if recipe.features else None
     words = BiGRUEncoder(D, H, A, features)
+    if recipe.copy_start:  # a departure, for little data
+        words.gru.start_transparent(D)
     encoder = HierarchicalEncoder(words, H, A) if recipe.hierarchical else words
     score = (HierarchicalScore if recipe.hierarchical else AdditiveScore)(H + D, A)
 
@@ -64,7 +66,14 @@ def for_corpus(corpus: str, scale: str) -> Changes:
     return changes
 
 
-SHARED = {"shortlist": 2000, "frequent_words": 2000, "beam": 5, "max_length": 30, "duc_length": 30}
+SHARED = {
+    "shortlist": 2000,
+    "frequent_words": 2000,
+    "calibrate_shortlist": False,
+    "beam": 5,
+    "max_length": 30,
+    "duc_length": 30,
+}
 SMALL = SHARED | {"min_length": 8, "word2vec_epochs": 5}
 
 PAPER = Paper(

@@ -27,7 +27,7 @@ class Recipe(SummarizerRecipe):
     hidden: PositiveInt = 400
     """H, the size of the hidden layer and, with separate tables, of the source's vectors."""
     window: PositiveInt = 5
-    """C, the number of summary words that the decoder sees."""
+    """C, the number of summary words that the decoder sees. Keep `recombine` equal to it."""
     conv_layers: PositiveInt = 3
     """L, the depth of the convolutional encoder."""
     half_width: PositiveInt = 2
@@ -56,7 +56,10 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return tables.join(encoder, decoder)  # adds softmax(V h + W enc + b)
 
 
-SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8}
+SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8}  # the mean length of a headline
+SMALL = SEARCH | {"min_length": 10, "max_length": 10, "copy_start": 4.0, "swaps": 0.25}
+# Two of the changes for little data teach copying. These encoders cannot copy, and get dropout.
+NO_COPYING = {"copy_start": 0.0, "swaps": 0.0, "dropout": 0.3}
 
 PAPER = Paper(
     name="rush2015",
@@ -73,8 +76,10 @@ PAPER = Paper(
     baselines=("prefix", "ir", "kneser-ney"),
     scales={
         "smoke": SMOKE | SEARCH | {"hidden": 16},
-        "cpu": CPU | SEARCH | {"hidden": 256, "beam": 10},
-        "gpu": GPU | SEARCH | {"hidden": 400, "beam": 50},
+        "cpu": CPU
+        | SMALL
+        | {"embedding": 192, "embedding_scale": 0.2, "dropout": 0.0, "hidden": 128, "beam": 20},
+        "gpu": GPU | SMALL | {"hidden": 400, "beam": 50},
         "paper": SEARCH
         | {
             "embedding": 200,
@@ -93,6 +98,7 @@ PAPER = Paper(
             "no_repeat": 1,
         },
     },
+    exceptions={(scale, name): NO_COPYING for scale in ("cpu", "gpu") for name in ("nnlm", "conv")},
     corpora=CORPORA,
     for_corpus=for_corpus,
 )

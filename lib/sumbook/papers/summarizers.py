@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import nn
 
 from sumbook.corpora.pairs import TextSettings
@@ -31,12 +31,19 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """Use one table for the source, the summary and the output layer."""
     frequency_bias: bool = False
     """Start each word's output bias at its log frequency."""
+    copy_start: NonNegativeFloat = 0.0
+    """With a shared table, start the model off as a copier of what it attends to: the map from
+    context to output gets this multiple of the identity, and recurrent encoders start as wires."""
     shortlist: PositiveInt | None = None
     """Train with a softmax over this many words a batch, not the whole vocabulary."""
+    calibrate_shortlist: bool = False
+    """Correct for the words that a shortlist leaves out, so that perplexity stays meaningful."""
     neighbours: bool = False
     """Add each source word's nearest neighbour to the shortlist."""
     dropout: Share = 0.0
     """On the embeddings and on the output layer's input."""
+    swaps: Share = 0.0
+    """How often, in training, a source word is swapped for another in both source and summary."""
     feedback: Share = 0.0
     """How often, in training, the decoder reads its own word in place of the gold one."""
     bleu_rows: NonNegativeInt = 0
@@ -65,6 +72,9 @@ class Tables:
         r, words = self.recipe, self.vocabulary.target_size
         narrow = narrow or r.shared_embeddings
         project = nn.Linear(features, r.embedding, bias=False) if narrow else nn.Identity()
+        if r.shared_embeddings and r.copy_start:  # a decoder puts its context last
+            with torch.no_grad():
+                project.weight[:, -r.embedding :].diagonal().add_(r.copy_start)
         width = r.embedding if narrow else features
         table = self.source if r.shared_embeddings else WordEmbedding(words, width, 0, width**-0.5)
         counts = torch.tensor(self.vocabulary.counts[:words]) + 0.5
@@ -80,20 +90,28 @@ class Tables:
             encoder,
             decoder,
             self.softmax(decoder.width, narrow),
-            Shortlist(len(words), words.target_size, r.shortlist, r.neighbours),
+            Shortlist(
+                len(words), words.target_size, r.shortlist, r.neighbours, r.calibrate_shortlist
+            ),
             switch=Switch(decoder.width) if pointer else None,
             dropout=r.dropout,
             feedback=r.feedback,
+            swaps=r.swaps,
         )
 
 
 CORPORA = {"cpu": "gigaword-35k", "gpu": "gigaword-35k", "paper": "gigaword"}
 
-# Below the paper's scale: the three changes that make little data go far, and Adam.
+# Below the paper's scale: the changes that make little data go far. The `cpu` values were chosen
+# on the validation split of gigaword-35k, with each paper's headline variant.
 SMALL_DATA: dict[str, Any] = {
     "shared_embeddings": True,
     "frequency_bias": True,
+    "embedding_scale": 0.25,
+    "copy_start": 3.0,
+    "swaps": 0.15,
     "shortlist": 2000,
+    "calibrate_shortlist": True,
     "frequent_words": 1000,
     "optimizer": "adam",
     "schedule": "linear",
@@ -107,7 +125,7 @@ SMOKE = SMALL_DATA | {
     "valid_rows": 30,
     "test_rows": 30,
     "vocabulary": 1000,
-    "shortlist": 500,
+    "shortlist": 600,
     "frequent_words": 100,
     "examples": 480,
     "batch_size": 40,
@@ -122,9 +140,9 @@ CPU = SMALL_DATA | {
     "examples": 210_000,
     "validate_every": 35_000,
     "batch_size": 128,
-    "learning_rate": 0.004,
+    "learning_rate": 0.003,
     "embedding": 128,
-    "dropout": 0.2,
+    "dropout": 0.1,
 }
 GPU = CPU | {
     "vocabulary": 30000,
@@ -132,6 +150,7 @@ GPU = CPU | {
     "batch_size": 256,
     "learning_rate": 0.002,
     "embedding": 256,
+    "embedding_scale": 0.18,
     "dropout": 0.3,
     "shortlist": 4000,
 }

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import torch
 
@@ -17,6 +18,7 @@ from sumbook.runs import saved
 from sumbook.runs.job import Job
 from sumbook.runs.mert import tune, tuning_split
 from sumbook.runs.pointing import pointer_measures
+from sumbook.runs.probes import can_probe, unit_study
 from sumbook.runs.rouge import summary_evidence
 from sumbook.runs.writer import Writer
 from sumbook.scoring.signature import TestSet
@@ -46,6 +48,11 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
         run = run.model_copy(
             update={"recipe": writer.recipe.model_dump(mode="json"), "notes": notes}
         )
+    if can_probe(writer.network):
+        torch.manual_seed(job.seed)
+        untrained = cast(Summarizer, job.paper.build(job.recipe, writer.vocabulary))
+        study = unit_study(writer, untrained.to(job.device), [row["source"] for row in valid.rows])
+        run = run.model_copy(update={"notes": {"attention_units": study}})
     saved.save(job.folder / saved.MODEL, writer.network, run, writer.vocabulary, writer.features)
 
     evidence, outputs = {"valid": assess(writer, valid)[0]}, None
@@ -97,7 +104,8 @@ def train_network(job: Job, train: Split, valid: Split) -> None:
         return {"bleu": summary_evidence(summaries, some).measures["bleu"].value}
 
     pairs = [encode(*pair, vocabulary, features) for pair in zip(sources, targets)]
-    run: Run = job.describe([train, valid], vocabulary=fingerprint(vocabulary))
+    predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
+    run: Run = job.describe([train, valid], vocabulary=predicts)
     examples = pairs, pairs_of(writer, valid)
     job.fit(network, examples, writer.collate, run, vocabulary, features, monitor=bleu)
 
