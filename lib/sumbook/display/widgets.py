@@ -71,7 +71,7 @@ def live(writer: Writer) -> widgets.VBox:
     text = widgets.Textarea(sample_rows()[0]["source"], description="Text", rows=4, layout=WIDE)
     beam = widgets.IntSlider(writer.recipe.beam, min=1, max=50, description="Beam")
     lengths = writer.recipe.min_length, writer.recipe.max_length
-    words = widgets.IntRangeSlider(lengths, min=1, max=max(30, *lengths), description="Words")
+    words = widgets.IntRangeSlider(value=lengths, min=1, max=max(30, *lengths), description="Words")
     answer = widgets.HTML()
 
     def update(change: object = None) -> None:

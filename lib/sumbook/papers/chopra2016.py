@@ -61,7 +61,7 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return tables.join(encoder, RASDecoder(tables.target(), d, cell, score))
 
 
-SEARCH = {"beam": 10, "min_length": 8, "max_length": 20}
+SMALL = {"copy_start": 6.0, "beam": 10, "min_length": 9, "max_length": 20}
 LSTM_RATE: Changes = {"learning_rate": 0.1}
 
 PAPER = Paper(
@@ -79,8 +79,8 @@ PAPER = Paper(
     headline="ras-elman",
     scales={
         "smoke": SMOKE,
-        "cpu": CPU | SEARCH,
-        "gpu": GPU | SEARCH,
+        "cpu": CPU | SMALL,
+        "gpu": GPU | SMALL,
         "paper": {
             "embedding": 512,
             "min_count": 5,

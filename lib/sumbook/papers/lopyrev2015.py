@@ -61,7 +61,7 @@ def for_corpus(corpus: str, scale: str) -> Changes:
 
 
 SHARED = {"mark_source_end": True, "feedback": 0.1, "frequency_bias": True, "beam": 2}
-SMALL = SHARED | {"bleu_rows": 384, "min_length": 8, "max_length": 25}
+SMALL = SHARED | {"copy_start": 2.0, "bleu_rows": 384, "min_length": 9, "max_length": 25}
 
 PAPER = Paper(
     name="lopyrev2015",
@@ -77,7 +77,16 @@ PAPER = Paper(
         "smoke": SMOKE
         | SHARED
         | {"hidden": 16, "layers": 2, "attention_units": 4, "bleu_rows": 30},
-        "cpu": CPU | SMALL | {"hidden": 192, "layers": 2, "attention_units": 50},
+        "cpu": CPU
+        | SMALL
+        | {
+            "hidden": 160,
+            "layers": 2,
+            "attention_units": 32,
+            "learning_rate": 0.004,
+            "examples": 140_000,
+            "validate_every": 17_500,
+        },
         "gpu": GPU | SMALL | {"hidden": 600, "layers": 2},
         "paper": SHARED
         | {
@@ -88,7 +97,9 @@ PAPER = Paper(
             "max_length": 25,
             "uniform_init": 0.1,
             "optimizer": "rmsprop",
-            "learning_rate": 0.01,
+            # The paper says 0.01. With momentum 0.9, PyTorch's RMSprop then moves each weight by
+            # about 0.1 a step, the whole range of its initial values, and the loss explodes.
+            "learning_rate": 0.0001,
             "momentum": 0.9,
             "schedule": "halving",
             "halve_after": 5,

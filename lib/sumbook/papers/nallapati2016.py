@@ -1,8 +1,6 @@
 """Nallapati et al. (2016): an attentive GRU encoder-decoder, and five things to add to it."""
 
-from typing import Self
-
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveInt
 from torch import nn
 
 from sumbook.nn.attention import AdditiveScore, HierarchicalScore
@@ -30,12 +28,6 @@ class Recipe(SummarizerRecipe):
     """Attend to sentences as well as words."""
     temporal: bool = False
     """Damp the attention on words that have already had it."""
-
-    @model_validator(mode="after")
-    def _neighbours_need_vectors(self) -> Self:
-        if self.neighbours and not self.word2vec_epochs:
-            raise ValueError("neighbours are found by word2vec, so word2vec_epochs cannot be 0.")
-        return self
 
 
 def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
@@ -74,7 +66,7 @@ SHARED = {
     "max_length": 30,
     "duc_length": 30,
 }
-SMALL = SHARED | {"min_length": 8, "word2vec_epochs": 5}
+SMALL = SHARED | {"copy_start": 2.0, "dropout": 0.15, "min_length": 8, "length_penalty": 1.0}
 
 PAPER = Paper(
     name="nallapati2016",
@@ -90,9 +82,9 @@ PAPER = Paper(
         "words-lvt2k-hieratt": {"hierarchical": True},
         "words-lvt2k-temp-att": {"temporal": True},
     },
-    headline="words-lvt2k",
+    headline="words-lvt2k-ptr",
     scales={
-        "smoke": SMOKE | {"hidden": 16, "attention": 16, "word2vec_epochs": 1},
+        "smoke": SMOKE | {"hidden": 16, "attention": 16},
         "cpu": CPU | SMALL | {"hidden": 128, "attention": 64},
         "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
         "paper": SHARED

@@ -39,7 +39,7 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     calibrate_shortlist: bool = False
     """Correct for the words that a shortlist leaves out, so that perplexity stays meaningful."""
     neighbours: bool = False
-    """Add each source word's nearest neighbour to the shortlist."""
+    """Add each source word's nearest neighbour, by word2vec, to the shortlist."""
     dropout: Share = 0.0
     """On the embeddings and on the output layer's input."""
     swaps: Share = 0.0

@@ -92,7 +92,7 @@ def train_network(job: Job, train: Split, valid: Split) -> None:
     torch.manual_seed(job.seed)
     network = job.paper.build(recipe, vocabulary)
     assert isinstance(network, Summarizer)
-    if recipe.word2vec_epochs:
+    if recipe.word2vec_epochs or recipe.neighbours:
         start_from_word2vec(network, texts + targets, vocabulary, recipe, job.seed)
     writer = Writer(network, recipe, vocabulary, features)
 
@@ -122,12 +122,14 @@ def start_from_word2vec(
     share one large direction and grow with a word's frequency."""
     from sumbook.text.word2vec import word_vectors  # slow to import
 
-    found = word_vectors(texts, vocabulary, recipe.embedding, seed, recipe.word2vec_epochs)
+    found = word_vectors(texts, vocabulary, recipe.embedding, seed, recipe.word2vec_epochs or 5)
     vectors = torch.from_numpy(found)
     seen = vectors.any(dim=-1, keepdim=True)
     vectors = torch.nn.functional.normalize(vectors - vectors.mean(dim=0)) * seen
     if recipe.neighbours:
         network.shortlist.find_neighbours(vectors)
+    if not recipe.word2vec_epochs:  # the neighbours were all that was wanted
+        return
     vectors *= recipe.embedding_scale * recipe.embedding**0.5
     for table in {network.embedding, *network.decoder.modules()}:
         if isinstance(table, WordEmbedding) and table.embedding_dim == recipe.embedding:
