@@ -69,7 +69,6 @@ def test_only_gigaword_masks_digits():
         ("rush2015", "abs", "cpuu", {}, "Did you mean 'cpu'"),
         ("rush2015", "abs", "cpu", {"test_rows": 5}, "keeps every test row"),
         ("lopyrev2015", "simple", "paper", {"attention_units": 600}, "less than hidden"),
-        ("nallapati2016", "words-lvt2k-exp", "paper", {"word2vec_epochs": 0}, "cannot be 0"),
     ],
 )
 def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):

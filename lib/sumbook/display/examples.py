@@ -24,7 +24,7 @@ def worst_summaries(writer: Writer, count: int = 3) -> Table:
         for _, summary, row in worst
     ]
     caption = f"The {count} lowest in ROUGE-1 of the {len(rows)} model-written test stories."
-    return Table(caption, list(lines[0]), lines, prose=tuple(lines[0]))
+    return Table(caption, list(lines[0]), lines, wrap=dict.fromkeys(lines[0], 11))
 
 
 def under_settings(
@@ -35,4 +35,6 @@ def under_settings(
         {"Search": name, "Summary": writer.decoding(changes).summarize([text])[0]}
         for name, changes in settings.items()
     ]
-    return Table(f"Model-written source: {text}", ["Search", "Summary"], lines, prose=("Summary",))
+    return Table(
+        f"Model-written source: {text}", ["Search", "Summary"], lines, wrap={"Summary": 14}
+    )

@@ -31,7 +31,7 @@ def settings_table(
         for name, field in recipe.model_fields.items()
         if not any(name in other.model_fields for other in beyond)
     ]
-    return Table(caption, ["Setting", "Meaning"], rows, prose=("Meaning",))
+    return Table(caption, ["Setting", "Meaning"], rows, wrap={"Meaning": 16})
 
 
 def optimizer_table() -> Table:
