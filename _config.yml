@@ -23,6 +23,7 @@ sphinx:
     project: Sumbook
     language: en
     html_static_path: [book/_static]
+    html_css_files: [book.css]
     html_context: {default_mode: auto}
     html_theme_options: {navbar_persistent: []} # or the search box shows twice
     bibtex_reference_style: author_year

@@ -115,7 +115,6 @@ def draw_alignment(axes: Axes, alignment: Alignment, label: str = "Attention") -
     sns.heatmap(
         table,
         vmin=0,
-        vmax=1,
         cmap="Blues",
         linewidths=0.5,
         xticklabels=True,

@@ -51,7 +51,8 @@ def shaded(words: Sequence[str], weights: Sequence[float], known: Vocabulary | N
 def written(alignment: Alignment, step: int, vocabulary: Vocabulary) -> str:
     """The summary with one word marked, over the source as shaded by attention at that word."""
     marks = [-float(i == step) for i in range(len(alignment.summary))]
-    source = shaded(alignment.source, alignment.weights[step].tolist(), vocabulary)
+    weights = alignment.weights[step]
+    source = shaded(alignment.source, (weights / weights.max()).tolist(), vocabulary)
     return f"<b>Summary</b><br>{shaded(alignment.summary, marks)}<br><b>Source</b><br>{source}"
 
 
