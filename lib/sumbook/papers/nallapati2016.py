@@ -66,7 +66,7 @@ SHARED = {
     "max_length": 30,
     "duc_length": 30,
 }
-SMALL = SHARED | {"copy_start": 2.0, "dropout": 0.15, "min_length": 8, "length_penalty": 1.0}
+SMALL = SHARED | {"swaps": 0.2, "frequent_words": 500, "min_length": 7, "length_penalty": 1.3}
 
 PAPER = Paper(
     name="nallapati2016",
@@ -85,7 +85,15 @@ PAPER = Paper(
     headline="words-lvt2k-ptr",
     scales={
         "smoke": SMOKE | {"hidden": 16, "attention": 16},
-        "cpu": CPU | SMALL | {"hidden": 128, "attention": 64},
+        "cpu": CPU
+        | SMALL
+        | {
+            "embedding": 160,
+            "embedding_scale": 0.22,
+            "hidden": 160,
+            "attention": 64,
+            "examples": 280_000,
+        },
         "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
         "paper": SHARED
         | {
