@@ -11,6 +11,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/run
+      - file: book/guide/distributed
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results

@@ -54,7 +54,7 @@ def test_overrides_reach_the_recipe_and_false_is_false(start, typed):
         ({"overrides": "beam=wide"}, "beam='wide'"),
         ({"scale": "cpu", "corpus": ""}, r"'gigaword-35k'.*train\.jsonl\.gz.*SUMBOOK_DATA"),
         ({"device": "cuda"}, "no such GPU"),
-        ({"processes": 2}, "processes=1"),
+        ({"processes": 10**6}, "more than this machine's cores"),
     ],
 )
 def test_a_mistake_stops_the_chapter_at_the_start(start, monkeypatch, parameters, message):

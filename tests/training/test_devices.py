@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from sumbook.errors import UserError
-from sumbook.training.devices import pick_device
+from sumbook.training.devices import own_device, pick_device, pick_devices
 
 
 def with_gpus(monkeypatch, count):
@@ -24,3 +24,17 @@ def test_a_named_device_is_never_swapped(monkeypatch, gpus, name, message):
     with_gpus(monkeypatch, gpus)
     with pytest.raises(UserError, match=message):
         pick_device(name)
+
+
+def test_each_process_gets_its_own_gpu(monkeypatch):
+    with_gpus(monkeypatch, 4)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "3")
+    monkeypatch.setenv("LOCAL_RANK", "2")
+    assert [str(own_device(name)) for name in ("auto", "cpu")] == ["cuda:2", "cpu"]
+
+
+@pytest.mark.parametrize(("name", "message"), [("auto", "a GPU each"), ("cuda:0", "cannot share")])
+def test_processes_never_share_a_gpu(monkeypatch, name, message):
+    with_gpus(monkeypatch, 2)
+    with pytest.raises(UserError, match=message):
+        pick_devices(name, 3)

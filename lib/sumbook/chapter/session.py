@@ -1,5 +1,6 @@
 """What a chapter's parameters ask for: checked at the top of the notebook, run further down."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from sumbook.results.record import RECORD, Record, read_record
 from sumbook.runs.job import Job
 from sumbook.runs.train import execute
 from sumbook.search.settings import SearchSettings
+from sumbook.training.devices import pick_devices
 from sumbook.training.progress import terminal
 
 AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
@@ -51,8 +53,9 @@ class Session:
 def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
     """Check every parameter in a notebook's `globals()`, so that a mistake costs no training."""
     given, paper = read_parameters(namespace), get_paper(chapter)
-    if given.processes != 1:
-        raise UserError("Training in several processes is not available yet: use processes=1.")
+    if given.processes > (cores := os.cpu_count() or 1):
+        raise UserError(f"processes={given.processes} is more than this machine's cores ({cores}).")
+    pick_devices(given.device, given.processes)
     corpus = given.corpus or paper.default_corpus(given.scale)
     out = given.output_dir or Path("runs", chapter)
     jobs = [
@@ -66,6 +69,7 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
             device=given.device,
             overrides=given.overrides,
             keep_finished=True,
+            processes=given.processes,
         )
         for seed in given.seeds
         for variant in given.variants or paper.systems

@@ -1,6 +1,7 @@
 """Train and score one variant, with no notebook.
 
-The folder gets the model, the record and the test summaries.
+The folder gets the model, the record and the test summaries. Started by torchrun, as in
+`torchrun --standalone --nproc-per-node 4 -m sumbook train ...`, the processes share each batch.
 
 example:
   sumbook train rush2015 --variant abs --scale cpu --out runs/abs --set dropout=0.3
@@ -29,16 +30,20 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.chapter.parameters import parse_settings
     from sumbook.runs.job import Job
     from sumbook.runs.train import execute
+    from sumbook.training.devices import own_device
+    from sumbook.training.distributed import joined, processes
 
-    job = Job.checked(
-        args.chapter,
-        args.variant,
-        args.scale,
-        args.out,
-        corpus=args.corpus,
-        seed=args.seed,
-        device=args.device,
-        overrides=parse_settings(args.settings),
-        test=not args.no_test,
-    )
-    report(execute(job))
+    with joined():
+        job = Job.checked(
+            args.chapter,
+            args.variant,
+            args.scale,
+            args.out,
+            corpus=args.corpus,
+            seed=args.seed,
+            device=str(own_device(args.device)) if processes() > 1 else args.device,
+            overrides=parse_settings(args.settings),
+            test=not args.no_test,
+            processes=processes(),
+        )
+        report(execute(job))

@@ -3,6 +3,7 @@
 Ids are in order of frequency, so the n most frequent target words are the ids below n.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -28,6 +29,7 @@ class Shortlist(nn.Module):
 
     neighbour: Tensor | None
     listed: Tensor  # in how many batches each word has been
+    with_other_shares: Callable[[Tensor], Tensor] | None = None  # if processes share a batch out
 
     def __init__(
         self,
@@ -68,6 +70,8 @@ class Shortlist(nn.Module):
         wanted = torch.cat([self.own_words(source).flatten(), gold.flatten()])
         chosen = torch.zeros(self.V, dtype=torch.bool, device=gold.device)
         chosen[wanted.where(wanted < self.V, PAD)] = True
+        if self.with_other_shares:  # other processes hold the rest of the batch
+            chosen = self.with_other_shares(chosen)
         room = self.size - chosen.sum()
         return (chosen | ((~chosen).cumsum(dim=0) <= room)).nonzero().squeeze(1)
 

@@ -22,6 +22,7 @@ from sumbook.scoring.signature import TestSet
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.devices import pick_device
+from sumbook.training.distributed import ShareDone, SharedOut, leads, require_same
 from sumbook.training.loop import Collate, History, fit
 
 
@@ -37,6 +38,7 @@ class Job:
     folder: Path
     test: bool  # False keeps the test split unread, for tuning
     provenance: Provenance
+    processes: int = 1  # that train its network
     started: float = field(default_factory=time.perf_counter)
 
     @classmethod
@@ -53,6 +55,7 @@ class Job:
         overrides: Mapping[str, object] | None = None,
         test: bool = True,
         keep_finished: bool = False,
+        processes: int = 1,
     ) -> "Job":
         """`keep_finished` accepts a folder that already holds this very run."""
         paper = get_paper(chapter)
@@ -60,12 +63,21 @@ class Job:
         recipe = paper.recipe_for(variant, scale, corpus, overrides)
         if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**32:
             raise UserError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        if variant in paper.baselines:
+            processes = 1
+        if processes > recipe.batch_size:
+            raise UserError(
+                f"{processes} processes cannot share a batch of {recipe.batch_size}. Use fewer "
+                "processes, or set a larger batch_size."
+            )
         where = pick_device(device)
         needed = ["train", *(["valid"] if paper.task == "summaries" else []), *["test"] * test]
         for split in needed:  # a classifier holds its validation rows out of the training split
             require(corpus, split, paper.task)
         origin = provenance(str(where))
-        job = cls(paper, variant, scale, corpus, seed, recipe, where, Path(out), test, origin)
+        job = cls(
+            paper, variant, scale, corpus, seed, recipe, where, Path(out), test, origin, processes
+        )
         if not (keep_finished and job.is_finished()):
             require_free(job.folder, scale)
         return job
@@ -91,13 +103,23 @@ class Job:
     @property
     def overrides(self) -> dict[str, object]:
         usual = self.paper.recipe_for(self.variant, self.scale, self.corpus).model_dump()
+        if self.recipe.epochs != usual["epochs"] and self.recipe.examples:
+            usual["examples"] = None  # as it would be, were `epochs` set alone
         return {name: value for name, value in self.recipe if value != usual[name]}
+
+    @property
+    def arguments(self) -> list[str]:
+        """What `sumbook` needs for this run, but for its folder and device."""
+        words = ["train", self.paper.name, "--variant", self.variant]
+        words += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
+        return [*words, *set_flags(self.overrides), *([] if self.test else ["--no-test"])]
 
     def describe(self, splits: Sequence[Split], **more: Any) -> Run:
         """The record's account of this run."""
-        command = ["sumbook", "train", self.paper.name, "--variant", self.variant]
-        command += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
-        command += [*set_flags(self.overrides), *([] if self.test else ["--no-test"])]
+        command, notes = ["sumbook", *self.arguments], {}
+        if (n := self.processes) > 1:
+            command = ["torchrun", "--standalone", "--nproc-per-node", str(n), "-m", *command]
+            notes = {"processes": n}
         return Run(
             chapter=self.paper.name,
             variant=self.variant,
@@ -108,6 +130,7 @@ class Job:
             data={split.name: TestSet.of(split) for split in splits},
             recipe=self.recipe.model_dump(),
             overrides=self.overrides,
+            notes=notes,
             command=shlex.join([*command, "--out", f"runs/{self.variant}-seed{self.seed}"]),
             provenance=self.provenance,
             **more,
@@ -123,7 +146,10 @@ class Job:
         features: WordFeatures | None = None,
         monitor: Callable[[], Mapping[str, float]] = dict,
     ) -> None:
-        """Train on (training, validation) examples, keeping the best model so far on disk."""
+        """Train on (training, validation) examples, keeping the best model so far on disk.
+
+        Of several processes, only the leader returns, and goes on to score.
+        """
         parameters = sum(parameter.numel() for parameter in network.parameters())
 
         def keep(history: History) -> None:
@@ -131,10 +157,19 @@ class Job:
             described = Run.model_validate(run.model_dump() | so_far)
             save(self.folder / MODEL, network, described, vocabulary, features)
 
+        model = network.to(self.device)
+        if self.processes > 1:
+            require_same(run.model_dump_json(exclude={"provenance"}))
+            model = SharedOut(network, collate, self.seed)
+            collate = model.collate
+        if not leads():
+            fit(model, *examples, collate, self.recipe, self.seed)
+            raise ShareDone
+
         (self.folder / RECORD).unlink(missing_ok=True)
         label = f"{self.variant}, seed {self.seed}"
         history = fit(
-            network.to(self.device),
+            model,
             *examples,
             collate,
             self.recipe,

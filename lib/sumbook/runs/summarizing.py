@@ -44,7 +44,7 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     if getattr(job.recipe, "tune_extractive", False):
         tuning = tuning_split(job, valid)
         writer = writer.decoding({"extractive_weights": tune(writer, tuning)})
-        notes = {"tuned_on": f"{tuning.corpus}/{tuning.name}"}
+        notes = run.notes | {"tuned_on": f"{tuning.corpus}/{tuning.name}"}
         run = run.model_copy(
             update={"recipe": writer.recipe.model_dump(mode="json"), "notes": notes}
         )
@@ -52,7 +52,7 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
         torch.manual_seed(job.seed)
         untrained = cast(Summarizer, job.paper.build(job.recipe, writer.vocabulary))
         study = unit_study(writer, untrained.to(job.device), [row["source"] for row in valid.rows])
-        run = run.model_copy(update={"notes": {"attention_units": study}})
+        run = run.model_copy(update={"notes": run.notes | {"attention_units": study}})
     saved.save(job.folder / saved.MODEL, writer.network, run, writer.vocabulary, writer.features)
 
     evidence, outputs = {"valid": assess(writer, valid)[0]}, None

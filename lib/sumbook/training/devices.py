@@ -1,5 +1,6 @@
 """Choosing where to compute."""
 
+import os
 import re
 
 import torch
@@ -21,3 +22,23 @@ def pick_device(name: str) -> torch.device:
             "GPU here. Use the device 'cpu' or 'auto', or a machine with a GPU."
         )
     return device
+
+
+def pick_devices(name: str, processes: int) -> list[torch.device]:
+    """A device for each process on this machine: the CPU for all, or a CUDA GPU each."""
+    device = pick_device(name)
+    if processes == 1 or device.type == "cpu":
+        return [device] * processes
+    if device != torch.device("cuda"):
+        raise UserError(f"{processes} processes cannot share {name!r}. Use 'cuda' or 'cpu'.")
+    if processes > (found := torch.cuda.device_count()):
+        raise UserError(
+            f"{processes} processes need a GPU each, but PyTorch finds {found} here. Use fewer "
+            "processes, or the device 'cpu'."
+        )
+    return [torch.device("cuda", index) for index in range(processes)]
+
+
+def own_device(name: str) -> torch.device:
+    """The device of this process, among those that torchrun started on its machine."""
+    return pick_devices(name, int(os.environ["LOCAL_WORLD_SIZE"]))[int(os.environ["LOCAL_RANK"])]

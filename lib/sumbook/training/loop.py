@@ -1,7 +1,8 @@
 """The one training loop.
 
 It needs two things of a model: calling it on a batch returns each row's summed loss and its
-number of predictions, and `eval()` turns off whatever belongs to training alone.
+number of predictions, and `eval()` turns off whatever belongs to training alone. To train
+in several processes, it is handed a model wrapped in `distributed.SharedOut`.
 """
 
 import copy
@@ -130,5 +131,5 @@ def mean_loss(table: np.ndarray) -> float:
 def cap_embeddings(model: nn.Module, norm: float) -> None:
     """An output layer's own table is a weight matrix, not an embedding, and is left alone."""
     for name, module in model.named_modules():
-        if isinstance(module, nn.Embedding) and not name.startswith("output."):
+        if isinstance(module, nn.Embedding) and "output" not in name.split("."):
             module.weight.renorm_(p=2, dim=0, maxnorm=norm)

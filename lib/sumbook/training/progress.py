@@ -1,14 +1,19 @@
 """Progress that reaches the person who is waiting."""
 
+import io
 import os
 import sys
 from typing import Any, TextIO
 
 from tqdm import tqdm
 
+from sumbook.training.distributed import leads
+
 
 def terminal() -> TextIO:
     """Standard error. Under papermill that is the process's own, since a cell's is not shown."""
+    if not leads():
+        return io.StringIO()
     in_jupyter = "JPY_SESSION_NAME" in os.environ
     under_papermill = "ipykernel" in sys.modules and not in_jupyter
     return (under_papermill and sys.__stderr__) or sys.stderr

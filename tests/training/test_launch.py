@@ -1,0 +1,37 @@
+"""From a chapter's parameters, through the real torchrun."""
+
+import os
+
+import pytest
+
+from sumbook.chapter import session
+from sumbook.runs import train
+
+
+@pytest.fixture
+def start(add_corpus, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    add_corpus("mine", train=toy, valid=toy, test=toy)
+    usual = {"corpus": "mine", "device": "cpu", "processes": 2, "output_dir": str(tmp_path / "o t")}
+    return lambda **parameters: session.start("rush2015", usual | parameters)
+
+
+def test_only_a_network_that_needs_training_is_launched(start, monkeypatch, capsys):
+    launches, launch = [], train.launch
+    monkeypatch.setattr(train, "launch", lambda *args: (launches.append(args), launch(*args)))
+    chapter = start(variants="prefix,abs,abs-plus", overrides="epochs=2,examples=8")
+    prefix, plain, plus = (record.run for record in chapter.run())
+
+    assert len(launches) == 1 and plain.weights == plus.weights and plain.examples == 8
+    assert (prefix.notes, plain.notes) == ({}, {"processes": 2})
+    assert plus.notes == {"processes": 2, "tuned_on": "mine/valid"}
+    assert prefix.command.startswith("sumbook train")
+    assert plain.command.startswith("torchrun --standalone --nproc-per-node 2 -m sumbook train")
+    assert all(job.is_finished() for job in chapter.jobs)
+    assert "abs, seed 1: 100%" in capsys.readouterr().err
+
+
+def test_the_command_keeps_a_budget_that_epochs_would_cancel(start):
+    usual = start(variants="abs").jobs[0].recipe.examples
+    (job,) = start(variants="abs", overrides={"epochs": 2, "examples": usual}).jobs
+    assert job.paper.recipe_for("abs", "smoke", "mine", job.overrides) == job.recipe
