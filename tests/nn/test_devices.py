@@ -105,13 +105,21 @@ def test_the_convnet_makes_every_tensor_beside_its_weights(use_convnet):
         use_convnet("cpu")
 
 
+@pytest.fixture
+def doubles():
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)
+
+
 @pytest.mark.gpu
 @needs_cuda
 @each_summarizer
-def test_a_summarizer_on_a_gpu_equals_the_cpu(untrained, toy, chapter, variant):
-    """In double precision, where neither TF32 nor rounding can reorder a beam."""
-    writer = untrained(chapter, variant, **TRICKS, **(BONUS if variant == "abs-plus" else {}))
-    moved = replace(writer, network=copy.deepcopy(writer.network.double()).to("cuda"))
+def test_a_summarizer_on_a_gpu_equals_the_cpu(doubles, untrained, toy, chapter, variant):
+    """In double precision, where neither TF32 nor rounding can reorder a beam. That leaves out
+    the extractive bonus, which is single precision."""
+    writer = untrained(chapter, variant, **TRICKS, **({"recombine": 2} if variant == "abs" else {}))
+    moved = replace(writer, network=copy.deepcopy(writer.network).to("cuda"))
     found, expected = use_summarizer(moved, toy), use_summarizer(writer, toy)
     assert_close(found, expected, check_device=False, rtol=1e-5, atol=1e-6)
 
