@@ -74,8 +74,8 @@ class Extracts:
         for row, size in zip(rows, SIZES):
             for method in ("convnet", "word2vec", "random"):
                 row[METHODS[method]] = self.score(f"{method}_{size}")
-                row[f"Paper {METHODS[method]}"] = self.published(f"{method}_{size}")
-        return self._beside_paper("Naive Bayes accuracy (%) at each size.", rows)
+                row[f"≈ {METHODS[method]}"] = self.published(f"{method}_{size}")
+        return self._beside_paper("Naive Bayes accuracy (%) at each size; ≈ is the paper's.", rows)
 
     def size_figure(self, caption: str = "") -> Picture:
         whole, colours = self.score("whole"), sns.color_palette("colorblind")
