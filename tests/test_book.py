@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+import sumbook
 from sumbook.chapter.parameters import DEFAULTS
 from sumbook.site import source_of, table_of_contents
 
@@ -39,3 +40,16 @@ def test_a_chapter_declares_the_parameters_and_checks_them_in_the_next_cell(page
     exec(cells[index].source, {}, declared)
     assert declared == DEFAULTS
     assert re.search(rf'start\(\s*"{Path(page).name}",\s*globals\(\)', cells[index + 1].source)
+
+
+def test_the_committed_models_fit_their_allowance():
+    files = [file for file in (ROOT / "book/weights").rglob("*") if file.is_file()]
+    assert {file.parent.name for file in files} == {Path(page).name for page in CHAPTERS}
+    assert sum(file.stat().st_size for file in files) < 30 * 2**20
+
+
+def test_the_default_model_writes_a_headline_of_the_readme_s_sentence():
+    text = "Japan's central bank raised interest rates by 0.25 points on Tuesday."
+    (headline,) = sumbook.summarize([text], device="cpu")
+    assert "central bank" in headline and "interest rates" in headline
+    assert len(headline.split()) < len(text.split())

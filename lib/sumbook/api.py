@@ -10,7 +10,11 @@ Scores = dict[str, dict[str, dict[str, float]]]
 
 
 def summarize(
-    texts: Sequence[str], model: str | Path = "rush2015", *, device: str = "auto", **decoding: Any
+    texts: Sequence[str],
+    model: str | Path = "nallapati2016",
+    *,
+    device: str = "auto",
+    **decoding: Any,
 ) -> list[str]:
     """One summary for each raw text.
 

@@ -22,7 +22,9 @@ LONGEST_LINE = 1_000_000
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", nargs="?", help="default: standard input")
     parser.add_argument(
-        "--model", default="rush2015", help="a chapter or a run's folder (default: rush2015)"
+        "--model",
+        default="nallapati2016",
+        help="a chapter or a run's folder (default: %(default)s)",
     )
     parser.add_argument("--beam", metavar="K", type=int, help="default: the model's own")
     parser.add_argument("--batch-size", metavar="N", type=int, help="lines decoded together")

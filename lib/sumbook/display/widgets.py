@@ -15,7 +15,7 @@ WIDE = {"width": "100%", "max_width": "40em"}
 
 
 def panel(content: str) -> widgets.HTML:
-    style = "line-height:1.7;color:var(--pst-color-text-base, inherit);font-size:1.1em"
+    style = "line-height:1.7;font-size:1.1em"
     return widgets.HTML(html_block(f'<div style="{style}">{content}</div>'))
 
 
