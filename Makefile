@@ -1,5 +1,6 @@
 # Each target creates .venv if it must. To choose its Python: make env PYTHON=python3.12
 PYTHON ?= python3
+PAIRS ?= 38000 380000
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -14,7 +15,7 @@ help:
 	@echo "make lint         only lint and check types"
 	@echo "make env          only create .venv"
 	@echo "make check-rouge  compare our ROUGE with the reference scorer"
-	@echo "make benchmark    time the scorer"
+	@echo "make benchmark    time the scorer, and the preparation of PAIRS made-up pairs"
 	@echo "make constraints  pin the versions that are now in .venv"
 
 env: $(INSTALLED)
@@ -51,6 +52,7 @@ check-rouge: env
 
 benchmark: env
 	$(BIN)/python benchmarks/scoring.py
+	$(BIN)/python benchmarks/preparation.py $(PAIRS)
 
 # To move a pin: upgrade the package in .venv, run `make test book`, then `make constraints`.
 # What depends on the platform (torch's build and its GPU libraries) is left for pip to choose.

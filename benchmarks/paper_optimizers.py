@@ -10,13 +10,13 @@ import json
 
 import torch
 
-from sumbook.corpora.pairs import encode
-from sumbook.corpora.store import Split, load_split
+from sumbook.corpora.prepared import Pairs, prepare
+from sumbook.corpora.store import load_split
 from sumbook.errors import UserError
 from sumbook.papers import get_paper
 from sumbook.paths import BOOK
 from sumbook.results.provenance import provenance
-from sumbook.runs.summarizing import pairs_of, read_pairs
+from sumbook.runs.summarizing import pairs_of
 from sumbook.runs.writer import Writer
 from sumbook.training.loop import fit, mean_loss, row_losses
 
@@ -38,13 +38,13 @@ def check(chapter: str, variant: str, updates: int, changes: dict[str, object]) 
     paper = get_paper(chapter)
     recipe = paper.recipe_for(variant, "paper", CORPUS, REDUCED | changes)
     recipe = recipe.changed({"examples": updates * recipe.batch_size})
-    train, valid = (load_split(CORPUS, name) for name in ("train", "valid"))
-    sources, targets, vocabulary = read_pairs(Split(CORPUS, "train", train.rows[:8000]), recipe)
+    train = prepare(CORPUS, recipe, 8000)
+    vocabulary = train.vocabulary()
 
     torch.manual_seed(SEED)
     writer = Writer(paper.build(recipe, vocabulary), recipe, vocabulary)
-    pairs = [encode(*pair, vocabulary, None) for pair in zip(sources, targets)]
-    held_out = pairs_of(writer, Split(CORPUS, "valid", valid.rows[:VALID_ROWS]))
+    pairs = Pairs(train, vocabulary)
+    held_out = pairs_of(writer, load_split(CORPUS, "valid", limit=VALID_ROWS))
     before = mean_loss(row_losses(writer.network, held_out, writer.collate, VALID_ROWS))
     try:
         history = fit(writer.network, pairs, held_out, writer.collate, recipe, SEED, label=variant)

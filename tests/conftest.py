@@ -19,6 +19,14 @@ TOY = [
 TINY = {"embedding": 8, "hidden": 12, "attention": 6, "layers": 2, "attention_units": 3}
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test, and no process that a test starts, writes to the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SUMBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def toy():
     """(source, summary) texts of different lengths."""

@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from sumbook.corpora.store import available, load_split
@@ -22,6 +24,12 @@ def test_how_a_file_was_saved_changes_neither_rows_nor_hash(add_corpus, load):
     assert (saved.rows, saved.hash) == (clean.rows, clean.hash)
     assert load(ROW.encode()).hash != clean.hash
     assert available() == ["sample", "clean", "mine"]
+
+
+def test_the_hash_is_that_of_one_fixed_form_of_the_rows(load):
+    """Published records hold it, so the form may never change."""
+    form = b'{"source": "caf\\u00e9", "targets": ["b"]}\n'
+    assert load(ROW.encode()).hash == hashlib.sha256(form).hexdigest()
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sumbook.corpora.store import load_split
-from sumbook.text.tokenize import sentences, tokenize
+from sumbook.text.tokenize import sentences, tokenize, tokenize_whole
 
 STYLES = ("rush", "plain")
 seeded = settings(max_examples=150, derandomize=True, database=None, deadline=None)
@@ -82,6 +83,18 @@ def test_any_text_gives_tokens_without_spaces_digits_or_capitals(text):
     assert " ".join(tokens).split() == tokens
     assert not any(c.isdecimal() or c != c.lower() for token in tokens for c in token)
     assert [word for s in sentences(text) for word in s] in (tokens, [*tokens, "."])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_reading_chunk_by_chunk_gives_the_tokens_of_the_whole_text(style):
+    """The pieces are those whose tokens depend on their neighbours, and odd kinds of space."""
+    words = "no. No. ill. no ca cannot can not n't a u.s Mr UNK unk us 's 'twas 1 25 é ſ ß ﬁ"
+    marks = [*".,;\"'()#$&/-’“—…．¨\u0301\u200b", "x" * 61]
+    pieces = [*words.split(), *marks, *" " * 20, *"\n\t\x1c\x85\u00a0\u2028\u3000"]
+    draw = random.Random(0)
+    for _ in range(5000):
+        text = "".join(draw.choices(pieces, k=draw.randint(0, 10)))
+        assert tokenize(text, style) == tokenize_whole(text, style), text
 
 
 def test_long_odd_input_does_not_hang():

@@ -1,6 +1,6 @@
 """From (source, summary) text to padded tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -10,7 +10,6 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor
 
 from sumbook.settings import Settings
-from sumbook.text.features import WordFeatures
 from sumbook.text.tokenize import UNKNOWN, Style, sentences, tokenize
 from sumbook.text.vocabulary import END, PAD, SPECIALS, Vocabulary
 
@@ -47,17 +46,21 @@ class Tokens(NamedTuple):
 
 
 def read_source(text: str, settings: TextSettings) -> Tokens:
+    words: list[str] = []
+    sentence: list[int] = []
     paragraphs = [line for line in text.split("\n") if line.strip()]
     split = [sentences(paragraph, settings.preprocessing) for paragraph in paragraphs]
-    kept = [s for paragraph in split[: settings.paragraphs] for s in paragraph][
-        : settings.sentences
-    ]
-    placed = [(word, n) for n, s in enumerate(kept) for word in s][: settings.max_source_words]
-    cut = len(placed) < sum(len(s) for paragraph in split for s in paragraph)
-    placed = placed or [(UNKNOWN, 0)]  # an empty corpus row still gets a summary and a score
+    kept = [s for paragraph in split[: settings.paragraphs] for s in paragraph]
+    for number, tokens in enumerate(kept[: settings.sentences]):
+        words += tokens
+        sentence += [number] * len(tokens)
+    del words[settings.max_source_words :], sentence[settings.max_source_words :]
+    cut = len(words) < sum(len(s) for paragraph in split for s in paragraph)
+    if not words:  # an empty corpus row still gets a summary and a score
+        words, sentence = [UNKNOWN], [0]
     if settings.mark_source_end:
-        placed.append((SPECIALS[END], placed[-1][1]))
-    return Tokens([word for word, _ in placed], [n for _, n in placed], cut)
+        words, sentence = [*words, SPECIALS[END]], [*sentence, sentence[-1]]
+    return Tokens(words, sentence, cut)
 
 
 def read_target(text: str, settings: TextSettings) -> list[str]:
@@ -77,7 +80,10 @@ class Pair:
 
 
 def encode(
-    source: Tokens, target: Sequence[str], vocabulary: Vocabulary, features: WordFeatures | None
+    source: Tokens,
+    target: Sequence[str],
+    vocabulary: Vocabulary,
+    features: Callable[[list[str]], list[list[int]]] | None,
 ) -> Pair:
     columns = [vocabulary.encode(source.words, source.words), source.sentence]
     columns += features(source.words) if features else []

@@ -7,9 +7,11 @@ labelled documents.
 
 import gzip
 import hashlib
+import io
 import json
 import os
 import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +30,7 @@ ROW_FORMS = {
     "summaries": '{"source": "...", "targets": ["..."]}',
     "labels": '{"text": "...", "label": 0}',
 }
+SORTED_KEYS = json.JSONEncoder(sort_keys=True)
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,30 @@ class Split:
     name: str
     rows: list[Row]
 
+    def __len__(self) -> int:
+        return len(self.rows)
+
     @cached_property
     def hash(self) -> str:
         """SHA-256 of the rows in order. Compression, key order and escapes do not affect it."""
         digest = hashlib.sha256()
         for row in self.rows:
-            digest.update(json.dumps(row, sort_keys=True).encode() + b"\n")
+            digest.update(canonical(row))
         return digest.hexdigest()
+
+
+def canonical(row: Row) -> bytes:
+    """A row as it is hashed."""
+    return SORTED_KEYS.encode(row).encode() + b"\n"
+
+
+def file_hash(file: Path) -> str:
+    """SHA-256 of a file's bytes, which is far quicker to find than that of its rows."""
+    try:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}.") from None
 
 
 def data_folder() -> Path:
@@ -76,29 +96,46 @@ def require(corpus: str, split: str, task: Task = "summaries") -> Path:
     )
 
 
-def load_split(corpus: str, split: str, task: Task = "summaries") -> Split:
-    file = require(corpus, split, task)
-    opener = gzip.open if file.suffix == ".gz" else open
+def load_split(
+    corpus: str, split: str, task: Task = "summaries", limit: int | None = None
+) -> Split:
+    return Split(corpus, split, list(read_rows(require(corpus, split, task), task, limit)))
+
+
+def read_rows(
+    file: Path,
+    task: Task,
+    limit: int | None = None,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Iterator[Row]:
+    """A file's rows, or its first `limit`. `on_progress` is told what share has been read."""
+    rows = 0
     try:
-        with opener(file, "rt", encoding="utf-8-sig") as lines:
-            rows = [
-                _parse(line, task, f"{file}, line {number}")
-                for number, line in enumerate(lines, 1)
-                if line.strip()
-            ]
+        with file.open("rb") as raw:
+            size = file.stat().st_size
+            stream = gzip.GzipFile(fileobj=raw) if file.suffix == ".gz" else raw
+            with io.TextIOWrapper(stream, encoding="utf-8-sig") as lines:
+                for number, line in enumerate(lines, 1):
+                    if line.strip():
+                        yield _parse(line, task, file, number)
+                        rows += 1
+                        if rows == limit:
+                            break
+                        if rows % 256 == 0:
+                            on_progress(max(raw.tell() / size, rows / limit if limit else 0))
     except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
         raise UserError(f"Cannot read {file} as UTF-8 JSON Lines: {error}") from None
     if not rows:
         raise UserError(f"{file} has no rows.")
-    return Split(corpus, split, rows)
+    on_progress(1.0)
 
 
-def _parse(line: str, task: Task, where: str) -> Row:
+def _parse(line: str, task: Task, file: Path, number: int) -> Row:
     try:
         row = json.loads(line)
     except json.JSONDecodeError as error:
         advice = f"Each line must be one whole row, like {ROW_FORMS[task]}."
-        raise UserError(f"{where}: not JSON ({error.msg}). {advice}") from None
+        raise UserError(f"{file}, line {number}: not JSON ({error.msg}). {advice}") from None
     match task, row:
         case "summaries", {"source": str(), "targets": [_, *_] as targets} if all(
             isinstance(target, str) for target in targets
@@ -106,4 +143,4 @@ def _parse(line: str, task: Task, where: str) -> Row:
             return row
         case "labels", {"text": str(), "label": 0 | 1}:
             return row
-    raise UserError(f"{where}: expected a row like {ROW_FORMS[task]}.")
+    raise UserError(f"{file}, line {number}: expected a row like {ROW_FORMS[task]}.")

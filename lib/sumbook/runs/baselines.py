@@ -6,13 +6,15 @@ import bm25s
 import numpy as np
 
 from sumbook.corpora.pairs import read_source, read_target
+from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split
 from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.results.record import Evidence, Record, write_record
 from sumbook.runs.job import Job
 from sumbook.runs.kneser_ney import KneserNey
+from sumbook.runs.preparing import training_split
 from sumbook.runs.rouge import summary_evidence
-from sumbook.runs.summarizing import fingerprint, read_pairs
+from sumbook.runs.summarizing import fingerprint
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 from sumbook.text.vocabulary import UNK, Vocabulary
@@ -33,7 +35,7 @@ def retrieve(train: Sequence[list[str]], queries: Sequence[list[str]]) -> list[i
 
 
 def make_baseline(
-    name: str, train: Split, recipe: SummarizerRecipe
+    name: str, train: Prepared, recipe: SummarizerRecipe
 ) -> tuple[Assess, Vocabulary | None]:
     """A function that scores the baseline on a split and, for a language model, its words."""
 
@@ -43,20 +45,20 @@ def make_baseline(
     if name == "prefix":
         return lambda split: scored([prefix(row["source"]) for row in split.rows], split), None
 
-    sources, targets, vocabulary = read_pairs(train, recipe)
-
     def nearest(split: Split) -> tuple[Evidence, list[str]]:
         queries = [read_source(row["source"], recipe).words for row in split.rows]
-        rows = retrieve([source.words for source in sources], queries)
-        return scored([" ".join(targets[row]) for row in rows], split)
+        rows = retrieve(train.sources, queries)
+        return scored([" ".join(train.targets[row]) for row in rows], split)
 
     if name == "ir":
         return nearest, None
 
+    vocabulary = train.vocabulary()
+
     def ids(words: list[str]) -> list[int]:
         return [i if i < vocabulary.target_size else UNK for i in vocabulary.encode(words)]
 
-    model = KneserNey(map(ids, targets), vocabulary.target_size)
+    model = KneserNey(map(ids, train.targets), vocabulary.target_size)
 
     def perplexity(split: Split) -> tuple[Evidence, None]:
         losses = [model.loss(ids(read_target(row["targets"][0], recipe))) for row in split.rows]
@@ -67,7 +69,7 @@ def make_baseline(
 
 
 def run_baseline(job: Job) -> Record:
-    train, valid = job.split("train"), job.split("valid")
+    train, valid = training_split(job.corpus, job.recipe), job.split("valid")
     assess, vocabulary = make_baseline(job.variant, train, job.recipe)
     evidence, outputs = {"valid": assess(valid)[0]}, None
     if job.test:

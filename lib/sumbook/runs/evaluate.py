@@ -16,7 +16,8 @@ from sumbook.results.provenance import provenance
 from sumbook.results.record import RECORD, Record, Run, read_record, write_record
 from sumbook.runs import saved
 from sumbook.runs.baselines import Assess, make_baseline
-from sumbook.runs.job import first_rows, require_free, set_flags
+from sumbook.runs.job import require_free, set_flags
+from sumbook.runs.preparing import training_split
 from sumbook.runs.rouge import for_protocol
 from sumbook.runs.summarizing import assess
 from sumbook.runs.writer import Writer
@@ -95,7 +96,7 @@ def _baseline(run: Run) -> Assess:
     """A baseline saves no model, so it is made again from its training split."""
     recipe = get_paper(run.chapter).recipe.checked(run.recipe)
     assert isinstance(recipe, SummarizerRecipe)
-    train = first_rows(load_split(run.corpus, "train"), recipe)
+    train = training_split(run.corpus, recipe)
     if train.hash != run.data["train"].hash:
         raise UserError(f"The training split of {run.corpus} has changed since this baseline ran.")
     return make_baseline(run.variant, train, recipe)[0]

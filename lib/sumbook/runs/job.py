@@ -11,12 +11,14 @@ from typing import Any
 import torch
 from torch import nn
 
+from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split, load_split, require
 from sumbook.errors import UserError
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
 from sumbook.results.provenance import Provenance, provenance
 from sumbook.results.record import RECORD, Run, read_record
+from sumbook.runs.preparing import training_split
 from sumbook.runs.saved import MODEL, save
 from sumbook.scoring.signature import TestSet
 from sumbook.text.features import WordFeatures
@@ -82,18 +84,22 @@ class Job:
         recipe = self.paper.recipe.checked(found.recipe).model_dump(exclude=fitted)
         data = {"train": found.data["train"]}
         data |= {"test": record.splits["test"].test_set} if self.test else {}
-        same_data = all(self.split(name).hash == rows.hash for name, rows in data.items())
+        same_data = all(self._hash(name) == rows.hash for name, rows in data.items())
         return same_data and recipe == self.recipe.model_dump(exclude=fitted)
 
+    def _hash(self, name: str) -> str:
+        prepared = name == "train" and self.paper.task == "summaries"
+        return (training_split(self.corpus, self.recipe) if prepared else self.split(name)).hash
+
     def split(self, name: str) -> Split:
-        return first_rows(load_split(self.corpus, name, self.paper.task), self.recipe)
+        return load_split(self.corpus, name, self.paper.task, getattr(self.recipe, f"{name}_rows"))
 
     @property
     def overrides(self) -> dict[str, object]:
         usual = self.paper.recipe_for(self.variant, self.scale, self.corpus).model_dump()
         return {name: value for name, value in self.recipe if value != usual[name]}
 
-    def describe(self, splits: Sequence[Split], **more: Any) -> Run:
+    def describe(self, splits: Sequence[Split | Prepared], **more: Any) -> Run:
         """The record's account of this run."""
         command = ["sumbook", "train", self.paper.name, "--variant", self.variant]
         command += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
@@ -105,7 +111,7 @@ class Job:
             seed=self.seed,
             kind="baseline" if self.variant in self.paper.baselines else "neural",
             corpus=self.corpus,
-            data={split.name: TestSet.of(split) for split in splits},
+            data={s.name: TestSet(s.corpus, s.name, len(s), s.hash) for s in splits},
             recipe=self.recipe.model_dump(),
             overrides=self.overrides,
             command=shlex.join([*command, "--out", f"runs/{self.variant}-seed{self.seed}"]),

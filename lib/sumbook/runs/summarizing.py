@@ -1,14 +1,17 @@
 """Training a summarizer and scoring it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import torch
 
-from sumbook.corpora.pairs import Pair, encode, read_source, read_target
+from sumbook.corpora.pairs import Pair
+from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
+from sumbook.corpora.texts import Joined
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.encoders import NoEncoder
 from sumbook.nn.summarizer import Summarizer
@@ -18,12 +21,12 @@ from sumbook.runs import saved
 from sumbook.runs.job import Job
 from sumbook.runs.mert import tune, tuning_split
 from sumbook.runs.pointing import pointer_measures
+from sumbook.runs.preparing import training_split
 from sumbook.runs.probes import can_probe, unit_study
 from sumbook.runs.rouge import summary_evidence
 from sumbook.runs.writer import Writer
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
-from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.loop import row_losses
 
@@ -34,7 +37,7 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     valid = job.split("valid")
     test = job.split("test") if job.test else None  # read now, so a bad file costs no training
     if trained is None:
-        train_network(job, job.split("train"), valid)
+        train_network(job, training_split(job.corpus, job.recipe), valid)
     model = saved.load(trained or job.folder, job.device)
     writer, run = Writer.of(model), model.card.run
     own = {"variant", "recipe", "overrides", "command", "notes"}
@@ -63,37 +66,23 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     )
 
 
-def read_pairs(split: Split, recipe: SummarizerRecipe) -> tuple[list, list[list[str]], Vocabulary]:
-    """The training split's sources and summaries as tokens, and their vocabulary."""
-    sources = [read_source(row["source"], recipe) for row in split.rows]
-    targets = [read_target(row["targets"][0], recipe) for row in split.rows]
-    vocabulary = Vocabulary.build(
-        (source.words for source in sources),
-        targets,
-        size=recipe.vocabulary,
-        target_size=recipe.target_vocabulary,
-        min_count=recipe.min_count,
-    )
-    return sources, targets, vocabulary
-
-
 def fingerprint(vocabulary: Vocabulary) -> str:
     """Perplexities compare only between models that predict the same words."""
     words = sorted(vocabulary.words[: vocabulary.target_size])
     return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
 
 
-def train_network(job: Job, train: Split, valid: Split) -> None:
+def train_network(job: Job, train: Prepared, valid: Split) -> None:
     recipe: SummarizerRecipe = job.recipe
-    sources, targets, vocabulary = read_pairs(train, recipe)
-    texts = [source.words for source in sources]
-    features = WordFeatures.fit(texts, vocabulary.words) if recipe.features else None
+    vocabulary = train.vocabulary()
+    features = train.features(vocabulary)
 
     torch.manual_seed(job.seed)
     network = job.paper.build(recipe, vocabulary)
     assert isinstance(network, Summarizer)
     if recipe.word2vec_epochs or recipe.neighbours:
-        start_from_word2vec(network, texts + targets, vocabulary, recipe, job.seed)
+        texts = Joined(train.sources, train.targets)
+        start_from_word2vec(network, texts, vocabulary, recipe, job.seed)
     writer = Writer(network, recipe, vocabulary, features)
 
     def bleu() -> dict[str, float]:
@@ -103,7 +92,7 @@ def train_network(job: Job, train: Split, valid: Split) -> None:
         summaries = writer.write([writer.read(row["source"]) for row in some.rows])
         return {"bleu": summary_evidence(summaries, some).measures["bleu"].value}
 
-    pairs = [encode(*pair, vocabulary, features) for pair in zip(sources, targets)]
+    pairs = Pairs(train, vocabulary, features)
     predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
     run: Run = job.describe([train, valid], vocabulary=predicts)
     examples = pairs, pairs_of(writer, valid)
@@ -113,7 +102,7 @@ def train_network(job: Job, train: Split, valid: Split) -> None:
 @torch.no_grad()
 def start_from_word2vec(
     network: Summarizer,
-    texts: list[list[str]],
+    texts: Iterable[list[str]],
     vocabulary: Vocabulary,
     recipe: SummarizerRecipe,
     seed: int,

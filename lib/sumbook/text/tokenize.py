@@ -6,6 +6,7 @@ the same path. A general Treebank tokenizer cannot do that: it breaks `#.##` and
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 Style = Literal["rush", "plain"]
@@ -46,7 +47,10 @@ OPENING = re.compile(r"""(?:^|(?<=[\s(\[{]))(?:(")(?=\S)|'(?=(?-i:[A-Z])|[a-z]{4
 TYPOGRAPHY = str.maketrans({"“": " `` ", "”": " '' ", "‘": " ` ", "’": "'", "—": " -- ", "–": "-"})
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # in text pasted from the web
 ESCAPES = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-", "}": "-rcb-"}
-CLOSERS = {"''", "'", "-rrb-", ")"}
+STOPS = {".", "!", "?"}
+CLOSERS = {"''", "'", "-rrb-", ")", *STOPS}
+ENDS_IN_STOP = re.compile(r".*[a-z]\.")
+LONGEST_CHUNK = 60  # characters; this bounds the memory of `_chunk_tokens`
 
 
 def tokenize(text: str, style: Style = "rush") -> list[str]:
@@ -55,6 +59,29 @@ def tokenize(text: str, style: Style = "rush") -> list[str]:
     The "rush" style also turns each digit into `#` and escapes brackets, slashes and ampersands
     as the Gigaword files do. The "plain" style keeps them, as Lopyrev (2015) does.
     """
+    tokens: list[str] = []
+    for chunk in text.split():
+        if chunk.isalpha() and chunk.islower() and chunk.isascii() and chunk != "cannot":
+            tokens.append(chunk)
+        elif len(chunk) <= LONGEST_CHUNK and (found := _chunk_tokens(chunk, style)):
+            tokens += found
+        else:
+            return tokenize_whole(text, style)
+    return tokens
+
+
+@lru_cache(2**17)
+def _chunk_tokens(chunk: str, style: Style) -> list[str] | None:
+    """None if the tokens depend on what follows. Only one rule looks across white space: the one
+    for the stop of "no." and its like."""
+    tokens = tokenize_whole(chunk, style)
+    if tokens[-1:] == ["."] and tokenize_whole(f"{chunk} a", style) != [*tokens, "a"]:
+        return None
+    return tokens
+
+
+def tokenize_whole(text: str, style: Style) -> list[str]:
+    """The rules themselves. `tokenize` gives the same tokens sooner."""
     text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).translate(TYPOGRAPHY)
     text = OPENING.sub(lambda quote: " `` " if quote[1] else " ` ", text).replace('"', " '' ")
     tokens: list[str] = []
@@ -86,14 +113,20 @@ def _escape(token: str) -> str:
 
 def sentences(paragraph: str, style: Style = "rush") -> list[list[str]]:
     """The tokens of each sentence. A sentence ends at the token `.`, `!` or `?`."""
+    tokens = tokenize(paragraph, style)
+    found = [tokens] if tokens and STOPS.isdisjoint(tokens[:-1]) else _split_at_stops(tokens)
+    if found and ENDS_IN_STOP.fullmatch(found[-1][-1]):
+        found[-1].append(".")  # the stop of a final "U.S." does two jobs
+    return found
+
+
+def _split_at_stops(tokens: list[str]) -> list[list[str]]:
     found: list[list[str]] = []
     ended = True
-    for token in tokenize(paragraph, style):
-        if ended and not (found and token in CLOSERS | {".", "!", "?"}):
+    for token in tokens:
+        if ended and not (found and token in CLOSERS):
             found.append([])
             ended = False
         found[-1].append(token)
-        ended = ended or token in (".", "!", "?")
-    if found and re.fullmatch(r".*[a-z]\.", found[-1][-1]):
-        found[-1].append(".")  # the stop of a final "U.S." does two jobs
+        ended = ended or token in STOPS
     return found

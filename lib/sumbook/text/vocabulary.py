@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from sumbook.text.tokenize import UNKNOWN
 
@@ -28,21 +29,34 @@ class Vocabulary:
         cls,
         sources: Iterable[Sequence[str]],
         targets: Sequence[Sequence[str]] = (),
+        **limits: Any,
+    ) -> "Vocabulary":
+        """From tokenized texts, with the limits that `from_counts` takes."""
+        in_sources = Counter(word for source in sources for word in source)
+        in_targets = Counter(word for target in targets for word in target)
+        return cls.from_counts(in_sources, in_targets, len(targets), **limits)
+
+    @classmethod
+    def from_counts(
+        cls,
+        in_sources: Counter[str],
+        in_targets: Counter[str],
+        summaries: int,
         *,
         size: int | None = None,
         target_size: int | None = None,
         min_count: int = 1,
     ) -> "Vocabulary":
-        """Keep the `size` most frequent words that occur at least `min_count` times in all."""
-        in_targets = Counter(word for target in targets for word in target)
-        total = Counter(word for source in sources for word in source) + in_targets
+        """Keep the `size` most frequent words that occur at least `min_count` times in all.
+        A tie goes to the word that was counted first."""
+        total = in_sources + in_targets
         kept = [w for w, n in total.most_common() if n >= min_count and w not in SPECIALS]
         kept = kept[: size and size - len(SPECIALS)]
         words = [*SPECIALS, *sorted(kept, key=lambda word: -in_targets[word])]
         target_size = min(target_size or len(words), len(words))
         counts = [in_targets[word] for word in words]
         counts[UNK] += in_targets.total() - sum(counts[:target_size])
-        counts[END] = len(targets)
+        counts[END] = summaries
         return cls(words, counts, target_size)
 
     def __len__(self) -> int:

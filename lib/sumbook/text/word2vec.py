@@ -1,6 +1,7 @@
 """word2vec vectors, trained on the corpus at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -8,14 +9,27 @@ from gensim.models import Word2Vec
 from sumbook.text.vocabulary import Vocabulary
 
 
+@dataclass(frozen=True)
+class _Known:
+    """The texts without their unknown words, read afresh on each of gensim's passes."""
+
+    texts: Iterable[Sequence[str]]
+    vocabulary: Vocabulary
+
+    def __iter__(self) -> Iterator[list[str]]:
+        ids = self.vocabulary.ids
+        return ([word for word in text if word in ids] for text in self.texts)
+
+
 def word_vectors(
-    texts: Sequence[Sequence[str]], vocabulary: Vocabulary, size: int, seed: int, epochs: int = 5
+    texts: Iterable[Sequence[str]], vocabulary: Vocabulary, size: int, seed: int, epochs: int = 5
 ) -> np.ndarray:
-    """Skip-gram vectors [V, size]. A word that the texts lack gets zeros.
+    """Skip-gram vectors [V, size]. A word that the texts lack gets zeros. The texts are read
+    several times, so an iterator will not do.
 
     One worker, because gensim's threads race and a seed would no longer fix the result.
     """
-    known = [[word for word in text if word in vocabulary.ids] for text in texts]
+    known = _Known(texts, vocabulary)
     model = Word2Vec(
         known, vector_size=size, sg=1, min_count=1, epochs=epochs, seed=seed, workers=1
     )

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from sumbook.corpora.batching import in_length_order, shuffled
+from sumbook.corpora.batching import in_length_order, lengths_of, shuffled
 from sumbook.errors import UserError
 from sumbook.training.optimizers import learning_rate, make_optimizer
 from sumbook.training.progress import progress_bar
@@ -50,7 +50,7 @@ def fit(
     """
     budget = settings.examples or settings.epochs * len(train)
     interval = settings.validate_every or len(train)
-    batches = shuffled([len(e) for e in train], settings.batch_size, settings.bucket_batches, seed)
+    batches = shuffled(lengths_of(train), settings.batch_size, settings.bucket_batches, seed)
     optimizer = make_optimizer(model.parameters(), settings)
     history, started = History(), time.perf_counter()
     best_loss, best_weights = math.inf, model.state_dict()

@@ -1,0 +1,86 @@
+"""Folders of files that are slow to make and safe to delete.
+
+An entry is built aside and renamed into place, with a list of its files' checksums. One that does
+not match its list is built again.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from sumbook.errors import UserError
+
+CHECKSUMS = "checksums.txt"
+
+
+def cache_folder() -> Path:
+    named = os.environ.get("SUMBOOK_CACHE")
+    root = Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook")
+    return root / "prepared"
+
+
+def cached(
+    key: Mapping[str, object], build: Callable[[Path], None], on_wait: Callable[[], None]
+) -> Path:
+    """The folder that `build` filled for `key`, now or earlier. If several processes ask at once,
+    one builds, and the others call `on_wait` and wait for it."""
+    name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:32]
+    entry = cache_folder() / name
+    if _is_whole(entry):
+        return entry
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(entry.with_suffix(".lock"))  # the system frees a killed process's lock
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            held = lock.acquire()
+        with held:
+            if not _is_whole(entry):
+                _replace(entry, build)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to the cache, {entry.parent}: {error.strerror or error}. "
+            "Set SUMBOOK_CACHE to a writable folder with room to spare."
+        ) from None
+    return entry
+
+
+def _replace(entry: Path, build: Callable[[Path], None]) -> None:
+    for old in [entry, *entry.parent.glob(f"{entry.name}.*.partial")]:
+        shutil.rmtree(old, ignore_errors=True)
+    partial = entry.with_suffix(f".{uuid.uuid4().hex}.partial")
+    partial.mkdir()
+    try:
+        build(partial)
+        (partial / CHECKSUMS).write_bytes(_checksums(partial, entry.name))
+        partial.rename(entry)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _is_whole(entry: Path) -> bool:
+    try:
+        return (entry / CHECKSUMS).read_bytes() == _checksums(entry, entry.name)
+    except OSError:
+        return False
+
+
+def _checksums(folder: Path, name: str) -> bytes:
+    lines = [name]
+    for path in sorted(set(folder.glob("[!.]*")) - {folder / CHECKSUMS}):
+        checksum = 0
+        with path.open("rb") as file:
+            while block := file.read(2**18):
+                checksum = zlib.crc32(block, checksum)
+            lines.append(f"{path.name} {file.tell()} {checksum:08x}")
+    return "\n".join(lines).encode()
