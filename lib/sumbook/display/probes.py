@@ -30,7 +30,7 @@ HEADINGS = {
 def probe_table(writer: Writer, text: str, probes: Sequence[str]) -> Table:
     found = word_probes(writer, text)
     rows: list[dict[str, Cell]] = [
-        {"Word": word} | {HEADINGS[name]: "  ".join(found[name][i][1]) for name in probes}
+        {"Word": word, **{HEADINGS[name]: " · ".join(found[name][i][1]) for name in probes}}
         for i, (word, _) in enumerate(found[probes[0]])
     ]
     return Table(f"Model-written source: {text}", list(rows[0]), rows)

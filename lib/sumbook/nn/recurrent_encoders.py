@@ -67,8 +67,9 @@ class BiGRU(nn.Module):
         gate mostly open. Training is free to change that."""
         H = self.backwards.hidden_size
         size = min(size, H)
-        self.backwards.weight_ih_l0.view(3, H, -1)[2, -size:, :size].diagonal().add_(1.5)  # r, z, n
-        self.backwards.bias_ih_l0.view(3, H)[1, -size:] -= 2
+        weight, _, bias, _ = self.backwards.parameters()  # their gates are r, z, n
+        weight.view(3, H, -1)[2, -size:, :size].diagonal().add_(1.5)
+        bias.view(3, H)[1, -size:] -= 2
 
 
 class BiGRUEncoder(nn.Module):

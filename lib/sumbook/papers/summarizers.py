@@ -72,9 +72,9 @@ class Tables:
         r, words = self.recipe, self.vocabulary.target_size
         narrow = narrow or r.shared_embeddings
         project = nn.Linear(features, r.embedding, bias=False) if narrow else nn.Identity()
-        if r.shared_embeddings and r.copy_start:  # a decoder puts its context last
-            with torch.no_grad():
-                project.weight[:, -r.embedding :].diagonal().add_(r.copy_start)
+        if r.shared_embeddings and r.copy_start:
+            (W,) = project.parameters()  # a decoder puts its context last
+            W.detach()[:, -r.embedding :].diagonal().add_(r.copy_start)
         width = r.embedding if narrow else features
         table = self.source if r.shared_embeddings else WordEmbedding(words, width, 0, width**-0.5)
         counts = torch.tensor(self.vocabulary.counts[:words]) + 0.5

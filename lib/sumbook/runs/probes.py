@@ -30,6 +30,11 @@ def can_probe(network: Summarizer) -> bool:
     return isinstance(network.decoder, StackedLSTMDecoder) and network.decoder.keys is not None
 
 
+def _decoder(writer: Writer) -> StackedLSTMDecoder:
+    assert isinstance(writer.network.decoder, StackedLSTMDecoder)
+    return writer.network.decoder
+
+
 @torch.no_grad()
 def word_probes(writer: Writer, text: str, top: int = 3) -> dict[str, list[tuple[str, list[str]]]]:
     """The output is softmax(Wh hy + Wc c + b). Feed it one term at a time. Each probe gives
@@ -38,7 +43,7 @@ def word_probes(writer: Writer, text: str, top: int = 3) -> dict[str, list[tuple
     summary = writer.write([source])[0].split()
     batch = writer.collate([encode(source, summary, writer.vocabulary, writer.features)])
     hy, c = network.read(batch).features[0].chunk(2, dim=-1)
-    hx = network.encode(batch.source).values[0, :, network.decoder.values]
+    hx = network.encode(batch.source).values[0, :, _decoder(writer).values]
 
     def words(labels: list[str], state: Tensor, context: Tensor) -> list[tuple[str, list[str]]]:
         best = network.output(torch.cat([state, context], dim=-1)).topk(top).indices
@@ -58,7 +63,7 @@ def attention_units(writer: Writer, sources: Sequence[Tokens]) -> list[np.ndarra
     network, found = writer.network.eval(), {}
     for rows in in_length_order([len(source.words) for source in sources], 64):
         memory = network.encode(writer.collate([writer.pair(sources[i]) for i in rows]).source)
-        units = memory.values[..., network.decoder.keys].cpu().numpy()
+        units = memory.values[..., _decoder(writer).keys].cpu().numpy()
         found.update({i: row[: len(sources[i].words)] for i, row in zip(rows, units)})
     return [found[i] for i in range(len(sources))]
 
