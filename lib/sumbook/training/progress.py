@@ -15,7 +15,7 @@ def terminal() -> TextIO:
     if not leads():
         return io.StringIO()
     in_jupyter = "JPY_SESSION_NAME" in os.environ
-    under_papermill = "ipykernel" in sys.modules and not in_jupyter
+    under_papermill = type(sys.stderr).__module__.startswith("ipykernel") and not in_jupyter
     return (under_papermill and sys.__stderr__) or sys.stderr
 
 
