@@ -29,7 +29,7 @@ def test_what_a_position_recalls_is_wc_times_its_value_units(untrained):
     ids = torch.tensor([writer.vocabulary.encode(source.words)])
     hx, _ = network.encoder.lstm(network.embedding(ids))
     W_c = network.output.table.weight[:, 9:]
-    best = (hx[0, :, 3:] @ W_c.T + network.output.bias).argmax(dim=-1).tolist()
+    best = (3 + (hx[0, :, 3:] @ W_c.T + network.output.bias)[:, 3:].argmax(dim=-1)).tolist()
     recalls = word_probes(writer, "the cat sat")["recalls"]
     assert [top[0] for _, top in recalls] == writer.vocabulary.decode(best)
     longer = writer.read("a dog barked all day")

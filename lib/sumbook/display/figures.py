@@ -15,8 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.papers import get_paper
 from sumbook.results.formats import html_block
-from sumbook.results.paper import load_paper
 from sumbook.results.tables import setting
 from sumbook.runs.writer import Alignment
 
@@ -60,8 +60,7 @@ def canvas(width: float, height: float) -> Iterator[Figure]:
 
 def colours(chapter: str) -> dict[str, tuple[float, float, float]]:
     """One colour for each variant of a chapter, safe for colour-blind readers."""
-    own = (s.variant for s in load_paper(chapter).systems.values() if s.chapter == chapter)
-    variants = list(dict.fromkeys(own))[::-1]  # the baselines come first, and draw no curves
+    variants = get_paper(chapter).variants
     return dict(zip(variants, sns.color_palette("colorblind", len(variants))))
 
 

@@ -41,6 +41,7 @@ LATEX = {
 # Colours derive from the text's, so they suit light and dark themes alike.
 RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
 CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
+UNBROKEN = r'<span style="white-space:nowrap">\g<0></span>'
 QUIET = "font-size:.85em;opacity:.85"
 
 
@@ -89,9 +90,12 @@ class Table:
             width = f"min-width:{self.wrap[name]}em" if name in self.wrap else "white-space:nowrap"
             return f'<td style="{CELL};{width}">{_html(cell)}</td>'
 
-        head = "".join(
-            f'<th scope="col" style="{CELL}">{html.escape(name)}</th>' for name in self.columns
-        )
+        def head_cell(name: str) -> str:
+            """It wraps between words, and not at the hyphen of ROUGE-1."""
+            words = re.sub(r"\S*-\S*", UNBROKEN, html.escape(name))
+            return f'<th scope="col" style="{CELL}">{words}</th>'
+
+        head = "".join(map(head_cell, self.columns))
         body = "".join(
             f"<tr>{''.join(body_cell(name, row.get(name)) for name in self.columns)}</tr>"
             for row in self.rows

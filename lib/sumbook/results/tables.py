@@ -166,7 +166,8 @@ def cost_table(
             )
     if not rows:
         return Table(f"{at} No runs yet.", [], [])
-    return Table(f"{at} The cost of one seed.", list(rows[0]), rows, wrap={"Hardware": 10})
+    notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
+    return Table(f"{at} The cost of one seed.", list(rows[0]), rows, notes, wrap={"Hardware": 10})
 
 
 @dataclass(frozen=True)

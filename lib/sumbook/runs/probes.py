@@ -14,6 +14,7 @@ from sumbook.corpora.pairs import Tokens, encode
 from sumbook.nn.stacked_decoder import StackedLSTMDecoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.runs.writer import Writer
+from sumbook.text.vocabulary import SPECIALS
 
 WORD_CLASSES = {
     "verb": ("VB", "MD"),
@@ -46,7 +47,8 @@ def word_probes(writer: Writer, text: str, top: int = 3) -> dict[str, list[tuple
     hx = network.encode(batch.source).values[0, :, _decoder(writer).values]
 
     def words(labels: list[str], state: Tensor, context: Tensor) -> list[tuple[str, list[str]]]:
-        best = network.output(torch.cat([state, context], dim=-1)).topk(top).indices
+        logits = network.output(torch.cat([state, context], dim=-1))
+        best = logits[:, len(SPECIALS) :].topk(top).indices + len(SPECIALS)  # real words only
         return list(zip(labels, map(writer.vocabulary.decode, best.tolist())))
 
     return {
