@@ -22,6 +22,7 @@ sphinx:
   config:
     project: Sumbook
     language: en
+    default_role: literal # for `names` in docstrings
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_context: {default_mode: auto}

@@ -4,10 +4,13 @@ import re
 from pathlib import Path
 
 import nbformat
+import papermill
 import pytest
 
 import sumbook
 from sumbook.chapter.parameters import DEFAULTS
+from sumbook.cli import main
+from sumbook.papers import chapters, get_paper
 from sumbook.site import source_of, table_of_contents
 
 ROOT = Path(__file__).parents[1]
@@ -53,3 +56,14 @@ def test_the_default_model_writes_a_headline_of_the_readme_s_sentence():
     (headline,) = sumbook.summarize([text], device="cpu")
     assert "central bank" in headline and "interest rates" in headline
     assert len(headline.split()) < len(text.split())
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_papermill_recognises_every_parameter(page):
+    assert set(papermill.inspect_notebook(ROOT / f"{page}.ipynb")) == set(DEFAULTS)
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_a_chapter_s_citation_is_of_its_headline_variant(chapter, capsys):
+    assert main(["cite", chapter]) == 0
+    assert f"{get_paper(chapter).headline} scores" in " ".join(capsys.readouterr().out.split())

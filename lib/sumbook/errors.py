@@ -8,11 +8,15 @@ class UserError(Exception):
     """A mistake in a command, a setting or a file. The message says what to do about it."""
 
 
+def did_you_mean(name: object, valid: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(str(name).lower(), list(valid), n=1, cutoff=0.5)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> UserError:
     """The error for a misspelt name: it offers the nearest valid one, then lists them all."""
     choices = list(valid)
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    hint = did_you_mean(name, choices)
     return UserError(f"Unknown {kind} {name!r}.{hint} Valid: {', '.join(choices)}.")
 
 

@@ -56,7 +56,7 @@ def test_a_copied_word_is_printed_as_utf8_in_any_locale(trained, tmp_path, monke
 
 
 def test_a_line_that_the_model_cuts_is_reported(run):
-    status, out, err = run("Rain.\n" + "word " * 2000)
+    status, out, err = run("Rain.\n" + "word " * 2000, "--set", "min_length=1")
     assert (status, len(out)) == (0, 2)
     assert err.startswith("Line 2: the model reads its first") and err.count("\n") == 1
 
@@ -74,3 +74,9 @@ def test_a_line_that_the_model_cuts_is_reported(run):
 def test_a_mistake_gives_one_message(run, content, options, message):
     status, out, err = run(content, *options)
     assert (status, out) == (2, []) and message in err and err.count("\n") == 1
+
+
+def test_lines_too_short_for_the_model_get_one_notice(run):
+    status, out, err = run("\nRain.\nSnow.\n")
+    assert (status, len(out)) == (0, 3)
+    assert err.startswith("Line 2 is short") and err.count("\n") == 1

@@ -20,7 +20,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sumbook",
         description="Five neural summarization papers, replicated.",
-        epilog="example: echo 'Heavy rain closed the harbour on Monday.' | sumbook summarize",
+        epilog="example: sumbook summarize stories.txt",
     )
     parser.add_argument("--version", action="version", version=f"sumbook {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -31,7 +31,7 @@ def make_parser() -> argparse.ArgumentParser:
         description = module.__doc__ or ""
         command = commands.add_parser(
             found.name,
-            help=description.partition("\n")[0],
+            help=description.partition("\n")[0].replace("%", "%%"),
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,

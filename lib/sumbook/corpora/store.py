@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 import platformdirs
 
-from sumbook.errors import UserError, unknown
+from sumbook.errors import UserError, did_you_mean
 
 Row = dict[str, Any]
 Task = Literal["summaries", "labels"]
@@ -87,12 +87,14 @@ def require(corpus: str, split: str, task: Task = "summaries") -> Path:
     if file := split_file(corpus, split, task):
         return file
     folder = data_folder() / corpus
+    files = f"{split}.jsonl.gz or {split}.jsonl"
     if corpus in available():
-        raise UserError(f"The corpus {corpus!r} has no {split} split: no {split}.jsonl.gz there.")
+        raise UserError(f"The corpus {corpus!r} has no {split} split: {folder} lacks {files}.")
     raise UserError(
-        f"{unknown('corpus', corpus, available())} To add it, put train.jsonl.gz, valid.jsonl.gz "
-        f"and test.jsonl.gz in {folder}, one {ROW_FORMS[task]} a line, or set SUMBOOK_DATA to the "
-        f"folder that holds {corpus}/. The guide's page on corpora says where each comes from."
+        f"The corpus {corpus!r} is not on this machine.{did_you_mean(corpus, available())} Put its "
+        f"splits, such as {files}, in {folder}, one {ROW_FORMS[task]} a line, or set SUMBOOK_DATA "
+        f"to the folder that holds {corpus}/. The guide's page on corpora says where each comes "
+        f"from. Found here: {', '.join(available())}."
     )
 
 

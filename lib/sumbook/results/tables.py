@@ -263,7 +263,7 @@ def _table(
             notes.append("≈ Approximate: not checked against a copy of the paper.")
 
     columns = ["System", "Seeds", *our_columns, *their_columns]
-    return Table(caption, columns, rows, list(dict.fromkeys(notes)))
+    return Table(caption, columns, rows, list(dict.fromkeys(notes)), wrap={"System": 9})
 
 
 def _sources(published: Sequence[tuple[str, Figure]]) -> str:

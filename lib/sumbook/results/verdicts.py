@@ -95,7 +95,8 @@ def judge(
     order: list[Status] = ["reversed", "not tested", "inconclusive", "held"]
     status = next(status for status in order if status in statuses)
 
-    reasons = [outcome.reason for outcome in outcomes if outcome.status == status]
+    # One sentence a line, so that what several comparisons share is said once.
+    reasons = [line for o in outcomes if o.status == status for line in o.reason.splitlines()]
     if missing := dict.fromkeys(run for outcome in outcomes for run in outcome.missing):
         reasons.append(f"Needs {'; '.join(missing)}.")
     if len(outcomes) > 1 and set(statuses) != {"not tested"}:
@@ -163,7 +164,7 @@ def _outcome(paper: Paper, check: Check, systems: Sequence[System], corpus: str)
     steps = list(pairwise(intervals if check.rising else intervals[::-1]))
     status: Status = "inconclusive"
     if names := [s.label for s in used if any(still_improving(r.run) for r in s.records)]:
-        reason = f"Still improving when training ended: {'; '.join(names)}."
+        reason = "\n".join(f"Still improving when training ended: {name}." for name in names)
     elif any(term.where == "run" and len(system.records) < 2 for term, system in chosen.items()):
         reason = "A figure measured once a run has no interval without a second seed."
     elif all(below.high < above.low for below, above in steps):
