@@ -31,11 +31,11 @@ def test_n_lines_give_n_lines_and_a_blank_stays_in_its_place(run):
 
 
 def test_neither_batches_nor_line_ends_change_a_summary(run, trained, monkeypatch):
-    expected = (0, sumbook.summarize(LINES, trained(), beam=3), "")
-    assert run("\n".join(LINES) + "\n", "--beam", "3") == expected
+    expected = (0, sumbook.summarize(LINES, trained(), beam=3, min_length=4), "")
+    assert run("\n".join(LINES) + "\n", "--beam", "3", "--set", "min_length=4") == expected
     monkeypatch.setattr(summarize, "LINES_AT_ONCE", 2)
     windows = "\ufeff" + "\r\n".join(LINES) + "\r\n"
-    assert run(windows, "--beam", "3", "--batch-size", "1") == expected
+    assert run(windows, "--beam", "3", "--set", "min_length=4", "--batch-size", "1") == expected
 
 
 def test_standard_input_is_read_when_no_file_is_named(trained, tmp_path, monkeypatch, capsys):

@@ -57,7 +57,7 @@ def test_a_download_that_broke_off_is_refused(add_corpus, load):
 
 def test_a_missing_corpus_says_how_to_get_it(add_corpus):
     add_corpus("news", test=[("a", "b")])
-    with pytest.raises(UserError, match=r"Did you mean 'news'.*train\.jsonl\.gz.*SUMBOOK_DATA"):
+    with pytest.raises(UserError, match=r"Did you mean 'news'.*test\.jsonl\.gz.*SUMBOOK_DATA"):
         load_split("newz", "test")
     with pytest.raises(UserError, match="has no train split"):
         load_split("news", "train")
