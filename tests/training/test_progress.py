@@ -6,10 +6,13 @@ import pytest
 from sumbook.training.progress import progress_bar
 
 
+class CellStream(io.StringIO):
+    __module__ = "ipykernel.iostream"
+
+
 @pytest.mark.parametrize("in_jupyter", [True, False])
 def test_under_papermill_progress_goes_to_the_terminal_not_the_cell(monkeypatch, in_jupyter):
-    cell, terminal = io.StringIO(), io.StringIO()
-    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    cell, terminal = CellStream(), io.StringIO()
     monkeypatch.setattr(sys, "stderr", cell)
     monkeypatch.setattr(sys, "__stderr__", terminal)
     monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
