@@ -1,9 +1,9 @@
 import pytest
 import torch
 
+from sumbook.choices import SCALES
 from sumbook.errors import UserError
 from sumbook.papers import chapters, get_paper
-from sumbook.papers.paper import SCALES
 from sumbook.text.vocabulary import Vocabulary
 
 PAPERS = [paper for paper in map(get_paper, chapters()) if paper.task == "summaries"]

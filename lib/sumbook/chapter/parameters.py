@@ -14,11 +14,8 @@ from typing import Any
 
 import yaml
 
+from sumbook.choices import DEVICES, MAX_SEED, SCALES
 from sumbook.errors import UserError, choose, unknown
-
-SCALES = ("smoke", "cpu", "gpu", "paper")
-DEVICES = ("auto", "cpu", "cuda", "mps")
-MAX_SEED = 2**32 - 1  # NumPy's limit
 
 # The cell tagged `parameters` in every chapter.
 DEFAULTS = {

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from IPython.display import HTML
 
-from sumbook.corpora.pairs import encode
 from sumbook.display.examples import sample_rows
 from sumbook.display.widgets import shaded
 from sumbook.results.formats import Cell, Table, html_block
@@ -38,8 +37,7 @@ def copied_words(writer: Writer, texts: Sequence[str]) -> HTML:
     blocks = []
     for text in texts:
         source = writer.read(text)
-        summary = writer.write([source])[0].split()
-        batch = writer.collate([encode(source, summary, writer.vocabulary, writer.features)])
+        summary, batch = writer.own_summary(source)
         marks = [-float(pointed) for pointed in pointed_words(writer, batch)[0]]
         line = shaded(summary, marks, writer.vocabulary)
         blocks.append(f"<p>{html.escape(text)}<br>→ <b>{line}</b></p>")

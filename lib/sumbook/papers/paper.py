@@ -7,12 +7,11 @@ from typing import Any
 from pydantic import PositiveInt
 from torch import nn
 
+from sumbook.choices import SCALES
 from sumbook.corpora.store import SAMPLE, Task
 from sumbook.errors import UserError, choose
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.settings import TrainingSettings
-
-SCALES = ("smoke", "cpu", "gpu", "paper")
 
 Changes = Mapping[str, object]
 

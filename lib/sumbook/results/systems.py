@@ -13,7 +13,6 @@ from sumbook.results.record import Record, Run
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
 
-SCALES = ("smoke", "cpu", "gpu", "paper")
 FITTED = {"extractive_weights"}  # recipe fields that a run fits, and so differ between its seeds
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sumbook.choices import SCALES
 from sumbook.errors import UserError, choose
 from sumbook.results.checks import ROUGE
 from sumbook.results.formats import Cell, Table
 from sumbook.results.paper import Figure, Paper, Selector, chapters, load_paper, paper_test_sets
 from sumbook.results.record import Record
-from sumbook.results.systems import SCALES, System, common_signature, group, select
+from sumbook.results.systems import System, common_signature, group, select
 from sumbook.scoring.protocols import PROTOCOLS
 
 NO_RESULT = "Not a result: a smoke run, or a run on the sample, shows only that the code works."

@@ -8,11 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from sumbook.choices import SCALES
 from sumbook.errors import UserError, choose
 from sumbook.results.checks import Check, Side, Term
 from sumbook.results.paper import Claim, Paper, paper_test_sets
 from sumbook.results.record import Record, Run
-from sumbook.results.systems import SCALES, System, common_signature, group, select
+from sumbook.results.systems import System, common_signature, group, select
 from sumbook.scoring.statistics import Combine, Interval, Measure, bootstrap
 
 Status = Literal["held", "reversed", "inconclusive", "not tested", "illustrated"]

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from sumbook.choices import MAX_SEED
 from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split, load_split, require
 from sumbook.errors import UserError
@@ -18,6 +19,7 @@ from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
 from sumbook.results.provenance import Provenance, provenance
 from sumbook.results.record import RECORD, Run, read_record
+from sumbook.results.systems import FITTED
 from sumbook.runs.preparing import training_split
 from sumbook.runs.saved import MODEL, save
 from sumbook.scoring.signature import TestSet
@@ -63,8 +65,8 @@ class Job:
         paper = get_paper(chapter)
         variant, corpus = variant or paper.headline, corpus or paper.default_corpus(scale)
         recipe = paper.recipe_for(variant, scale, corpus, overrides)
-        if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**32:
-            raise UserError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed <= MAX_SEED:
+            raise UserError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}.")
         if variant in paper.baselines:
             processes = 1
         if processes > recipe.batch_size:
@@ -92,7 +94,7 @@ class Job:
         found = record.run
         if found.command != self.describe([]).command:
             return False
-        fitted = {"extractive_weights"} if "tuned_on" in found.notes else set()
+        fitted = FITTED if "tuned_on" in found.notes else set()
         recipe = self.paper.recipe.checked(found.recipe).model_dump(exclude=fitted)
         data = {"train": found.data["train"]}
         data |= {"test": record.splits["test"].test_set} if self.test else {}

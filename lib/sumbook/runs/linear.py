@@ -52,14 +52,13 @@ class Word2VecClassifier:
     def __init__(
         self, train: Sequence[Review], vocabulary: Vocabulary, size: int, epochs: int, seed: int
     ):
-        from gensim.models import Word2Vec  # slow to import
+        from sumbook.text.word2vec import word_vectors  # slow to import
 
         texts = [vocabulary.decode(vocabulary.encode(review.words)) for review in train]
-        # Continuous bag of words, word2vec's default. One worker, so that the seed fixes it.
-        found = Word2Vec(texts, vector_size=size, min_count=1, epochs=epochs, seed=seed, workers=1)
         self.vocabulary = vocabulary
-        self.vectors = np.zeros((len(vocabulary), size))
-        self.vectors[vocabulary.encode(found.wv.index_to_key)] = found.wv.vectors
+        # Continuous bag of words, word2vec's default.
+        found = word_vectors(texts, vocabulary, size, seed, epochs, skip_gram=False)
+        self.vectors = found.astype(float)
         sums = np.array([self.vectors[vocabulary.encode(text)].sum(axis=0) for text in texts])
         self.regression = LogisticRegression(solver="newton-cholesky")
         self.regression.fit(sums, [review.label for review in train])

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from torch import Tensor
 
 from sumbook.corpora.batching import in_length_order
-from sumbook.corpora.pairs import Tokens, encode
+from sumbook.corpora.pairs import Tokens
 from sumbook.nn.stacked_decoder import StackedLSTMDecoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.runs.writer import Writer
@@ -41,8 +41,7 @@ def word_probes(writer: Writer, text: str, top: int = 3) -> dict[str, list[tuple
     """The output is softmax(Wh hy + Wc c + b). Feed it one term at a time. Each probe gives
     (word, top words) for each summary word or, for `recalls`, for each source word."""
     network, source = writer.network.eval(), writer.read(text)
-    summary = writer.write([source])[0].split()
-    batch = writer.collate([encode(source, summary, writer.vocabulary, writer.features)])
+    summary, batch = writer.own_summary(source)
     hy, c = network.read(batch).features[0].chunk(2, dim=-1)
     hx = network.encode(batch.source).values[0, :, _decoder(writer).values]
 

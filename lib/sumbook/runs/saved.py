@@ -4,7 +4,6 @@ Weights are stored as 16-bit floats. A run scores the stored weights, not the on
 a record's figures are those of the file.
 """
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from torch import nn
 from sumbook.errors import UserError, unknown
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import WEIGHTS
-from sumbook.results.record import Run
+from sumbook.results.record import Run, sha256
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 
@@ -63,7 +62,7 @@ def save(
         for name, tensor in stored_tensors(network).items()
     }
     weights = safetensors.torch.save(tensors)
-    run = run.model_copy(update={"weights": hashlib.sha256(weights).hexdigest()})
+    run = run.model_copy(update={"weights": sha256(weights)})
     card = Card(format=FORMAT, run=run, vocabulary=vocabulary, features=features)
     folder.mkdir(parents=True, exist_ok=True)
     files = {TENSORS: weights, CARD: card.model_dump_json().encode()}
@@ -101,7 +100,7 @@ def load(model: str | Path, device: torch.device) -> Saved:
     if not (folder / TENSORS).is_file():
         raise UserError(f"{folder / TENSORS} is missing.")
     weights = (folder / TENSORS).read_bytes()
-    if hashlib.sha256(weights).hexdigest() != card.run.weights:
+    if sha256(weights) != card.run.weights:
         raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
 
     paper = get_paper(card.run.chapter)

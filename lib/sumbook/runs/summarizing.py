@@ -133,14 +133,15 @@ def pairs_of(writer: Writer, split: Split) -> list[Pair]:
 def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
     """Every measure of a model on a split, and its summaries. Perplexity is that of each row's
     first reference. A model that cannot see the source has nothing else."""
-    pairs = pairs_of(writer, split)
+    sources = [writer.read(row["source"]) for row in split.rows]
+    pairs = [writer.pair(source, row["targets"][0]) for source, row in zip(sources, split.rows)]
     losses = row_losses(writer.network, pairs, writer.collate, writer.recipe.batch_size)
     measures = {"perplexity": Measure("perplexity", losses)}
     if isinstance(writer.network.encoder, NoEncoder):
         return Evidence(TestSet.of(split), "perplexity", 1, measures), None
 
     found = [best for (best,) in writer.search(pairs)]
-    summaries = [writer.text(h, writer.read(row["source"])) for h, row in zip(found, split.rows)]
+    summaries = [writer.text(best, source) for best, source in zip(found, sources)]
     if writer.network.switch:
         measures |= pointer_measures(writer, pairs, found)
     evidence = summary_evidence(summaries, split)

@@ -94,13 +94,17 @@ class Writer:
         written = iter(self.write([self.read(text) for text in texts if text.strip()], batch_size))
         return [next(written) if text.strip() else "" for text in texts]
 
+    def own_summary(self, source: Tokens) -> tuple[list[str], Batch]:
+        """The words that the model writes, and a batch of one that has them as its target."""
+        words = self.write([source])[0].split()
+        return words, self.collate([encode(source, words, self.vocabulary, self.features)])
+
     @torch.no_grad()
     def align(self, text: str) -> Alignment:
         """Summarize a text, and say where the model looked."""
         source = self.read(text)
-        words = self.write([source])[0].split()
-        pair = encode(source, words, self.vocabulary, self.features)
-        scores = self.network.read(self.collate([pair])).scores
+        words, batch = self.own_summary(source)
+        scores = self.network.read(batch).scores
         if scores is None:
             raise UserError("This model has no attention.")
         return Alignment(source.words, words, scores[0, : len(words)].softmax(dim=-1).cpu())

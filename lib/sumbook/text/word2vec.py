@@ -22,16 +22,22 @@ class _Known:
 
 
 def word_vectors(
-    texts: Iterable[Sequence[str]], vocabulary: Vocabulary, size: int, seed: int, epochs: int = 5
+    texts: Iterable[Sequence[str]],
+    vocabulary: Vocabulary,
+    size: int,
+    seed: int,
+    epochs: int = 5,
+    *,
+    skip_gram: bool = True,
 ) -> np.ndarray:
-    """Skip-gram vectors [V, size]. A word that the texts lack gets zeros. The texts are read
-    several times, so an iterator will not do.
+    """Skip-gram or continuous-bag-of-words vectors [V, size]. A word that the texts lack gets
+    zeros. The texts are read several times, so an iterator will not do.
 
     One worker, because gensim's threads race and a seed would no longer fix the result.
     """
     known = _Known(texts, vocabulary)
     model = Word2Vec(
-        known, vector_size=size, sg=1, min_count=1, epochs=epochs, seed=seed, workers=1
+        known, vector_size=size, sg=skip_gram, min_count=1, epochs=epochs, seed=seed, workers=1
     )
     vectors = np.zeros((len(vocabulary), size), dtype=np.float32)
     vectors[vocabulary.encode(model.wv.index_to_key)] = model.wv.vectors

@@ -5,6 +5,7 @@ import re
 
 import torch
 
+from sumbook.choices import DEVICES
 from sumbook.errors import UserError, unknown
 
 
@@ -13,7 +14,7 @@ def pick_device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", name):
-        raise unknown("device", name, ["auto", "cpu", "cuda", "mps"])
+        raise unknown("device", name, DEVICES)
     device = torch.device(name)
     found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.mps.device_count()}
     if (device.index or 0) >= found[device.type]:

@@ -1,0 +1,5 @@
+"""The values that a run may be given. They live here so that checking them imports no PyTorch."""
+
+SCALES = ("smoke", "cpu", "gpu", "paper")  # smallest first
+DEVICES = ("auto", "cpu", "cuda", "mps")
+MAX_SEED = 2**32 - 1  # NumPy's limit
