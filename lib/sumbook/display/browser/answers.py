@@ -1,0 +1,51 @@
+"""What a model makes of a text, in the form that the browser's models answer in.
+
+A page shows these answers until its model has loaded, and the tests hold the browser to them.
+"""
+
+from typing import Any
+
+import torch
+
+from sumbook.runs import saved
+from sumbook.runs.reader import Reader
+from sumbook.runs.writer import Writer
+from sumbook.text.reviews import words
+
+Model = Writer | Reader
+Answer = dict[str, Any]
+
+
+def load(chapter: str) -> Model:
+    model = saved.load(chapter, torch.device("cpu"))
+    return Writer.of(model) if hasattr(model.recipe, "beam") else Reader.of(model)
+
+
+def answer(model: Model, text: str) -> Answer:
+    return _headline(model, text) if isinstance(model, Writer) else _verdict(model, text)
+
+
+def _headline(writer: Writer, text: str) -> Answer:
+    source, known = writer.read(text), writer.vocabulary.ids
+    (summary,) = writer.write([source])
+    return {
+        "source": [{"token": word, "known": word in known} for word in source.words],
+        "cut": source.cut,
+        "summary": [{"token": word, "known": word in known} for word in summary.split()],
+    }
+
+
+def _verdict(reader: Reader, text: str) -> Answer:
+    found, known = reader.explain(text), reader.vocabulary.ids
+    sentences = [
+        {
+            "text": sentence["text"],
+            "score": sentence["score"],
+            "words": [
+                {"token": token, "known": token in known, "score": word["score"]}
+                for (token, _), word in zip(words(sentence["text"]), sentence["words"])
+            ],
+        }
+        for sentence in found["sentences"]
+    ]
+    return found | {"sentences": sentences}
