@@ -8,7 +8,7 @@ in several processes, it is handed a model wrapped in `distributed.SharedOut`.
 import copy
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,7 @@ from sumbook.errors import UserError
 from sumbook.training.optimizers import learning_rate, make_optimizer
 from sumbook.training.progress import progress_bar
 from sumbook.training.settings import TrainingSettings
+from sumbook.training.step import prefetched, train_step
 
 Collate = Callable[[list[Any]], Any]  # examples, each with a len(), to a batch on the device
 
@@ -51,7 +52,8 @@ def fit(
     """
     budget = settings.examples or settings.epochs * len(train)
     interval = settings.validate_every or len(train)
-    batches = shuffled(lengths_of(train), settings.batch_size, settings.bucket_batches, seed)
+    device = next(model.parameters()).device
+    batches = prefetched(training_batches(train, collate, settings, seed, budget), device)
     optimizer = make_optimizer(model.parameters(), settings)
     history, started = History(), time.perf_counter()
     best_loss, best_weights = math.inf, model.state_dict()
@@ -62,14 +64,12 @@ def fit(
             model.train()
             pause, sums = min((seen // interval + 1) * interval, budget), []
             while seen < pause:
-                rows, epochs = next(batches)[: budget - seen], seen // len(train)
+                (size, batch), epochs = next(batches), seen // len(train)
                 for group in optimizer.param_groups:
                     group["lr"] = learning_rate(settings, seen / budget, epochs, setbacks)
-                sums.append(
-                    train_step(model, collate([train[i] for i in rows]), optimizer, settings)
-                )
-                seen += len(rows)
-                bar.update(len(rows))
+                sums.append(train_step(model, batch, optimizer, settings))
+                seen += size
+                bar.update(size)
                 if settings.embedding_norm and seen // len(train) > epochs:
                     cap_embeddings(model, settings.embedding_norm)
 
@@ -96,18 +96,15 @@ def fit(
     return history
 
 
-def train_step(
-    model: nn.Module, batch: Any, optimizer: torch.optim.Optimizer, settings: TrainingSettings
-) -> torch.Tensor:
-    """One update. Returns the batch's summed loss and its number of predictions."""
-    losses, counts = model(batch)
-    loss, count = losses.sum(), counts.sum()
-    optimizer.zero_grad()
-    (loss / (count if settings.loss_per == "token" else len(losses))).backward()
-    if settings.clip:
-        nn.utils.clip_grad_norm_(model.parameters(), settings.clip)
-    optimizer.step()
-    return torch.stack([loss.detach(), count])
+def training_batches(
+    train: Sequence[Any], collate: Collate, settings: TrainingSettings, seed: int, budget: int
+) -> Iterator[tuple[int, Any]]:
+    """Each batch with its number of rows, until the budget is spent."""
+    order = shuffled(lengths_of(train), settings.batch_size, settings.bucket_batches, seed)
+    while budget > 0:
+        rows = next(order)[:budget]
+        budget -= len(rows)
+        yield len(rows), collate([train[i] for i in rows])
 
 
 @torch.no_grad()
