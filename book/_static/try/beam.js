@@ -1,0 +1,79 @@
+// Beam search for one input: the twin of sumbook.search. It knows a step function and no model.
+
+export const [PAD, UNK, END] = [0, 1, 2];
+
+/** Bars each column that would complete an n-gram which `history` already holds. */
+function forbidRepeats(scores, history, n) {
+  const tail = history.slice(history.length - n + 1);
+  for (let start = 0; start + n <= history.length; start++) {
+    if (tail.every((column, i) => history[start + i] === column)) {
+      scores[history[start + n - 1]] = -Infinity;
+    }
+  }
+}
+
+/** Bars END, unless the other rules leave nothing else to write. */
+function forbidEarlyEnd(scores) {
+  if (scores.some((score, column) => column !== END && score > -Infinity)) scores[END] = -Infinity;
+}
+
+/** Of extensions that end in the same `window` words, leaves only the best. */
+function recombine(rows, open, window) {
+  const tails = open.map(({ history }) => `${history.slice(Math.max(history.length - window + 1, 0))}`);
+  for (let later = 1; later < rows.length; later++) {
+    for (let earlier = 0; earlier < later; earlier++) {
+      if (tails[earlier] !== tails[later]) continue;
+      const [a, b] = [rows[earlier], rows[later]];
+      for (let c = 0; c < a.length; c++) (a[c] >= b[c] ? b : a)[c] = -Infinity;
+    }
+  }
+}
+
+function bestExtensions(rows, count) {
+  const best = [];
+  let floor = -Infinity;
+  rows.forEach((scores, parent) => {
+    for (let column = 0; column < scores.length; column++) {
+      const total = scores[column];
+      if (!(total > floor)) continue;
+      best.splice(best.findLastIndex((x) => x.total >= total) + 1, 0, { total, parent, column });
+      if (best.length > count) best.pop();
+      if (best.length === count) floor = best.at(-1).total;
+    }
+  });
+  return best;
+}
+
+/**
+ * The columns of the best summary. Column END holds END, and `barred` columns are never written.
+ * `step(previous, parents)` takes each open hypothesis's last column and its row in the step
+ * before, and gives each a row of log-probabilities.
+ */
+export async function beamSearch(step, barred, settings) {
+  let open = [{ history: [], total: 0, parent: 0, column: END }];
+  let best = { history: [], score: -Infinity };
+  for (let length = 1; open.length; length++) {
+    const rows = await step(open.map((h) => h.column), open.map((h) => h.parent));
+    rows.forEach((scores, k) => {
+      for (let c = 0; c < scores.length; c++) scores[c] += open[k].total;
+      for (const column of barred) scores[column] = -Infinity;
+      if (settings.no_repeat) forbidRepeats(scores, open[k].history, settings.no_repeat);
+      if (length <= settings.min_length) forbidEarlyEnd(scores);
+    });
+    if (settings.recombine) recombine(rows, open, settings.recombine);
+
+    const parents = open;
+    open = [];
+    for (const extension of bestExtensions(rows, settings.beam)) {
+      const history = [...parents[extension.parent].history, extension.column];
+      const score = extension.total / length ** settings.length_penalty;
+      if (extension.column !== END && length < settings.max_length) {
+        open.push({ ...extension, history });
+      } else if (score > best.score) best = { history, score };
+    }
+    // Log-probabilities only fall, so this bounds what is still open.
+    const hope = open[0]?.total / settings.max_length ** settings.length_penalty;
+    if (best.score >= hope) break;
+  }
+  return best.history.filter((column) => column !== END);
+}

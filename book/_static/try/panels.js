@@ -1,0 +1,82 @@
+// What a box shows for its models. A panel has `controls`, the search `settings()` that they ask
+// for, and `draw(answers)`, which gets one answer, or none yet, for each model.
+
+import { heading, html, menu, slider } from "../figures/base.js";
+import * as views from "./views.js";
+
+const BEAMS = [1, 2, 3, 5, 10, 20, 50];
+const LENGTHS = Array.from({ length: 19 }, (_, i) => i + 2);
+
+/** Shows an answer with `view`, or says why there is none. */
+function shown(answer, view) {
+  if (answer?.refusal) return html("p", { class: "try-refusal" }, answer.refusal);
+  return answer ? view(answer) : html("p", { class: "try-answer" }, "…");
+}
+
+export function headlinePanel(models, ask) {
+  const alone = models.length === 1;
+  const { beam, min_length: least, max_length: most } = models[0];
+  const own = (value) => (alone ? `${value} (default)` : "each model's own");
+  const beams = BEAMS.filter((size) => !(alone && size === beam));
+  const lengths = LENGTHS.filter((words) => !(alone && words === least && words === most));
+  const range = least === most ? `${most} words` : `${least} to ${most} words`;
+  const beamNames = beams.map((size) => (size === 1 ? "1 (greedy)" : `${size}`));
+  const beamMenu = menu("Beam size", [own(beam), ...beamNames], ask);
+  const lengthMenu = menu("Length", [own(range), ...lengths.map((n) => `${n} words`)], ask);
+
+  function settings() {
+    const size = beams[beamMenu.input.selectedIndex - 1];
+    const words = lengths[lengthMenu.input.selectedIndex - 1];
+    return { ...(size && { beam: size }), ...(words && { min_length: words, max_length: words }) };
+  }
+
+  function row(model, answer) {
+    const style = { "--try-colour": model.colour };
+    if (model.task === "summaries") {
+      const title = alone ? `Headline by ${model.title}` : model.title;
+      return html("div", { class: "try-row", style }, heading(title), shown(answer, views.headline));
+    }
+    const title = heading(`${model.title}, which takes any text for a film review`);
+    const view = (found) => [views.label(found), views.extract(found, 1)];
+    return html("div", { class: "try-row", style }, title, shown(answer, view));
+  }
+
+  function draw(answers) {
+    const title = `The tokens that ${alone ? "the model" : models[0].title} reads`;
+    return [
+      models.map((model, i) => row(model, answers[i])),
+      answers[0]?.source && [views.sourceTokens(answers[0], title), views.newsLegend(models)],
+    ];
+  }
+
+  const prompt = "The first sentence of a news story";
+  return { prompt, action: "Summarize", controls: [beamMenu, lengthMenu], settings, draw };
+}
+
+export function reviewPanel([model], redraw) {
+  let m = 2;
+  const control = slider("Sentences to keep", ["1"], (index) => {
+    m = index + 1;
+    redraw();
+  });
+
+  function view(found) {
+    const count = found.sentences.length;
+    control.set(Math.min(m, count) - 1, found.sentences.map((_, i) => `${i + 1} of ${count}`));
+    const title = heading(`Label and extract by ${model.title}`);
+    const attributes = { class: "try-row", style: { "--try-colour": model.colour } };
+    return [
+      html("div", attributes, title, views.label(found), views.extract(found, m)),
+      views.saliency(found, m),
+      views.reviewLegend(),
+    ];
+  }
+
+  function draw([answer]) {
+    control.input.disabled = !(answer?.sentences?.length > 1);
+    return shown(answer, view);
+  }
+
+  const prompt = "A film review";
+  return { prompt, action: "Explain", controls: [control], settings: () => ({}), draw };
+}

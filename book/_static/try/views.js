@@ -1,0 +1,70 @@
+// How answers are shown. The reader's text only ever becomes text nodes.
+
+import { heading, html, percent, shaded, spaced } from "../figures/base.js";
+
+export const note = (...text) => html("p", { class: "sb-note" }, text);
+const code = (text) => html("code", {}, text);
+const unknown = ({ known }) => (known ? {} : { class: "try-unknown", title: "An unknown word" });
+const tokens = (words) => spaced(words.map((word) => html("span", unknown(word), word.token)));
+
+export function headline({ summary }) {
+  return html("p", { class: "try-answer" }, tokens(summary));
+}
+
+export function sourceTokens({ source, cut }, title) {
+  const rest = cut && note("The model reads no further than this. The rest was left out.");
+  return [heading(title), html("p", { class: "try-tokens" }, tokens(source)), rest];
+}
+
+export function label({ label, probability }) {
+  const share = probability > 0.999 ? "over 99.9%" : percent(probability, 1);
+  return html("p", { class: "try-answer" }, label, " ", html("small", {}, `probability ${share}`));
+}
+
+/** The m most salient sentences. Of two equal scores the earlier wins. */
+const best = (sentences, m) => [...sentences].sort((a, b) => b.score - a.score).slice(0, m);
+
+export function extract({ sentences }, m) {
+  const kept = best(sentences, m);
+  const text = sentences.filter((sentence) => kept.includes(sentence)).map(({ text }) => text);
+  return html("p", { class: "try-extract" }, text.join(" "));
+}
+
+export function saliency({ sentences }, m) {
+  const kept = best(sentences, m);
+  const strongest = Math.max(...sentences.flatMap(({ words }) => words.map(({ score }) => score)));
+  const rows = sentences.map((sentence) => {
+    const words = sentence.words.map((w) => shaded(w.token, w.score / strongest || 0, unknown(w)));
+    return html(
+      "li",
+      { class: kept.includes(sentence) && "try-kept" },
+      html("span", { class: "try-score" }, sentence.score.toFixed(2)),
+      html("span", { class: "try-tokens" }, spaced(words)),
+    );
+  });
+  return [heading("Each sentence's saliency, and its tokens"), html("ol", {}, rows)];
+}
+
+const wavy = () => html("span", { class: "try-unknown" }, "wavy line");
+
+export function newsLegend(models) {
+  const masked = models.some((model) => model.preprocessing === "rush") && [
+    ["As in the training data, each digit becomes ", code("#"), ", so a headline can say "],
+    [code("##"), " but never 27, and round brackets become ", code("-lrb-"), " and "],
+    [code("-rrb-"), ". "],
+  ];
+  return note(
+    masked,
+    ["A ", wavy(), " marks a word outside the vocabulary. It is read as ", code("<unk>")],
+    ", and only a model with a pointer can copy it.",
+  );
+}
+
+export function reviewLegend() {
+  return note(
+    "The stronger a token's blue, the greater its saliency. A bar marks the extract's sentences. ",
+    ["A ", wavy(), " marks a word outside the vocabulary, which is read as ", code("<unk>")],
+    [". All numbers share the token ", code("<number>"), ", and all symbols but . ? ! share "],
+    [code("<symbol>"), "."],
+  );
+}

@@ -1,0 +1,19 @@
+"""Export the committed models for the browser. The book's build runs this."""
+
+import argparse
+from pathlib import Path
+
+from sumbook.display.browser.answers import load
+from sumbook.display.browser.export import export
+from sumbook.errors import UserError
+from sumbook.papers import chapters
+
+parser = argparse.ArgumentParser("python -m sumbook.display.browser", description=__doc__)
+parser.add_argument("out", type=Path, help="gets one folder for each model")
+parser.add_argument("chapters", nargs="*", help="default: all")
+args = parser.parse_args()
+try:
+    for chapter in args.chapters or chapters():
+        export(load(chapter), args.out / chapter)
+except UserError as error:
+    parser.error(str(error))

@@ -1,0 +1,48 @@
+"""A model's folder on the site: model.json, its graphs, and the weights that they share."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sumbook.corpora.pairs import TextSettings
+from sumbook.display.browser import graphs, rules
+from sumbook.display.browser.answers import Model
+from sumbook.display.browser.tracing import WEIGHTS, share_weights
+from sumbook.errors import UserError
+from sumbook.results.record import sha256
+from sumbook.runs.reader import LABELS
+from sumbook.runs.writer import Writer
+from sumbook.search.settings import SearchSettings
+
+# What the browser's reader and search do not do. No committed model asks for any of it.
+UNSUPPORTED = ("features", "hierarchical", "neighbours", "source_only")
+
+
+def export(model: Model, folder: Path) -> None:
+    card: dict[str, Any]
+    if isinstance(model, Writer):
+        card = {"task": "summaries", "rules": rules.news_rules(), "settings": _settings(model)}
+        card["target_size"] = len(model.network.output)
+        traced = graphs.summarizer_graphs(model.network)
+    else:
+        card = {"task": "labels", "rules": rules.review_rules(), "labels": LABELS}
+        card |= {"most_sentences": graphs.MOST_SENTENCES, "most_words": graphs.MOST_WORDS}
+        traced = graphs.classifier_graphs(model.network)
+    files = {WEIGHTS: share_weights(traced.values())}
+    files |= {f"{name}.onnx": graph.SerializeToString() for name, graph in traced.items()}
+    card["files"] = {name: len(content) for name, content in files.items()}
+    card["version"] = sha256(b"".join(files.values()))[:12]  # keeps stale files out of a cache
+    card["words"] = model.vocabulary.words
+    files["model.json"] = json.dumps(card, separators=(",", ":")).encode()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def _settings(writer: Writer) -> dict[str, Any]:
+    recipe = writer.recipe
+    asked = [name for name in UNSUPPORTED if getattr(recipe, name, False)]
+    asked += ["extractive_weights"] * any(recipe.extractive_weights)
+    if asked:
+        raise UserError(f"The browser cannot run a model with {' and '.join(asked)}.")
+    return recipe.model_dump(include={*TextSettings.model_fields, *SearchSettings.model_fields})

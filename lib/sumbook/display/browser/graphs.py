@@ -1,0 +1,96 @@
+"""The graphs that the browser runs. Each is traced from the network's own modules."""
+
+import onnx
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch._decomp import core_aten_decompositions
+from torch.fx.experimental.proxy_tensor import make_fx
+
+from sumbook.corpora.pairs import Source
+from sumbook.display.browser.tracing import trace
+from sumbook.nn.convnet import ConvNet
+from sumbook.nn.interface import Memory
+from sumbook.nn.summarizer import Summarizer
+from sumbook.saliency.gradients import gradient_times_input
+from sumbook.saliency.reviews import inverted_loss
+
+MOST_SENTENCES, MOST_WORDS = 100, 200  # in a review, and in each of its sentences
+
+
+@torch.no_grad()
+def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
+    """One interface for every summarizer, for one source and K hypotheses.
+
+    encode: words [1, S] -> keys, values, mask, state0, state1, ...
+    step:   previous [K], parents [K], candidates [C], and all that `encode` gave
+            -> generate [K, C], point [K, S] if the model has a switch, next0, next1, ...
+
+    `parents` names the row of the state that each hypothesis continues.
+    """
+
+    def encode(words: Tensor) -> list[Tensor]:
+        zeros = torch.zeros_like(words)
+        memory = network.encode(Source(words, zeros == 0, zeros, zeros[..., None][..., :0]))
+        parts = (memory.keys, memory.values, memory.mask, *network.decoder.start(memory))
+        return [part.clone() for part in parts]
+
+    def step(previous: Tensor, parents: Tensor, candidates: Tensor, *parts: Tensor) -> list[Tensor]:
+        memory = Memory(*(part[torch.zeros_like(parents)] for part in parts[:3]))  # type: ignore[arg-type]
+        out = network.decoder(previous[:, None], memory, tuple(x[parents] for x in parts[3:]))
+        features = out.features[:, 0]
+        generate = network.output(features, candidates).log_softmax(dim=-1)
+        if network.switch:
+            return [*network.switch(features, generate, out.scores[:, 0]), *out.state]
+        return [generate, *out.state]
+
+    ids = torch.arange(3, 10)
+    parts = encode(ids[None])
+    states = range(len(parts) - 3)
+    encoded = dict(zip(["keys", "values", "mask", *(f"state{i}" for i in states)], parts))
+    inputs = {"previous": ids[:2].clone(), "parents": ids[:2] * 0, "candidates": ids} | encoded
+    actions = ["generate", "point"] if network.switch else ["generate"]
+    return {
+        "encode": trace(network, encode, {"words": ids[None]}, list(encoded)),
+        "step": trace(network, step, inputs, [*actions, *(f"next{i}" for i in states)]),
+    }
+
+
+def classifier_graphs(network: ConvNet) -> dict[str, onnx.ModelProto]:
+    """explain: words [N, S], lengths [N], size [1] -> probabilities [2], by_sentence [N],
+    by_word [N, S], for one review of `size` sentences.
+
+    The runtime cannot differentiate, so PyTorch's backward pass is recorded with the forward one.
+    That fixes the shapes: a review is padded to MOST_SENTENCES by MOST_WORDS.
+    """
+
+    def explain(words: Tensor, lengths: Tensor, size: Tensor) -> list[Tensor]:
+        def logits(s: Tensor) -> Tensor:
+            return network.output(network.document(s[None], size))
+
+        e = network.embedding(words)
+        s = network.sentence(e, lengths)
+        by_sentence = gradient_times_input(lambda s: inverted_loss(logits(s)), s)
+        by_word = gradient_times_input(
+            lambda e: inverted_loss(logits(network.sentence(e, lengths))), e
+        )
+        return [logits(s)[0].log_softmax(dim=0).exp(), by_sentence.abs(), by_word.abs()]
+
+    inputs = {
+        "words": torch.ones(MOST_SENTENCES, MOST_WORDS, dtype=torch.int64),
+        "lengths": torch.ones(MOST_SENTENCES, dtype=torch.int64),
+        "size": torch.ones(1, dtype=torch.int64),
+    }
+    network.requires_grad_(False)
+    plain = dict(core_aten_decompositions())
+    plain[torch.ops.aten.convolution_backward.default] = _convolution_backward
+    recorded = make_fx(explain, plain)(*inputs.values())
+    outputs = ["probabilities", "by_sentence", "by_word"]
+    return {"explain": trace(recorded, recorded, inputs, outputs, any_size=False)}
+
+
+def _convolution_backward(
+    gradient: Tensor, x: Tensor, weight: Tensor, bias: object, stride: int, padding: int, *_: object
+) -> tuple[Tensor, None, None]:
+    """ONNX has no such operation, but the gradient for the input is a transposed convolution."""
+    return F.conv_transpose1d(gradient, weight, stride=stride, padding=padding), None, None

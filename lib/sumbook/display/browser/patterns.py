@@ -1,0 +1,83 @@
+"""Python's regular expressions, rewritten for JavaScript, so that each rule is written once.
+
+The two dialects differ where it matters to a tokenizer: in JavaScript, `\\w`, `\\d` and `\\b` know
+only ASCII, `\\s` is another set, and there is no verbose mode. So a pattern is parsed by Python's
+own parser and written out in terms that leave nothing to the dialect.
+"""
+
+import re
+import string
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+WORD = r"[\p{L}\p{N}_]"
+CATEGORIES = {
+    "WORD": WORD,
+    "DIGIT": r"\p{Nd}",
+    "SPACE": "[" + "".join(rf"\u{{{code:x}}}" for code in SPACES) + "]",
+}
+FOLDED = string.ascii_letters + "İıſ\u212a"  # all that IGNORECASE takes for an ASCII letter
+
+
+def to_javascript(pattern: re.Pattern[str] | str) -> str:
+    """The source of an equal RegExp with the flag `u`. Case is ignored for ASCII letters only."""
+    text, flags = (pattern, 0) if isinstance(pattern, str) else (pattern.pattern, pattern.flags)
+    tree = _parser.parse(text, flags & (re.IGNORECASE | re.VERBOSE | re.MULTILINE | re.DOTALL))
+    names = {number: name for name, number in tree.state.groupdict.items()}
+
+    def sequence(nodes: Any, flags: int) -> str:
+        return "".join(node(str(kind), value, flags) for kind, value in nodes)
+
+    def node(kind: str, value: Any, flags: int) -> str:
+        match kind:
+            case "LITERAL" | "RANGE":
+                return _characters(*(value if kind == "RANGE" else (value, value)), flags)
+            case "NOT_LITERAL":
+                return _any_but(node("LITERAL", value, flags))
+            case "CATEGORY":
+                members = CATEGORIES[str(value).rpartition("_")[2]]
+                return _any_but(members) if "_NOT_" in str(value) else members
+            case "IN":
+                members = "|".join(node(str(k), v, flags) for k, v in value if str(k) != "NEGATE")
+                return _any_but(members) if str(value[0][0]) == "NEGATE" else f"(?={members})[^]"
+            case "ANY":
+                return "[^]" if flags & re.DOTALL else r"[^\n]"
+            case "AT":
+                return _anchor(str(value), flags)
+            case "BRANCH":
+                return f"(?:{'|'.join(sequence(branch, flags) for branch in value[1])})"
+            case "SUBPATTERN":
+                number, on, off, inner = value
+                label = "?:" if not number else f"?<{names[number]}>" if number in names else ""
+                return f"({label}{sequence(inner, (flags | on) & ~off)})"
+            case "MAX_REPEAT" | "MIN_REPEAT":
+                least, most, inner = value
+                count = f"{{{least},{'' if most == _parser.MAXREPEAT else most}}}"
+                return f"(?:{sequence(inner, flags)}){count}{'?' * (kind == 'MIN_REPEAT')}"
+            case "ASSERT" | "ASSERT_NOT":
+                side, sign = "<" * (value[0] < 0), "=" if kind == "ASSERT" else "!"
+                return f"(?{side}{sign}{sequence(value[1], flags)})"
+        raise NotImplementedError(f"No JavaScript for {kind} in {text!r}.")
+
+    return sequence(tree, tree.state.flags)
+
+
+def _any_but(members: str) -> str:
+    return f"(?!{members})[^]"
+
+
+def _characters(first: int, last: int, flags: int) -> str:
+    span = rf"\u{{{first:x}}}" + rf"-\u{{{last:x}}}" * (last != first)
+    in_python = f"[{re.escape(chr(first))}-{re.escape(chr(last))}]"
+    twins = re.findall(in_python, FOLDED, re.IGNORECASE) if flags & re.IGNORECASE else []
+    return f"[{span}{''.join(twins)}]"
+
+
+def _anchor(name: str, flags: int) -> str:
+    lines = flags & re.MULTILINE
+    return {
+        "AT_BEGINNING": r"(?<![^\n])" if lines else "^",
+        "AT_END": r"(?![^\n])" if lines else r"(?=\n?$)",
+        "AT_BOUNDARY": f"(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))",
+    }[name]
