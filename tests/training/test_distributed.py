@@ -4,6 +4,7 @@ Importing PyTorch is the slow part, so they are forked from a server that has do
 runs this file under the name "rank", in the environment that torchrun would give it.
 """
 
+import itertools
 import multiprocessing
 import os
 import runpy
@@ -22,6 +23,7 @@ from torch.testing import assert_close
 
 from sumbook.cli import main
 from sumbook.errors import UserError
+from sumbook.results.record import read_record
 from sumbook.runs import job
 from sumbook.runs.train import execute
 from sumbook.training import distributed, launch, loop
@@ -235,6 +237,39 @@ def test_the_leader_runs_a_baseline_alone(ranks, tmp_path):
     assert ranks(2, command, "--variant prefix")[0] == [0, 0]
     (record,) = tmp_path.glob("run*/record.json")
     assert record.parent.name == "run0" and "torchrun" not in record.read_text()
+
+
+def stopped_and_resumed():
+    """The second process alone is signalled, and it has no copy of the leader's folder."""
+    overrides = PLAIN | {"dropout": 0.3, "optimizer": "adam", "test_rows": 2}
+    steps, step = itertools.count(1), loop.train_step
+
+    def watched(*args):
+        if next(steps) == 3 and not leads():
+            signal.raise_signal(signal.SIGINT)
+        return step(*args)
+
+    def run(out):
+        options = {"device": "cpu", "overrides": overrides, "processes": 2}
+        with suppress(ShareDone):
+            execute(
+                job.Job.checked("rush2015", "abs", "smoke", f"{out}{dist.get_rank()}", **options)
+            )
+
+    with joined(), patch.object(loop, "train_step", watched):
+        with pytest.raises(KeyboardInterrupt):
+            run("broken")
+        run("broken")
+        run("whole")
+
+
+def test_a_signal_to_one_process_stops_all_and_they_go_on_exactly(ranks, tmp_path):
+    statuses, (first, second) = ranks(2, stopped_and_resumed)
+    assert statuses == [0, 0], first + second
+    assert "Saved after 25 examples" in first and "Resuming" in first and not second
+    broken, whole = (read_record(tmp_path / name).run for name in ("broken0", "whole0"))
+    assert broken.weights == whole.weights
+    assert [p.valid_loss for p in broken.curve] == [p.valid_loss for p in whole.curve]
 
 
 if __name__ == "rank":

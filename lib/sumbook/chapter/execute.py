@@ -8,12 +8,16 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from sumbook.errors import UserError
+from sumbook.training.signals import stopping_gently
+
+TIME_TO_SAVE = 600  # seconds that an interrupted kernel has before it is killed
 
 
 class ChapterFailed(Exception):
     """A cell failed for a reason other than a user's mistake. The message has its traceback."""
 
 
+@stopping_gently()
 def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
     """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
 
@@ -30,7 +34,9 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
                 "--IPKernelApp.capture_fd_output=False",  # keeps those bars out of the notebook
                 "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C prints the kernel's own traceback
             ],
-            config=Config(KernelManager={"transport_encryption": "auto"}),
+            config=Config(
+                KernelManager={"transport_encryption": "auto", "shutdown_wait_time": TIME_TO_SAVE}
+            ),
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == UserError.__name__:

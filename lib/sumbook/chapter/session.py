@@ -10,14 +10,11 @@ from typing import Any
 from sumbook.chapter.parameters import Parameters, read_parameters
 from sumbook.errors import UserError
 from sumbook.papers import get_paper
-from sumbook.results.record import RECORD, Record, read_record
+from sumbook.results.record import Record
 from sumbook.runs.job import Job
+from sumbook.runs.resuming import AFTER_TRAINING
 from sumbook.runs.train import execute
-from sumbook.search.settings import SearchSettings
 from sumbook.training.devices import pick_devices
-from sumbook.training.progress import terminal
-
-AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
 
 
 @dataclass
@@ -27,17 +24,13 @@ class Session:
     records: list[Record] = field(default_factory=list)
 
     def run(self) -> list[Record]:
-        """Train and score each variant with each seed. Runs that finished earlier are kept, and
-        variants that differ only in what happens after training share one network."""
+        """Train and score each variant with each seed. Finished runs are kept, unfinished ones go
+        on, and variants that differ only in what happens after training share one network."""
         self.records = []
         trained: dict[str, Path] = {}
         for job in self.jobs:
             training = f"{job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
-            if job.scale != "smoke" and (job.folder / RECORD).exists():
-                print(f"{job.folder} is finished, and is kept.", file=terminal())
-                record = read_record(job.folder)
-            else:
-                record = execute(replace(job, started=perf_counter()), trained.get(training))
+            record = execute(replace(job, started=perf_counter()), trained.get(training))
             if record.run.kind == "neural":
                 trained.setdefault(training, job.folder)
             self.records.append(record)
@@ -68,7 +61,6 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
             seed=seed,
             device=given.device,
             overrides=given.overrides,
-            keep_finished=True,
             processes=given.processes,
         )
         for seed in given.seeds

@@ -1,6 +1,5 @@
 """Copying finished runs into the book, and the rules for what may go there."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
@@ -9,6 +8,7 @@ from sumbook.errors import UserError
 from sumbook.paths import RESULTS
 from sumbook.results.paper import describe, paper_test_sets
 from sumbook.results.record import OUTPUTS, RECORD, ROWS, Record, read_record, record_folders
+from sumbook.stored import write_whole
 
 
 def publish(
@@ -52,8 +52,12 @@ def objections(record: Record) -> list[str]:
         reasons.append("a smoke run is not a result")
     if "sample" in (run.corpus, record.tested_on):
         reasons.append("a run on the sample corpus is not a result")
-    if any(p and (p.uncommitted or not p.commit) for p in (run.provenance, run.trained)):
+    sittings = run.notes.get("resumed", [])
+    loose = [p and (p.uncommitted or not p.commit) for p in (run.provenance, run.trained)]
+    if any(loose) or any(sitting.get("uncommitted") for sitting in sittings):
         reasons.append("it ran from uncommitted code (commit, then run it again)")
+    if changed := sorted({name for sitting in sittings for name in sitting.get("changed", {})}):
+        reasons.append(f"{', '.join(changed)} changed midway, so no command repeats it")
     if "test" not in record.splits:
         return [*reasons, "it has no test scores, so it is a tuning run"]
     rows = record.splits["test"].test_set.rows
@@ -96,9 +100,6 @@ def _action(record: Record, target: Path) -> str:
 def _copy(record: Record, target: Path) -> None:
     """Copy beside the target and then rename, so that a full disk costs no published record."""
     names = [ROWS, *([OUTPUTS] if shows_outputs(record) else []), RECORD]
-    target.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        shutil.copyfile(record.folder / name, target / f"{name}.partial")
-    (target / OUTPUTS).unlink(missing_ok=True)
-    for name in names:
-        (target / f"{name}.partial").replace(target / name)
+    write_whole(target, {name: (record.folder / name).read_bytes() for name in names})
+    if OUTPUTS not in names:
+        (target / OUTPUTS).unlink(missing_ok=True)

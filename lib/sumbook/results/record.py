@@ -26,6 +26,7 @@ from sumbook.paths import RESULTS
 from sumbook.results.provenance import Provenance
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
+from sumbook.stored import require_readable, write_whole
 
 FORMAT: Final = 1
 RECORD, ROWS, OUTPUTS = "record.json", "rows.json.xz", "outputs.txt.gz"
@@ -173,15 +174,13 @@ def write_record(
     hashes = {name: sha256(content) for name, content in contents.items()}
     record = Record(format=FORMAT, id="", run=run, splits=splits, hashes=hashes)
 
-    folder.mkdir(parents=True, exist_ok=True)
+    files = {ROWS: lzma.compress(contents[ROWS])}
+    if outputs is not None:
+        files[OUTPUTS] = gzip.compress(contents[OUTPUTS], mtime=0)
+    files[RECORD] = seal(record.model_dump_json(indent=1) + "\n").encode()
     for name in (RECORD, OUTPUTS):
         (folder / name).unlink(missing_ok=True)
-    (folder / ROWS).write_bytes(lzma.compress(contents[ROWS]))
-    if outputs is not None:
-        (folder / OUTPUTS).write_bytes(gzip.compress(contents[OUTPUTS], mtime=0))
-    partial = folder / f"{RECORD}.partial"
-    partial.write_bytes(seal(record.model_dump_json(indent=1) + "\n").encode())
-    partial.replace(folder / RECORD)
+    write_whole(folder, files)
     return read_record(folder)
 
 
@@ -192,11 +191,7 @@ def read_record(folder: Path) -> Record:
     try:
         text = file.read_text(encoding="utf-8-sig")
         fields = json.loads(text)
-        if fields["format"] > FORMAT:
-            raise UserError(
-                f"{file} has format {fields['format']}, and this release reads up to {FORMAT}. "
-                "Upgrade sumbook."
-            )
+        require_readable(file, fields["format"], FORMAT)
         record = Record.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]

@@ -16,11 +16,13 @@ from sumbook.results.provenance import provenance
 from sumbook.results.record import RECORD, Record, Run, read_record, write_record
 from sumbook.runs import saved
 from sumbook.runs.baselines import Assess, make_baseline
-from sumbook.runs.job import require_free, set_flags
+from sumbook.runs.folder import claimed, require_free, with_advice
+from sumbook.runs.job import set_flags
 from sumbook.runs.preparing import training_split
 from sumbook.runs.rouge import for_protocol
 from sumbook.runs.summarizing import assess
 from sumbook.runs.writer import Writer
+from sumbook.training.checkpoint_file import CHECKPOINT
 from sumbook.training.devices import pick_device
 
 
@@ -46,20 +48,19 @@ def evaluate(
     if folder.resolve() == Path(model).resolve():
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
     require_free(folder, run.scale)
-    evidence, outputs = score(rows)
+    if (folder / CHECKPOINT).exists():
+        raise UserError(f"{folder} holds an unfinished run. Use another folder.")
 
     committed = model in chapters()
     command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
     rerun = shlex.join([*command, *set_flags(run.decoding)])
-    update = {
-        "trained": run.provenance,
-        "provenance": origin,
-        "seconds": time.perf_counter() - started,
-        "command": rerun if committed else f"{run.command} && {rerun}",
-    }
-    outputs = outputs if split == "test" else None
-    return write_record(folder, run.model_copy(update=update), {split: evidence}, outputs)
+    command_line = rerun if committed else f"{run.command} && {rerun}"
+    with with_advice(folder), claimed(folder):
+        evidence, outputs = score(rows)
+        update = {"trained": run.provenance, "provenance": origin, "command": command_line}
+        run = run.model_copy(update={**update, "seconds": time.perf_counter() - started})
+        return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
 
 
 def _open(

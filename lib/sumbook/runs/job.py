@@ -4,7 +4,7 @@ import json
 import shlex
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,20 @@ from sumbook.papers.paper import Paper
 from sumbook.results.provenance import Provenance, provenance
 from sumbook.results.record import RECORD, Run, read_record
 from sumbook.results.systems import FITTED
+from sumbook.runs import resuming
+from sumbook.runs.folder import require_free
 from sumbook.runs.preparing import training_split
 from sumbook.runs.saved import MODEL, save
 from sumbook.scoring.signature import TestSet
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.checkpoint_file import CHECKPOINT
+from sumbook.training.checkpoints import Checkpoints
 from sumbook.training.devices import pick_device
 from sumbook.training.distributed import ShareDone, SharedOut, leads, require_same
-from sumbook.training.loop import Collate, History, fit
+from sumbook.training.loop import Collate, budget_of, fit
+from sumbook.training.progress import terminal
+from sumbook.training.state import History
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,8 @@ class Job:
     provenance: Provenance
     processes: int = 1  # that train its network
     started: float = field(default_factory=time.perf_counter)
+    earlier: Run | None = None  # the run so far, if this job goes on from its checkpoint
+    sittings: Sequence[Mapping[str, Any]] = ()  # see `resuming.account`
 
     @classmethod
     def checked(
@@ -58,10 +66,9 @@ class Job:
         device: str = "auto",
         overrides: Mapping[str, object] | None = None,
         test: bool = True,
-        keep_finished: bool = False,
         processes: int = 1,
     ) -> "Job":
-        """`keep_finished` accepts a folder that already holds this very run."""
+        """The folder may hold this very run, finished or not, but no other."""
         paper = get_paper(chapter)
         variant, corpus = variant or paper.headline, corpus or paper.default_corpus(scale)
         recipe = paper.recipe_for(variant, scale, corpus, overrides)
@@ -82,9 +89,22 @@ class Job:
         job = cls(
             paper, variant, scale, corpus, seed, recipe, where, Path(out), test, origin, processes
         )
-        if not (keep_finished and job.is_finished()):
+        if leads() and (scale == "smoke" or not job.is_finished()):
             require_free(job.folder, scale)
+            if earlier := resuming.unfinished(job.folder):
+                resuming.changes(earlier, job.describe([]), job.folder)
         return job
+
+    def resumed(self) -> "Job":
+        """This job, told of the checkpoint in its folder if there is one."""
+        if not (earlier := resuming.unfinished(self.folder)):
+            return self
+        now = self.describe([])
+        if changed := resuming.changes(earlier, now, self.folder):
+            print(f"Changed since the checkpoint: {resuming.listed(changed)}.", file=terminal())
+        sittings = resuming.account(earlier, now, self.folder)
+        started = self.started - earlier.seconds
+        return replace(self, earlier=earlier, sittings=sittings, started=started)
 
     def is_finished(self) -> bool:
         """Whether the folder holds this very run: the same command, recipe and data."""
@@ -124,10 +144,11 @@ class Job:
 
     def describe(self, splits: Sequence[Split | Prepared], **more: Any) -> Run:
         """The record's account of this run."""
-        command, notes = ["sumbook", *self.arguments], {}
+        command = ["sumbook", *self.arguments]
+        notes: dict[str, Any] = {"resumed": self.sittings} if self.sittings else {}
         if (n := self.processes) > 1:
             command = ["torchrun", "--standalone", "--nproc-per-node", str(n), "-m", *command]
-            notes = {"processes": n}
+            notes["processes"] = n
         return Run(
             chapter=self.paper.name,
             variant=self.variant,
@@ -154,24 +175,31 @@ class Job:
         features: WordFeatures | None = None,
         monitor: Callable[[], Mapping[str, float]] = dict,
     ) -> None:
-        """Train on (training, validation) examples, keeping the best model so far on disk.
+        """Train on (training, validation) examples, keeping a checkpoint and the best model so far.
 
         Of several processes, only the leader returns, and goes on to score.
         """
         parameters = sum(parameter.numel() for parameter in network.parameters())
 
         def keep(history: History) -> None:
-            so_far = asdict(history) | {"parameters": parameters}
-            described = Run.model_validate(run.model_dump() | so_far)
+            learnt = asdict(history) | {"parameters": parameters}
+            described = Run.model_validate(run.model_dump() | learnt)
             save(self.folder / MODEL, network, described, vocabulary, features)
 
+        def so_far() -> dict[str, Any]:
+            return run.model_dump(mode="json") | {"seconds": self.seconds}
+
+        if self.earlier:
+            budget = budget_of(self.recipe, examples[0])
+            resuming.require_same_data(self.earlier, run, self.folder, budget)
+        checkpoints = Checkpoints(self.folder / CHECKPOINT, so_far)
         model = network.to(self.device)
         if self.processes > 1:
-            require_same(run.model_dump_json(exclude={"provenance"}))
+            require_same(run.model_dump_json(exclude={"provenance", "notes"}))
             model = SharedOut(network, collate, self.seed)
             collate = model.collate
         if not leads():
-            fit(model, *examples, collate, self.recipe, self.seed)
+            fit(model, *examples, collate, self.recipe, self.seed, checkpoints=checkpoints)
             raise ShareDone
 
         (self.folder / RECORD).unlink(missing_ok=True)
@@ -185,6 +213,7 @@ class Job:
             label=label,
             monitor=monitor,
             on_best=keep,
+            checkpoints=checkpoints,
         )
         keep(history)
 
@@ -195,14 +224,6 @@ class Job:
 
 def first_rows(split: Split, recipe: Any) -> Split:
     return Split(split.corpus, split.name, split.rows[: getattr(recipe, f"{split.name}_rows")])
-
-
-def require_free(folder: Path, scale: str) -> None:
-    """Only a smoke run may be overwritten, and only by another."""
-    if file := next((path for path in (folder, *folder.parents) if path.is_file()), None):
-        raise UserError(f"{file} is a file, so it cannot hold a run. Name a folder.")
-    if (folder / RECORD).exists() and not scale == read_record(folder).run.scale == "smoke":
-        raise UserError(f"{folder} already holds a finished run. Delete it, or use another folder.")
 
 
 def set_flags(settings: Mapping[str, object]) -> list[str]:

@@ -18,6 +18,7 @@ from sumbook.errors import UserError, unknown
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import WEIGHTS
 from sumbook.results.record import Run, sha256
+from sumbook.stored import require_readable, write_whole
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 
@@ -64,12 +65,7 @@ def save(
     weights = safetensors.torch.save(tensors)
     run = run.model_copy(update={"weights": sha256(weights)})
     card = Card(format=FORMAT, run=run, vocabulary=vocabulary, features=features)
-    folder.mkdir(parents=True, exist_ok=True)
-    files = {TENSORS: weights, CARD: card.model_dump_json().encode()}
-    for name, content in files.items():
-        (folder / f"{name}.partial").write_bytes(content)
-    for name in files:
-        (folder / f"{name}.partial").replace(folder / name)
+    write_whole(folder, {TENSORS: weights, CARD: card.model_dump_json().encode()})
 
 
 def locate(model: str | Path) -> Path:
@@ -89,11 +85,7 @@ def load(model: str | Path, device: torch.device) -> Saved:
     folder = locate(model)
     try:
         fields = json.loads((folder / CARD).read_bytes())
-        if fields["format"] > FORMAT:
-            raise UserError(
-                f"{folder / CARD} has format {fields['format']}, and this release reads up to "
-                f"{FORMAT}. Upgrade sumbook."
-            )
+        require_readable(folder / CARD, fields["format"], FORMAT)
         card = Card.model_validate(fields)
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None

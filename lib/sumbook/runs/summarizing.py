@@ -42,6 +42,8 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     writer, run = Writer.of(model), model.card.run
     own = {"variant", "recipe", "overrides", "command", "notes"}
     mine = job.describe([]).model_dump(include=own)
+    if "resumed" in run.notes:  # a shared network brings its history along
+        mine["notes"]["resumed"] = run.notes["resumed"]
     run, writer = run.model_copy(update=mine), replace(writer, recipe=job.recipe)
 
     if getattr(job.recipe, "tune_extractive", False):
@@ -80,7 +82,7 @@ def train_network(job: Job, train: Prepared, valid: Split) -> None:
     torch.manual_seed(job.seed)
     network = job.paper.build(recipe, vocabulary)
     assert isinstance(network, Summarizer)
-    if recipe.word2vec_epochs or recipe.neighbours:
+    if (recipe.word2vec_epochs or recipe.neighbours) and not job.earlier:
         texts = Joined(train.sources, train.targets)
         start_from_word2vec(network, texts, vocabulary, recipe, job.seed)
     writer = Writer(network, recipe, vocabulary, features)

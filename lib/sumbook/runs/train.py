@@ -1,21 +1,44 @@
 """Carrying out a job, whatever its kind."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from sumbook.results.record import Record, read_record
+from sumbook.runs.folder import claimed, require_free, with_advice
 from sumbook.runs.job import Job
-from sumbook.training.distributed import ShareDone, leads, processes
+from sumbook.training.checkpoint_file import CHECKPOINT
+from sumbook.training.distributed import ShareDone, for_any, leads, processes
 from sumbook.training.launch import launch
+from sumbook.training.progress import terminal
 
 
 def execute(job: Job, trained: Path | None = None) -> Record:
-    """`trained` is a finished run whose network this job may use without training its own."""
+    """Start the job, go on from its checkpoint or, if it is finished, return its record.
+
+    `trained` is a finished run whose network this job may use without training its own.
+    """
+    (finished,) = for_any(leads() and job.scale != "smoke" and job.is_finished())
+    if not leads() and (finished or job.processes == 1):  # a baseline has nothing to share out
+        raise ShareDone
+    if finished:
+        print(f"{job.folder} is finished, and is kept.", file=terminal())
+        (job.folder / CHECKPOINT).unlink(missing_ok=True)
+        return read_record(job.folder)
     if job.processes > processes() and trained is None:  # its processes are yet to be started
         where = [f"--device={job.device.type}", f"--out={job.folder}"]
         launch(job.processes, [*job.arguments, *where])
         return read_record(job.folder)
-    if job.processes == 1 and not leads():  # a baseline has nothing to share out
-        raise ShareDone
+
+    with with_advice(job.folder), claimed(job.folder) if leads() else nullcontext():
+        if leads():
+            require_free(job.folder, job.scale)  # another may have ended since the job was checked
+            job = job.resumed()
+        record = _carry_out(job, trained)
+        (job.folder / CHECKPOINT).unlink(missing_ok=True)
+    return record
+
+
+def _carry_out(job: Job, trained: Path | None) -> Record:
     if job.paper.task == "labels":
         from sumbook.runs.extracting import run_classifier
 

@@ -36,8 +36,39 @@ def processes() -> int:
     return dist.get_world_size() if dist.is_available() and dist.is_initialized() else 1
 
 
+def rank() -> int:
+    return dist.get_rank() if processes() > 1 else 0
+
+
 def leads() -> bool:
-    return processes() == 1 or dist.get_rank() == 0
+    return rank() == 0
+
+
+def from_each(own: Tensor) -> list[Tensor]:
+    """Every process's tensor, in order of rank. Like the next two, this never waits for a GPU."""
+    if processes() == 1:
+        return [own]
+    everyones = [torch.empty_like(own) for _ in range(processes())]
+    dist.all_gather(everyones, own)
+    return everyones
+
+
+def for_any(*flags: bool) -> list[bool]:
+    """For each flag, whether it is true in any process."""
+    if processes() == 1:
+        return list(flags)
+    votes = torch.tensor(flags, dtype=torch.uint8)
+    dist.all_reduce(votes, dist.ReduceOp.MAX)
+    return votes.bool().tolist()
+
+
+def from_leader(content: bytes) -> bytes:
+    """The leader's bytes, so that machines need not share a disk."""
+    if processes() == 1 or not (size := int(from_each(torch.tensor([len(content)]))[0])):
+        return content
+    buffer = bytearray(content if leads() else size)
+    dist.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), src=0)
+    return bytes(buffer)
 
 
 class SharedOut(nn.Module):
@@ -87,9 +118,7 @@ class SharedOut(nn.Module):
 def require_same(run: str) -> None:
     """Wait until all are ready to train, and check that they describe the same run."""
     own = torch.tensor([zlib.crc32(run.encode())])
-    everyones = [torch.zeros_like(own) for _ in range(processes())]
-    dist.all_gather(everyones, own)
-    if any(other != own for other in everyones):
+    if any(other != own for other in from_each(own)):
         raise UserError(
             "The processes differ in their settings or their data. Give every machine the same "
             "command, the same release of sumbook and the same copy of the corpus."
@@ -102,8 +131,8 @@ def joined() -> Iterator[None]:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["WORLD_SIZE"] == "1":
         yield
         return
-    store, rank, size = next(dist.rendezvous("env://", timeout=STEP_TIMEOUT))
-    dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=LONG_TIMEOUT)
+    store, own, size = next(dist.rendezvous("env://", timeout=STEP_TIMEOUT))
+    dist.init_process_group("gloo", store=store, rank=own, world_size=size, timeout=LONG_TIMEOUT)
     try:
         with suppress(ShareDone):
             yield

@@ -14,6 +14,7 @@ import torch
 from sumbook.errors import UserError
 from sumbook.training.distributed import MISTAKE_FILE
 from sumbook.training.progress import terminal
+from sumbook.training.signals import held_back
 
 ON_THIS_MACHINE = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
 
@@ -43,12 +44,13 @@ def _relay(command: list[str], environment: dict[str, str]) -> int:
         stream = child.stderr
         assert stream
         try:
-            for text in codecs.iterdecode(iter(lambda: stream.read(4096), b""), "utf-8", "replace"):
-                print(text, end="", file=terminal(), flush=True)
-        except BaseException:  # Ctrl-C, say. torchrun stops its processes before it goes.
+            with held_back(lambda number: child.terminate()):  # its processes save before they go
+                chunks = iter(lambda: stream.read(4096), b"")
+                for text in codecs.iterdecode(chunks, "utf-8", "replace"):
+                    print(text, end="", file=terminal(), flush=True)
+                child.wait()
+        finally:
             child.terminate()
-            child.wait()
-            raise
     return child.returncode
 
 

@@ -5,11 +5,8 @@ number of predictions, and `eval()` turns off whatever belongs to training alone
 in several processes, it is handed a model wrapped in `distributed.SharedOut`.
 """
 
-import copy
-import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -17,21 +14,14 @@ import torch
 from torch import nn
 
 from sumbook.corpora.batching import in_length_order, lengths_of, shuffled
-from sumbook.errors import UserError
+from sumbook.training.checkpoints import NoCheckpoints
 from sumbook.training.optimizers import learning_rate, make_optimizer
 from sumbook.training.progress import progress_bar
 from sumbook.training.settings import TrainingSettings
+from sumbook.training.state import History, put_back
 from sumbook.training.step import prefetched, train_step
 
 Collate = Callable[[list[Any]], Any]  # examples, each with a len(), to a batch on the device
-
-
-@dataclass
-class History:
-    curve: list[dict[str, float]] = field(default_factory=list)  # one point a validation
-    examples: int = 0
-    train_seconds: float = 0.0
-    stopped_early: bool = False
 
 
 def fit(
@@ -45,66 +35,74 @@ def fit(
     label: str = "training",
     monitor: Callable[[], Mapping[str, float]] = dict,
     on_best: Callable[[History], None] = lambda history: None,
+    checkpoints: NoCheckpoints | None = None,
 ) -> History:
     """Train `model`, and leave it with the weights that had the lowest validation loss.
 
-    `monitor` adds figures to each point of the curve; `on_best` is told of each new best.
+    `monitor` adds figures to each point of the curve; `on_best` is told of each new best. With
+    `checkpoints`, training is saved as it goes, and starts from where it last stopped.
     """
-    budget = settings.examples or settings.epochs * len(train)
-    interval = settings.validate_every or len(train)
-    device = next(model.parameters()).device
-    batches = prefetched(training_batches(train, collate, settings, seed, budget), device)
+    budget, interval = budget_of(settings, train), settings.validate_every or len(train)
     optimizer = make_optimizer(model.parameters(), settings)
-    history, started = History(), time.perf_counter()
-    best_loss, best_weights = math.inf, model.state_dict()
-    seen = setbacks = in_a_row = 0
+    checkpoints = checkpoints or NoCheckpoints()
 
-    with progress_bar(label, budget, " examples") as bar:
-        while seen < budget and not history.stopped_early:
-            model.train()
-            pause, sums = min((seen // interval + 1) * interval, budget), []
-            while seen < pause:
-                (size, batch), epochs = next(batches), seen // len(train)
+    with checkpoints.resume(model, optimizer) as state:
+        history, seen = state.history, state.history.examples
+        started = time.perf_counter() - history.train_seconds
+        batches = training_batches(train, collate, settings, seed, seen)
+        model.train()
+
+        with progress_bar(label, budget, " examples", initial=seen) as bar:
+            for size, batch in prefetched(batches, next(model.parameters()).device):
+                if state.out_of_patience(settings.patience):
+                    break
+                rate = learning_rate(settings, seen / budget, seen // len(train), state.setbacks)
                 for group in optimizer.param_groups:
-                    group["lr"] = learning_rate(settings, seen / budget, epochs, setbacks)
-                sums.append(train_step(model, batch, optimizer, settings))
-                seen += size
+                    group["lr"] = rate
+                state.pending.append(train_step(model, batch, optimizer, settings))
+
+                before, seen = seen, seen + size
+                history.examples, history.train_seconds = seen, time.perf_counter() - started
                 bar.update(size)
-                if settings.embedding_norm and seen // len(train) > epochs:
+                if settings.embedding_norm and seen // len(train) > before // len(train):
                     cap_embeddings(model, settings.embedding_norm)
 
-            train_loss = mean_loss(torch.stack(sums).cpu().numpy())
-            valid_loss = mean_loss(row_losses(model, valid, collate, settings.batch_size))
-            if not math.isfinite(train_loss + valid_loss):
-                raise UserError(
-                    f"The loss is no longer finite after {seen:,} examples. Set a lower "
-                    "learning_rate, or set clip."
-                )
-            point = {"train_loss": train_loss, "valid_loss": valid_loss, **monitor()}
-            history.examples, history.train_seconds = seen, time.perf_counter() - started
-            history.curve.append({"examples": seen, "seconds": history.train_seconds, **point})
-            bar.set_postfix(point)
+                if validate := seen // interval > before // interval or seen == budget:
+                    loss = mean_loss(row_losses(model, valid, collate, settings.batch_size))
+                    point = {"train_loss": state.train_loss(), "valid_loss": loss}
+                    best = state.judge(loss, model)
+                    point |= monitor()
+                    history.train_seconds = seconds = time.perf_counter() - started
+                    history.curve.append({"examples": seen, "seconds": seconds, **point})
+                    bar.set_postfix(point)
+                    if best:
+                        on_best(history)
+                    model.train()
+                checkpoints.after_step(validate)
 
-            if valid_loss < best_loss:
-                best_loss, best_weights, in_a_row = valid_loss, copy.deepcopy(model.state_dict()), 0
-                on_best(history)
-            else:
-                setbacks, in_a_row = setbacks + 1, in_a_row + 1
-                history.stopped_early = in_a_row == settings.patience and seen < budget
-
-    model.load_state_dict(best_weights)
+    history.stopped_early = seen < budget
+    put_back(model, state.best_weights)
     return history
 
 
+def budget_of(settings: TrainingSettings, train: Sized) -> int:
+    return settings.examples or settings.epochs * len(train)
+
+
 def training_batches(
-    train: Sequence[Any], collate: Collate, settings: TrainingSettings, seed: int, budget: int
+    train: Sequence[Any], collate: Collate, settings: TrainingSettings, seed: int, seen: int = 0
 ) -> Iterator[tuple[int, Any]]:
-    """Each batch with its number of rows, until the budget is spent."""
+    """Each batch with its number of rows, from the first `seen` examples to the budget's end.
+
+    The order depends on the seed alone, so the number seen is all that marks a place in it.
+    """
     order = shuffled(lengths_of(train), settings.batch_size, settings.bucket_batches, seed)
-    while budget > 0:
-        rows = next(order)[:budget]
-        budget -= len(rows)
-        yield len(rows), collate([train[i] for i in rows])
+    place, budget = 0, budget_of(settings, train)
+    while max(place, seen) < budget:
+        whole = next(order)
+        if rows := whole[max(seen - place, 0) : budget - place]:
+            yield len(rows), collate([train[i] for i in rows])
+        place += len(whole)
 
 
 @torch.no_grad()

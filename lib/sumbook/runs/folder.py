@@ -1,0 +1,69 @@
+"""A run's folder: who may write there, and what to say when the machine gives out."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from sumbook.errors import UserError
+from sumbook.results.record import RECORD, read_record
+from sumbook.training.checkpoint_file import CHECKPOINT
+
+LOCK = ".lock"
+
+
+def require_free(folder: Path, scale: str) -> None:
+    """Only a smoke run may be overwritten, and only by another."""
+    if file := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise UserError(f"{file} is a file, so it cannot hold a run. Name a folder.")
+    if (folder / RECORD).exists() and not scale == read_record(folder).run.scale == "smoke":
+        raise UserError(f"{folder} already holds a finished run. Delete it, or use another folder.")
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other runs out. The lock is the operating system's, so it ends when the process does."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            f"Another run is using {folder}. Wait for it to end, or use another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()
+        with suppress(OSError):  # a run that wrote nothing leaves no empty folder
+            for path in made:
+                path.rmdir()
+
+
+@contextmanager
+def with_advice(folder: Path) -> Iterator[None]:
+    """Turn a full disk or a full GPU into a message."""
+
+    def kept() -> str:
+        return " It goes on from its last checkpoint." if (folder / CHECKPOINT).exists() else ""
+
+    try:
+        yield
+    except torch.cuda.OutOfMemoryError:
+        raise UserError(
+            "The GPU ran out of memory. Run again with a smaller batch_size (or beam, if training "
+            f"had ended), with more processes, or on a GPU that has more free.{kept()}"
+        ) from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise UserError(
+            f"The disk has no room for {error.filename or folder} ({error.strerror}). Free some "
+            f"space, or move the run's folder and name the new place, and run again.{kept()}"
+        ) from None

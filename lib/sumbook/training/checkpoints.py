@@ -1,0 +1,150 @@
+"""Saving all of training from time to time, so that it can go on as if it had never stopped."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from sumbook.errors import UserError
+from sumbook.stored import write_whole
+from sumbook.training import distributed
+from sumbook.training.checkpoint_file import pack, unpack
+from sumbook.training.progress import terminal
+from sumbook.training.signals import held_back
+from sumbook.training.state import WRAPPER, History, State, put_back, tensors_of
+
+PERIOD = 30.0  # seconds between checkpoints, at least
+WORK_PER_SAVE = 50  # and at least this many times as long as the last took to write
+COUNTERS = ("setbacks", "in_a_row", "best_loss", "loss", "count")
+
+
+class NoCheckpoints:
+    """For training that need not survive."""
+
+    @contextmanager
+    def resume(self, model: nn.Module, optimizer: Optimizer) -> Iterator[State]:
+        yield State()
+
+    def after_step(self, validated: bool) -> None:
+        pass
+
+
+class Checkpoints(NoCheckpoints):
+    """Keeps one checkpoint in `file`, with the account of the run that `describe` gives.
+
+    Of several processes, all must call each method, and only the leader touches the file.
+    """
+
+    def __init__(self, file: Path, describe: Callable[[], Mapping[str, Any]] = dict):
+        self.file, self.describe = file, describe
+
+    @contextmanager
+    def resume(self, model: nn.Module, optimizer: Optimizer) -> Iterator[State]:
+        """Restore the checkpoint if there is one. Within the block, a signal waits for a save."""
+        self.model, self.optimizer, self.state = model, optimizer, State()
+        self.device = next(model.parameters()).device
+        found = distributed.leads() and self.file.exists()
+        if content := distributed.from_leader(self.file.read_bytes() if found else b""):
+            self.restore(*unpack(content, self.file))
+            self.say(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
+        del content
+        self.due = time.monotonic() + PERIOD
+        with held_back(self.on_signal) as self.signals:
+            yield self.state
+
+    def on_signal(self, number: int) -> None:
+        """A second Ctrl-C does not wait. torchrun repeats signals, so under it every one waits."""
+        if self.signals.count(signal.SIGINT) > 1 and distributed.processes() == 1:
+            raise KeyboardInterrupt
+
+    def after_step(self, validated: bool) -> None:
+        stop, due = distributed.for_any(bool(self.signals), time.monotonic() >= self.due)
+        if stop or due or validated:
+            self.save()
+        if stop:
+            examples = self.state.history.examples
+            self.say(f"\nSaved after {examples:,} examples. The same command goes on from there.")
+            distributed.for_any(True)  # none may leave before the leader has written
+            raise KeyboardInterrupt
+
+    def save(self) -> None:
+        state, weights = self.state, tensors_of(self.model)
+        state.settle()
+        started = time.monotonic()
+        learnt = [w.detach().abs().max() for w in self.model.parameters() if w.numel()]
+        state.require_finite(float(torch.stack(learnt).max()))  # the loss shows it a step later
+
+        tensors = {f"weights/{name}": tensor for name, tensor in weights.items()}
+        tensors |= {f"best/{name}": tensor for name, tensor in state.best_weights.items()}
+        for name, weight in self.named_weights().items():
+            memory = self.optimizer.state.get(weight, {})
+            tensors |= {f"optimizer/{key}/{name}": value for key, value in memory.items()}
+        for kind, generator in self.generators().items():
+            for rank, own in enumerate(distributed.from_each(generator.get_rng_state())):
+                tensors[f"random/{rank}/{kind}"] = own
+        if distributed.leads():
+            notes = {name: getattr(state, name) for name in COUNTERS}
+            notes |= {"history": asdict(state.history), "run": self.describe()}
+            write_whole(self.file.parent, {self.file.name: pack(tensors, notes)})
+        now = time.monotonic()
+        self.due = now + max(PERIOD, WORK_PER_SAVE * (now - started))
+
+    def restore(self, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
+        def under(prefix: str) -> dict[str, Tensor]:
+            return {n.removeprefix(prefix): t for n, t in tensors.items() if n.startswith(prefix)}
+
+        weights, learnt = under("weights/"), self.named_weights()
+        for name, own in tensors_of(self.model).items():
+            if weights[name].shape != own.shape if name in weights else name in learnt:
+                raise UserError(
+                    f"{self.file} does not fit this model at {name}, so the model's code has "
+                    "changed. Delete it to start afresh, or use another folder."
+                )
+        put_back(self.model, weights)
+
+        places = {name: place for place, name in enumerate(learnt)}
+        memory: dict[int, dict[str, Tensor]] = {}
+        for label, tensor in under("optimizer/").items():
+            key, _, name = label.partition("/")
+            if name in places:
+                memory.setdefault(places[name], {})[key] = tensor
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": memory})
+
+        for kind, generator in self.generators().items():  # a new process or device has none
+            if (own := tensors.get(f"random/{distributed.rank()}/{kind}")) is not None:
+                generator.set_rng_state(own)
+        counters = {name: notes[name] for name in COUNTERS}
+        self.state = State(History(**notes["history"]), best_weights=under("best/"), **counters)
+
+    def named_weights(self) -> dict[str, nn.Parameter]:
+        """In the optimizer's order."""
+        return {n.removeprefix(WRAPPER): weight for n, weight in self.model.named_parameters()}
+
+    def generators(self) -> dict[str, Any]:
+        if self.device.type == "cpu":
+            return {"cpu": torch}
+        return {"cpu": torch, self.device.type: _OnDevice(self.device)}
+
+    @staticmethod
+    def say(text: str) -> None:
+        print(text, file=terminal(), flush=True)
+
+
+class _OnDevice:
+    """A GPU's generator, with the two functions that `torch` has for the processor's."""
+
+    def __init__(self, device: torch.device):
+        self.device, self.module = device, getattr(torch, device.type)
+
+    def get_rng_state(self) -> Tensor:
+        return self.module.get_rng_state(self.device)
+
+    def set_rng_state(self, state: Tensor) -> None:
+        self.module.set_rng_state(state, self.device)
