@@ -3,17 +3,16 @@
 import argparse
 from pathlib import Path
 
-from sumbook.display.browser.answers import load
+from sumbook.display.browser.answers import committed, load
 from sumbook.display.browser.export import export
 from sumbook.errors import UserError
-from sumbook.papers import chapters
 
 parser = argparse.ArgumentParser("python -m sumbook.display.browser", description=__doc__)
 parser.add_argument("out", type=Path, help="gets one folder for each model")
 parser.add_argument("chapters", nargs="*", help="default: all")
 args = parser.parse_args()
 try:
-    for chapter in args.chapters or chapters():
+    for chapter in args.chapters or committed():
         export(load(chapter), args.out / chapter)
 except UserError as error:
     parser.error(str(error))

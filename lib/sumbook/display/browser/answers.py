@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from sumbook.papers import chapters
+from sumbook.paths import WEIGHTS
 from sumbook.runs import saved
 from sumbook.runs.reader import Reader
 from sumbook.runs.writer import Writer
@@ -14,6 +16,12 @@ from sumbook.text.reviews import words
 
 Model = Writer | Reader
 Answer = dict[str, Any]
+
+
+def committed() -> list[str]:
+    """The chapters that come with a trained model, oldest paper first."""
+    names = [name for name in chapters() if (WEIGHTS / name / saved.CARD).is_file()]
+    return sorted(names, key=lambda name: name[-4:])
 
 
 def load(chapter: str) -> Model:

@@ -12,10 +12,9 @@ from typing import Any
 from IPython.display import HTML
 
 from sumbook.corpora.store import SAMPLE, load_split
-from sumbook.display.browser.answers import Answer, Model, answer, load
+from sumbook.display.browser.answers import Answer, Model, answer, committed, load
 from sumbook.display.examples import sample_rows
 from sumbook.errors import choose
-from sumbook.papers import chapters
 from sumbook.runs import saved
 from sumbook.runs.writer import Writer
 
@@ -24,12 +23,12 @@ EXAMPLES = 4
 
 def try_it(chapter: str) -> HTML:
     """The chapter's committed model, on the reader's own text."""
-    return _box([choose("chapter", chapter, chapters())])
+    return _box([choose("chapter", chapter, committed())])
 
 
 def try_all() -> HTML:
     """One text through every chapter's committed model."""
-    return _box(sorted(chapters(), key=lambda name: name[-4:]))
+    return _box(committed())
 
 
 def _box(names: Sequence[str]) -> HTML:
