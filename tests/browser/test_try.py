@@ -28,7 +28,6 @@ PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Try it</ti
 <script type="module" src="_static/try/main.js"></script>"""
 
 load = cache(answers.load)
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +149,8 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
     for text, ours in zip(texts, ask(shared, "denil2014", texts), strict=True):
         wanted = answers.answer(load("denil2014"), text)
         close = scores(ours) == pytest.approx(scores(wanted), abs=1e-4)
+        if not close:
+            print(ascii(text[:60]))
         same += close and ours["label"] == wanted["label"]
     print(f"denil2014: {same} of {len(texts)} labels and saliencies are the same")
     assert len(texts) == 100 and same >= 95
@@ -162,7 +163,8 @@ def test_each_model_is_under_8_mb(folder):
 
 
 def settled(page, state="done"):
-    expect(page.locator(".sumbook-try")).to_have_attribute("data-state", state)
+    box = page.wait_for_selector(".sumbook-try:not([data-state=working])")
+    assert box.get_attribute("data-state") == state, page.inner_text(".sb-status")
 
 
 def enter(page, text, state="done"):
@@ -183,6 +185,7 @@ def test_examples_show_before_any_model_is_fetched(open_page, url):
 
 def test_a_reader_types_and_steers_the_search_by_keyboard(open_page, url):
     page, writer = open_page(url + "news.html", width=375), load("nallapati2016")
+    page.get_by_role("textbox").wait_for()
     page.evaluate("""() => new MutationObserver(() => (window.sawProgress = true))
         .observe(document.querySelector("progress"), { attributeFilter: ["value"] })""")
     enter(page, STORY)

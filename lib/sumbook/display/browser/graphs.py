@@ -48,7 +48,7 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
     parts = encode(ids[None])
     states = range(len(parts) - 3)
     encoded = dict(zip(["keys", "values", "mask", *(f"state{i}" for i in states)], parts))
-    inputs = {"previous": ids[:2].clone(), "parents": ids[:2] * 0, "candidates": ids} | encoded
+    inputs = {"previous": ids[:2].clone(), "parents": ids[:2] * 0, "candidates": ids % 3} | encoded
     actions = ["generate", "point"] if network.switch else ["generate"]
     return {
         "encode": trace(network, encode, {"words": ids[None]}, list(encoded)),
@@ -83,6 +83,7 @@ def classifier_graphs(network: ConvNet) -> dict[str, onnx.ModelProto]:
     }
     network.requires_grad_(False)
     plain = dict(core_aten_decompositions())
+    del plain[torch.ops.aten.sum.default]  # its plainer form exports with axes of the wrong type
     plain[torch.ops.aten.convolution_backward.default] = _convolution_backward
     recorded = make_fx(explain, plain)(*inputs.values())
     outputs = ["probabilities", "by_sentence", "by_word"]

@@ -11,11 +11,15 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 SPACES = [code for code in range(0x3001) if chr(code).isspace()]
-WORD = r"[\p{L}\p{N}_]"
 CATEGORIES = {
-    "WORD": WORD,
+    "WORD": r"[\p{L}\p{N}_]",
     "DIGIT": r"\p{Nd}",
     "SPACE": "[" + "".join(rf"\u{{{code:x}}}" for code in SPACES) + "]",
+}
+# Recent releases of NLTK compile with the `regex` package, which draws two of the lines elsewhere.
+REGEX_CATEGORIES = CATEGORIES | {
+    "WORD": r"[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]",
+    "SPACE": r"\p{White_Space}",
 }
 FOLDED = string.ascii_letters + "İıſ\u212a"  # all that IGNORECASE takes for an ASCII letter
 
@@ -24,6 +28,7 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
     """The source of an equal RegExp with the flag `u`. Case is ignored for ASCII letters only."""
     text, flags = (pattern, 0) if isinstance(pattern, str) else (pattern.pattern, pattern.flags)
     tree = _parser.parse(text, flags & (re.IGNORECASE | re.VERBOSE | re.MULTILINE | re.DOTALL))
+    categories = CATEGORIES if isinstance(pattern, str | re.Pattern) else REGEX_CATEGORIES
     names = {number: name for name, number in tree.state.groupdict.items()}
 
     def sequence(nodes: Any, flags: int) -> str:
@@ -36,7 +41,7 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
             case "NOT_LITERAL":
                 return _any_but(node("LITERAL", value, flags))
             case "CATEGORY":
-                members = CATEGORIES[str(value).rpartition("_")[2]]
+                members = categories[str(value).rpartition("_")[2]]
                 return _any_but(members) if "_NOT_" in str(value) else members
             case "IN":
                 members = "|".join(node(str(k), v, flags) for k, v in value if str(k) != "NEGATE")
@@ -44,7 +49,7 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
             case "ANY":
                 return "[^]" if flags & re.DOTALL else r"[^\n]"
             case "AT":
-                return _anchor(str(value), flags)
+                return _anchor(str(value), flags, categories["WORD"])
             case "BRANCH":
                 return f"(?:{'|'.join(sequence(branch, flags) for branch in value[1])})"
             case "SUBPATTERN":
@@ -74,10 +79,10 @@ def _characters(first: int, last: int, flags: int) -> str:
     return f"[{span}{''.join(twins)}]"
 
 
-def _anchor(name: str, flags: int) -> str:
+def _anchor(name: str, flags: int, word: str) -> str:
     lines = flags & re.MULTILINE
     return {
         "AT_BEGINNING": r"(?<![^\n])" if lines else "^",
         "AT_END": r"(?![^\n])" if lines else r"(?=\n?$)",
-        "AT_BOUNDARY": f"(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))",
+        "AT_BOUNDARY": f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))",
     }[name]
