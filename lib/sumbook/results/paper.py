@@ -35,12 +35,15 @@ class Selector(Entry):
 
     chapter: str
     variant: str
-    recipe: Values = {}  # values that the recipe must have, each exact or {"above": number}
+    # Values that the recipe must have. Each is exact, or {"above": number, "otherwise": value},
+    # where the campaign runs `otherwise` unless the recipe's own value is high enough.
+    recipe: Values = {}
     decoding: Values = {}
+    title: str = ""  # for a system whose settings are too many to list
 
     @property
     def label(self) -> str:
-        return describe(self.variant, self.recipe | self.decoding)
+        return self.title or describe(self.variant, self.recipe | self.decoding)
 
 
 class Row(Entry):
@@ -94,6 +97,19 @@ class Claim(Entry):
         return self
 
 
+class Runs(Entry):
+    """Runs that the book shows, though no claim needs them."""
+
+    why: str
+    systems: list[str]
+    corpus: str | None = None  # to train on, if not the scale's own
+    tested_on: str | None = None
+    decodings: list[Values] = [{}]
+    sizes: list[int] = []  # numbers of training pairs, for a learning curve
+    seeds: int = 1
+    scales: list[str] = ["cpu", "gpu"]
+
+
 class Headline(Entry):
     systems: list[str]
     metrics: list[str]
@@ -111,6 +127,8 @@ class Paper(Entry):
     labels: dict[str, str] = {}  # column headings for the chapter's own metrics
     tables: list[PaperTable] = []
     claims: list[Claim] = []
+    runs: list[Runs] = []
+    only_scale: str | None = None  # every scale has this one's recipe, so its runs serve for all
 
     @property
     def figures(self) -> list[Figure]:
@@ -146,6 +164,11 @@ class Paper(Entry):
         variants = [selector.variant for selector in self.systems.values()]
         return [*variants, variant].index(variant)
 
+    def corpus_for(self, claim: Claim, scale: str) -> str:
+        """Where a claim is judged: on its first corpus or, at the paper's scale, its second."""
+        corpora = claim.judged_on or self.judged_on
+        return corpora[:2][-1 if scale == "paper" else 0]
+
     def trained_on(self, corpus: str) -> str:
         return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"
 
@@ -154,6 +177,7 @@ class Paper(Entry):
         terms = [t for claim in self.claims for check in claim.comparisons for t in check.terms]
         named = [term.system for term in terms if not term.published] + self.headline.systems
         named += [row.ours for table in self.tables for row in table.rows if row.ours]
+        named += [name for runs in self.runs for name in runs.systems]
         if unknown := set(named) - set(self.systems):
             raise ValueError(f"not among the systems: {sorted(unknown)}")
         if unknown := {figure.test_set for figure in self.figures} - set(paper_test_sets()):
@@ -166,6 +190,12 @@ class Paper(Entry):
 
 def chapters() -> list[str]:
     return sorted(file.stem for file in (FOLDER / "papers").glob("*.toml"))
+
+
+@cache
+def all_papers() -> list[Paper]:
+    """In the book's order."""
+    return sorted(map(load_paper, chapters()), key=lambda paper: paper.order)
 
 
 @cache

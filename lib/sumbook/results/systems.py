@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sumbook.errors import UserError
-from sumbook.results.paper import Selector, describe
+from sumbook.results.paper import Selector, all_papers, describe
 from sumbook.results.record import Record, Run
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -31,7 +31,9 @@ class System:
 
     @property
     def label(self) -> str:
-        return describe(self.run.variant, self.run.overrides | self.run.decoding)
+        titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
+        title = next((selector.title for selector in titled if self.matches(selector)), "")
+        return title or describe(self.run.variant, self.run.overrides | self.run.decoding)
 
     def has(self, split: str, metric: str) -> bool:
         return all(metric in record.scores.get(split, {}) for record in self.records)
@@ -52,7 +54,7 @@ class System:
             (run.chapter, run.variant) == (selector.chapter, selector.variant)
             and run.decoding == selector.decoding
             and run.overrides.keys() <= selector.recipe.keys()
-            and all(_fits(run.recipe.get(name), want) for name, want in selector.recipe.items())
+            and all(fits(run.recipe.get(name), want) for name, want in selector.recipe.items())
         )
 
 
@@ -105,7 +107,7 @@ def _signature(record: Record, split: str, metric: str) -> str:
     return text
 
 
-def _fits(value: Any, wanted: Any) -> bool:
+def fits(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, dict):
         return isinstance(value, int | float) and value > wanted["above"]
-    return bool(value == wanted)
+    return bool(value == wanted or (value is None and wanted == "none"))  # TOML has no null

@@ -35,8 +35,10 @@ class Setting:
 
     @property
     def own(self) -> list[System]:
-        """The chapter's systems, in the order of the paper's file."""
-        own = (system for system in self.systems if system.run.chapter == self.paper.chapter)
+        """The chapter's systems, in the order of the paper's file. The points of a learning
+        curve are left out, as they had less data than the caption says."""
+        own = [system for system in self.systems if system.run.chapter == self.paper.chapter]
+        own = [system for system in own if "train_rows" not in system.run.overrides] or own
         return sorted(own, key=lambda system: (self.paper.place(system.run.variant), system.label))
 
     @property
@@ -160,8 +162,8 @@ def cost_table(
                     "System": system.label,
                     "Parameters": f"{system.run.parameters:,}",
                     "Examples seen": f"{sum(run.examples for run in runs) / len(runs):,.0f}",
-                    "Training": _duration(sum(run.train_seconds for run in runs) / len(runs)),
-                    "Whole run": _duration(sum(run.seconds for run in runs) / len(runs)),
+                    "Training": duration(sum(run.train_seconds for run in runs) / len(runs)),
+                    "Whole run": duration(sum(run.seconds for run in runs) / len(runs)),
                     "Hardware": "; ".join(sorted({run.provenance.hardware for run in runs})),
                 }
             )
@@ -278,7 +280,9 @@ def _sources(published: Sequence[tuple[str, Figure]]) -> str:
     return f"Published figures: {'; '.join(parts)}."
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
+    if seconds >= 100 * 3600:
+        return f"{seconds / 86400:,.0f} days"
     return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,1 @@
+"""Finding the runs that the book lacks, and carrying them out."""

@@ -1,0 +1,77 @@
+"""The command that carries out a task, and the folder that it works in."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import nbformat
+
+from sumbook.campaign.tasks import Task
+from sumbook.paths import CHAPTERS
+from sumbook.results.record import RECORD, Record
+from sumbook.runs.job import set_flags
+from sumbook.runs.saved import MODEL
+
+
+def run_folder(task: Task, folder: Path) -> Path:
+    """Where a task's record appears. A chapter names the folders of its training runs."""
+    if task.tested_on or not task.test:
+        return folder / "run"
+    return folder / f"{task.scale}-{task.corpus}-{task.variant}-seed{task.seed}"
+
+
+def bring(record: Record, model: Path | None, folder: Path) -> None:
+    """Put a published record and its model together again, as the finished run that they were."""
+    target = run_folder(Task.of(record), folder)
+    shutil.rmtree(target, ignore_errors=True)
+    if model:
+        shutil.copytree(model, target / MODEL)
+    shutil.copytree(record.folder, target, dirs_exist_ok=True)
+
+
+def command(task: Task, folder: Path, device: str) -> list[str]:
+    """The run of the task's parent, if it has one, must be in `folder`."""
+    python = [sys.executable, "-m"]
+    where = [f"--device={device}", f"--out={run_folder(task, folder)}"]
+    if task.tested_on and task.parent:
+        model, settings = str(run_folder(task.parent, folder)), set_flags(task.decoding)
+        return [
+            *python,
+            "sumbook",
+            "evaluate",
+            model,
+            "--corpus",
+            task.tested_on,
+            *settings,
+            *where,
+        ]
+    if not task.test:  # a chapter always scores the test split
+        words = ["train", task.chapter, "--variant", task.variant, "--scale", task.scale]
+        return [*python, "sumbook", *words, *set_flags(task.overrides), "--no-test", *where]
+
+    parameters = {
+        "scale": task.scale,
+        "corpus": task.corpus,
+        "variants": ",".join(t.variant for t in (task.parent, task) if t),  # which share a network
+        "seeds": task.seed,
+        "device": device,
+        "output_dir": str(folder),
+        "overrides": json.dumps(task.overrides),
+    }
+    nbformat.write(training_cells(task.chapter), folder / "in.ipynb")
+    settings = ["--no-progress-bar", "--parameters_yaml", json.dumps(parameters)]
+    return [*python, "papermill", "in.ipynb", "out.ipynb", *settings]
+
+
+def training_cells(chapter: str) -> nbformat.NotebookNode:
+    """A chapter without its prose and figures, which would be drawn again for every run."""
+    notebook = nbformat.read(CHAPTERS / f"{chapter}.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    first = next(i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", []))
+    notebook.cells = [*cells[first : first + 2], nbformat.v4.new_code_cell("_ = session.run()")]
+    return notebook
+
+
+def is_finished(task: Task, folder: Path) -> bool:
+    return (run_folder(task, folder) / RECORD).exists()

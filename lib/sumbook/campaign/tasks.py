@@ -1,0 +1,125 @@
+"""One record that the book should have, and whether a published one will do."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from sumbook.errors import UserError
+from sumbook.papers import get_paper
+from sumbook.results.paper import describe
+from sumbook.results.record import Record, Values, sha256
+from sumbook.results.systems import FITTED
+from sumbook.scoring.summaries import protocol_for
+from sumbook.search.settings import SearchSettings
+
+AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A training run or, given `tested_on`, a further decoding of one."""
+
+    chapter: str
+    scale: str
+    corpus: str
+    variant: str
+    seed: int = 1
+    overrides: Values = field(default_factory=dict)
+    tested_on: str | None = None
+    decoding: Values = field(default_factory=dict)
+    why: str = ""
+    test: bool = True  # False for a tuning run
+
+    @classmethod
+    def of(cls, record: Record, why: str = "") -> "Task":
+        run = record.run
+        on = record.tested_on if run.trained else None
+        where = run.chapter, run.scale, run.corpus, run.variant
+        return cls(*where, run.seed, run.overrides, on, run.decoding, why)
+
+    @cached_property
+    def name(self) -> str:
+        """It tells tasks apart, and reads as the record's place in book/results."""
+        last = f"seed{self.seed}"
+        if self.tested_on and (self.tested_on != self.corpus or not self.decoding):
+            last += f"-on-{self.tested_on}"
+        parts = [describe(self.variant, self.overrides), describe(last, self.decoding)]
+        return "/".join([self.chapter, self.scale, self.corpus, *parts]).replace(", ", "+")
+
+    @cached_property
+    def recipe(self) -> Any:
+        """The training run's recipe, as the code now has it."""
+        paper = get_paper(self.chapter)
+        return paper.recipe_for(self.variant, self.scale, self.corpus, self.overrides)
+
+    @cached_property
+    def folder_name(self) -> str:
+        """A changed recipe gets a new folder, so that no old checkpoint is taken up."""
+        recipe = fingerprint(self.recipe.model_dump(exclude_defaults=True), self.name)
+        return f"{self.chapter}/{self.variant}-seed{self.seed}-{recipe}"
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.variant in get_paper(self.chapter).baselines
+
+    @property
+    def is_pretrained(self) -> bool:
+        return self.variant not in get_paper(self.chapter).systems
+
+    @cached_property
+    def parent(self) -> "Task | None":
+        """The run whose model this one uses: the one it decodes, or one that trains alike."""
+        if self.tested_on:
+            return replace(self, tested_on=None, decoding={})
+        if self.is_baseline or self.is_pretrained:
+            return None
+        training = self.recipe.model_dump(exclude=AFTER_TRAINING)
+        for variant in get_paper(self.chapter).variants:
+            other = replace(self, variant=variant)
+            if other.recipe.model_dump(exclude=AFTER_TRAINING) == training:
+                return other if variant != self.variant else None
+        return None
+
+    def normal(self) -> "Task":
+        """Without the settings that change nothing, as a record would describe it."""
+        usual = replace(self, overrides={}).recipe
+        overrides = {k: v for k, v in self.recipe if v != getattr(usual, k)}
+        decoded = self.recipe.changed(self.decoding)
+        decoding = {k: v for k, v in decoded if v != getattr(self.recipe, k)}
+        on = self.tested_on or self.corpus
+        again = on if decoding or on != self.corpus else None
+        return replace(self, overrides=overrides, decoding=decoding, tested_on=again)
+
+    def describes(self, record: Record) -> bool:
+        """Whether the record has today's recipe. A field that it lacks counts at its default."""
+        wanted, free = self.recipe.changed(self.decoding), set(FITTED)
+        if self.tested_on and protocol_for(self.tested_on) == "duc":
+            free |= {"min_length", "max_length"}  # both follow from duc_length
+        try:
+            found = type(wanted).checked(record.run.recipe)
+        except UserError:  # it has a field that is gone
+            return False
+        return bool(found.model_dump(exclude=free) == wanted.model_dump(exclude=free))
+
+
+class Published:
+    """The book's records, by the name of their task."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.records = {Task.of(record).name: record for record in records}
+
+    def current(self, task: Task) -> Record | None:
+        """The task's record, unless its recipe is outdated or it decodes an outdated model."""
+        record = self.records.get(task.name)
+        if record is None or not task.describes(record):
+            return None
+        if task.tested_on and task.parent:
+            trained = self.current(task.parent)
+            return record if trained and trained.run.weights == record.run.weights else None
+        return record
+
+
+def fingerprint(*values: object) -> str:
+    return sha256(json.dumps(values, sort_keys=True).encode())[:8]

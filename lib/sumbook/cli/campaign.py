@@ -1,0 +1,137 @@
+"""Run and publish whatever the book still lacks at a scale.
+
+The order is one seed of everything, then the further seeds, then the learning curves. A record
+whose recipe is no longer the current one counts as missing, and is replaced. Stop it at any time:
+the same command carries on from there. It exits 1 if a run failed.
+
+example:
+  sumbook campaign --scale cpu --chapter rush2015 --only seed1 --dry-run
+"""
+
+import argparse
+import math
+import signal
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sumbook.choices import SCALES
+from sumbook.cli._shared import add_device
+from sumbook.errors import UserError, choose
+
+if TYPE_CHECKING:
+    from sumbook.campaign.costs import Costs
+    from sumbook.campaign.plan import Step
+    from sumbook.campaign.run import Campaign
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scale", default="cpu", help="cpu (the default), gpu or paper")
+    add("--chapter", help="only the runs that this chapter needs")
+    add("--dry-run", action="store_true", help="list the runs and their cost, and start none")
+    add("--tune", action="store_true", help="search for learning rates instead, on validation data")
+    add(
+        "--only",
+        metavar="PATTERN",
+        action="append",
+        help="only runs whose name or purpose holds this (* is a wildcard); may be repeated",
+    )
+    add("--minutes", type=float, metavar="N", help="only the runs expected to end in this time")
+    add("--workers", type=int, metavar="N", help="runs at once (default: one a core, or 4 a GPU)")
+    add("--out", metavar="DIR", default="runs/campaign", help="default: runs/campaign")
+    add_device(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from sumbook.results.paper import all_papers, load_paper
+
+    if args.scale == "smoke":
+        raise UserError("A smoke run is not a result. Choose the scale cpu, gpu or paper.")
+    scale = choose("scale", args.scale, SCALES[1:])
+    papers = [load_paper(args.chapter)] if args.chapter else all_papers()
+    for name in ("minutes", "workers"):
+        if (value := getattr(args, name)) is not None and not value > 0:
+            raise UserError(f"--{name} must be more than 0.")
+
+    from sumbook.campaign import plan, tuning
+    from sumbook.campaign.costs import Costs
+    from sumbook.campaign.run import Campaign
+    from sumbook.campaign.wanted import wanted
+    from sumbook.campaign.workers import devices
+
+    where, campaign = devices(args.device, args.workers, scale), Campaign(Path(args.out))
+    records = campaign.published.records.values()
+    if args.tune:
+        campaign.tasks = [t for paper in papers for t in tuning.trials(paper.chapter, scale)]
+    else:
+        campaign.tasks = wanted(scale, args.chapter, records)
+    if args.only:
+        campaign.tasks = plan.matching(campaign.tasks, args.only)
+        if not campaign.tasks:
+            raise UserError(f"No run matches {' or '.join(args.only)}. --dry-run lists the names.")
+
+    costs, left = Costs(records), campaign.steps()
+    todo = possible = [step for step in left if not step.lacks]
+    if args.minutes:
+        todo = plan.within(args.minutes, possible, costs.seconds, len(where))
+        campaign.tasks = [step.task for step in todo]
+    _list([step for step in left if step.lacks or step in todo], costs, len(where))
+    if later := len(possible) - len(todo):
+        print(f"Left for later, to keep within {args.minutes:g} minutes: {later}.")
+    if not left:
+        print("Nothing is missing.")
+
+    if todo and not args.dry_run:
+        _carry_out(campaign, where, args.minutes or math.inf)
+    for paper in papers if args.tune else []:
+        for line in tuning.disagreements(paper.chapter, scale):
+            print(f"To change in papers/{paper.chapter}.py: {line}")
+    return 1 if campaign.failed else 0
+
+
+def _list(steps: "list[Step]", costs: "Costs", workers: int) -> None:
+    from sumbook.results.tables import duration
+
+    times = [costs.seconds(step.task) for step in steps]
+    for step, seconds in zip(steps, times):
+        cost = "unknown" if seconds is None else duration(seconds)
+        state = "skipped" if step.lacks else step.state
+        print(f"{state:12} {cost:>9}  {step.task.name}  ({step.task.why})")
+    if todo := [seconds for step, seconds in zip(steps, times) if not step.lacks]:
+        total = sum(filter(None, todo))
+        unknown = f", and {todo.count(None)} of unknown cost" * (None in todo)
+        print(
+            f"\nTo run: {len(todo)}, {workers} at a time. In all about {duration(total)}{unknown}."
+        )
+    for lacks, count in Counter(step.lacks for step in steps if step.lacks).items():
+        total = sum(t or 0 for step, t in zip(steps, times) if step.lacks == lacks)
+        print(f"Skipped for want of {lacks}: {count}, about {duration(total)}.")
+    if steps:
+        print(costs.method, flush=True)
+
+
+def _carry_out(campaign: "Campaign", devices: list[str], minutes: float) -> None:
+    from filelock import FileLock, Timeout
+
+    from sumbook.paths import PACKAGE
+    from sumbook.results.provenance import checkout_state
+
+    if checkout_state(PACKAGE)[1]:
+        raise UserError(
+            "Only runs from committed code may be published. Work in a Git checkout, and commit "
+            "your changes to lib/ and pyproject.toml first."
+        )
+    campaign.out.mkdir(parents=True, exist_ok=True)
+    for name in {"SIGTERM", "SIGHUP"} & set(signal.Signals.__members__):
+        if signal.getsignal(signal.Signals[name]) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.Signals[name], signal.default_int_handler)
+    try:
+        with FileLock(campaign.out / "lock", timeout=0):
+            campaign.run(devices, minutes)
+    except Timeout:
+        raise UserError(f"Another campaign is at work in {campaign.out}.") from None
+    except KeyboardInterrupt:
+        print("Stopped. The same command carries on from here.", file=sys.stderr)
+        raise

@@ -1,0 +1,56 @@
+"""The stored summary of a chapter's search for learning rates: CHAPTER/tuning-SCALE.json."""
+
+import json
+from pathlib import Path
+from typing import Final, Literal
+
+from sumbook.errors import UserError
+from sumbook.paths import RESULTS
+from sumbook.results.record import Stored
+
+FORMAT: Final = 1
+
+
+class Trial(Stored):
+    variant: str
+    rate: float
+    recipe: str  # a hash of the variant's other training settings, at the time
+    loss: float | None  # on validation data, in nats; None if training diverged
+    examples: int
+    commit: str | None
+
+
+class Search(Stored):
+    format: Literal[1] = FORMAT
+    chapter: str
+    scale: str
+    corpus: str
+    rates: list[float]
+    trials: list[Trial] = []
+
+
+def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None:
+    if not (file := _file(chapter, scale, root)).exists():
+        return None
+    try:
+        fields = json.loads(file.read_bytes())
+        if fields["format"] > FORMAT:
+            raise UserError(
+                f"{file} has format {fields['format']}, and this release reads up to {FORMAT}. "
+                "Upgrade sumbook."
+            )
+        return Search.model_validate(fields)
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{file} is damaged. Delete it, and tune that chapter again.") from None
+
+
+def write_search(search: Search, root: Path = RESULTS) -> None:
+    file = _file(search.chapter, search.scale, root)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_suffix(".partial")
+    partial.write_text(search.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    partial.replace(file)
+
+
+def _file(chapter: str, scale: str, root: Path) -> Path:
+    return root / chapter / f"tuning-{scale}.json"
