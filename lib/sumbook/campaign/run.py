@@ -77,7 +77,9 @@ class Campaign:
         if is_finished(task, folder):
             record = read_record(run_folder(task, folder))
             same_model = parent is None or parent.run.weights == record.run.weights
-            if same_model and not (task.test and objections(record)):
+            saves_none = task.tested_on or task.is_baseline or task.is_pretrained
+            whole = saves_none or (record.folder / MODEL / CARD).exists()
+            if same_model and whole and not (task.test and objections(record)):
                 return False
             shutil.rmtree(folder)
         folder.mkdir(parents=True, exist_ok=True)

@@ -25,7 +25,7 @@ def variants(chapter: str, scale: str) -> list[Task]:
 def trials(chapter: str, scale: str, root: Path = RESULTS) -> list[Task]:
     """A stored search keeps its rates, so that adopting its choice does not call for another."""
     whole = variants(chapter, scale)
-    return [_trial(task, rate) for task in whole for rate in _search(whole[0], root).rates]
+    return [_trial(task, rate) for task in whole for rate in _stored_or_new(whole[0], root).rates]
 
 
 def is_done(trial: Task, root: Path = RESULTS) -> bool:
@@ -35,7 +35,7 @@ def is_done(trial: Task, root: Path = RESULTS) -> bool:
 def losses(variant: Task, root: Path = RESULTS) -> dict[float, float | None]:
     """The validation loss at each rate that was tried with today's recipe."""
     recipe = _recipe_hash(variant)
-    found = _search(variant, root).trials
+    found = _stored_or_new(variant, root).trials
     return {t.rate: t.loss for t in found if (t.variant, t.recipe) == (variant.variant, recipe)}
 
 
@@ -65,7 +65,7 @@ def store(trial: Task, record: Record | None, root: Path = RESULTS) -> str:
         examples=record.run.examples if record else 0,
         commit=record.run.provenance.commit if record else None,
     )
-    search = _search(variant, root)
+    search = _stored_or_new(variant, root)
     kept = [old for old in search.trials if (old.variant, old.rate) != (new.variant, rate)]
     ordered = sorted([*kept, new], key=lambda each: (each.variant, each.rate))
     write_search(search.model_copy(update={"trials": ordered}), root)
@@ -73,12 +73,14 @@ def store(trial: Task, record: Record | None, root: Path = RESULTS) -> str:
     return f"tried {trial.chapter} {trial.variant} at {rate:g}: {outcome}"
 
 
-def _search(variant: Task, root: Path) -> Search:
+def _stored_or_new(variant: Task, root: Path) -> Search:
     if stored := read_search(variant.chapter, variant.scale, root):
         return stored
     headline = replace(variant, variant=get_paper(variant.chapter).headline)
     rates = [float(f"{headline.recipe.learning_rate * factor:.3g}") for factor in FACTORS]
-    return Search(chapter=variant.chapter, scale=variant.scale, corpus=variant.corpus, rates=rates)
+    return Search(
+        chapter=variant.chapter, scale=variant.scale, corpus=variant.corpus, rates=rates, trials=[]
+    )
 
 
 def _trial(variant: Task, rate: float) -> Task:

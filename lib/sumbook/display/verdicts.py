@@ -4,7 +4,7 @@ from collections import Counter
 from typing import get_args
 
 from sumbook.display.tables import Records, Sentence, published_unless
-from sumbook.results import scoreboard
+from sumbook.results import prose, scoreboard
 from sumbook.results.formats import Table
 from sumbook.results.paper import load_paper
 from sumbook.results.tables import setting
@@ -33,3 +33,8 @@ def claims_sentence(chapter: str, records: Records = None, *, scale: str | None 
     if any(verdict.seeds == 1 for verdict in found):
         text += " Verdicts that rest on one seed leave out the luck of training."
     return Sentence(text)
+
+
+def say(chapter: str, template: str, records: Records = None) -> Sentence:
+    """A sentence whose {abs.test.rouge1} and {claim 2} are filled in from the records."""
+    return Sentence(prose.fill(chapter, template, published_unless(records)))

@@ -83,6 +83,17 @@ def parse(text: str) -> list[Check]:
     return [check]
 
 
+def parse_side(text: str) -> Side:
+    """Terms and numbers, with no comparison. A malformed text raises ValueError."""
+    try:
+        side = Side(ast.parse(text.strip(), mode="eval").body)
+    except SyntaxError as error:
+        raise ValueError(f"cannot read {text!r}: {error.msg}") from None
+    if len({term.where for term in side.terms}) != 1:
+        raise ValueError(f"{text!r} must use results from one test set")
+    return side
+
+
 def _terms(node: ast.expr) -> list[Term]:
     match node:
         case ast.Constant(int() | float()):

@@ -26,7 +26,7 @@ class Search(Stored):
     scale: str
     corpus: str
     rates: list[float]
-    trials: list[Trial] = []
+    trials: list[Trial]
 
 
 def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None:

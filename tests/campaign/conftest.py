@@ -1,0 +1,88 @@
+import json
+import os
+from contextlib import chdir, redirect_stdout
+from dataclasses import replace
+
+import pytest
+
+from sumbook.campaign import run as running
+from sumbook.campaign.run import Campaign
+from sumbook.campaign.tasks import Task
+from sumbook.campaign.workers import Running
+from sumbook.chapter.session import start
+from sumbook.cli import main
+from sumbook.papers import rush2015
+from sumbook.results import publish
+
+TINY = {"examples": 24, "validate_every": 12, "batch_size": 4, "embedding": 8, "hidden": 8}
+TINY |= {"beam": 2, "min_length": 3, "max_length": 3, "shortlist": None, "frequent_words": None}
+
+
+@pytest.fixture
+def recipe(monkeypatch):
+    """Changes Rush's cpu recipe, as an edit of its file would."""
+
+    def change(**values):
+        paper = rush2015.PAPER
+        scales = {**paper.scales, "cpu": {**paper.scales["cpu"], **values}}
+        corpora = {**paper.corpora, "cpu": "toy"}
+        monkeypatch.setattr(rush2015, "PAPER", replace(paper, scales=scales, corpora=corpora))
+
+    return change
+
+
+@pytest.fixture
+def toy_corpus(add_corpus, toy, monkeypatch):
+    """A corpus on which runs may be published, even while the code under test is uncommitted."""
+    add_corpus("toy", train=toy, valid=toy, test=toy)
+    objections = publish.objections
+    for module in (publish, running):
+        monkeypatch.setattr(
+            module, "objections", lambda r: [o for o in objections(r) if "uncommitted" not in o]
+        )
+
+
+@pytest.fixture
+def task():
+    def make(variant="abs", **changes):
+        return Task("rush2015", "cpu", "toy", variant, **changes).normal()
+
+    return make
+
+
+@pytest.fixture
+def tiny():
+    return TINY
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    def make(*tasks, out="runs"):
+        return Campaign(tmp_path / out, tmp_path / "results", tmp_path / "weights", list(tasks))
+
+    return make
+
+
+@pytest.fixture
+def started(monkeypatch, toy_corpus, recipe):
+    """Runs each command in this process, with a tiny recipe. Gives the tasks that were started."""
+    recipe(**TINY)
+    names = []
+
+    class InProcess(running.Workers):
+        def start(self, task, command, folder):
+            names.append(task.name.removeprefix("rush2015/cpu/toy/"))
+            self.last = task
+            with chdir(folder), open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+                if command[2] == "papermill":
+                    start(task.chapter, json.loads(command[-1])).run()
+                else:
+                    main(command[3:])
+            self.running.append(Running(task, self.free.pop(), None))
+
+        def wait(self):
+            self.free.append(self.running.pop().device)
+            return self.last
+
+    monkeypatch.setattr(running, "Workers", InProcess)
+    return names

@@ -1,0 +1,74 @@
+import re
+
+import nbformat
+import pytest
+
+from sumbook.errors import UserError
+from sumbook.paths import BOOK
+from sumbook.results.prose import fill, objection, statements
+from sumbook.results.record import load_records
+
+
+@pytest.fixture
+def records(make_record):
+    return [
+        make_record("abs", {"rouge1": 25}),
+        make_record("abs", {"rouge1": 26}, seed=2),
+        make_record("bow", {"rouge1": 18}),
+        make_record("my-idea", {"rouge1": 20}),
+    ]
+
+
+def test_numbers_and_verdicts_are_filled_in(records):
+    template = "{abs.test.rouge1}, {my_idea.test.rouge1 - abs.test.rouge1:+.1f}, {claim 3}."
+    assert fill("rush2015", template, records) == "25.50, -5.5, not tested."
+
+
+def test_a_sentence_about_a_missing_run_gives_the_command(records):
+    text = fill("rush2015", "It scores {conv.test.rouge1}.", records)
+    assert "Not run: conv" in text and "sumbook campaign --chapter rush2015" in text
+
+
+def test_a_misspelt_metric_is_not_taken_for_a_missing_run(records):
+    with pytest.raises(ValueError, match="no test rogue1"):
+        fill("rush2015", "{abs.test.rogue1}", records)
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("claim 8 illustrated", None),
+        ("claim 3 held", "claim 3 is now not tested"),
+        ("7 < abs.test.rouge1 - bow.test.rouge1 < 8", None),
+        ("abs.test.rouge1 - bow.test.rouge1 > 8", "the sides are now 7.50, 8.00"),
+        ("abs.duc2004.rouge1 > 0", "abs on duc2004 has no record"),
+    ],
+)
+def test_a_statement_is_checked(records, statement, expected):
+    assert objection("rush2015", statement, records) == expected
+
+
+def test_a_misspelt_verdict_is_refused(records):
+    with pytest.raises(UserError, match="Did you mean 'held'"):
+        objection("rush2015", "claim 2 hold", records)
+
+
+def test_comments_are_found_in_prose_and_in_code():
+    text = "Yes. <!-- rests on a2015: x.test.m > 0 --> So.\nf()  # rests on b2016: claim 1 held\n"
+    assert statements(text) == [("a2015", "x.test.m > 0"), ("b2016", "claim 1 held")]
+
+
+def test_the_published_records_give_what_the_pages_state():
+    pages = {page: page.read_text("utf-8") for page in [*BOOK.glob("*.md"), *BOOK.glob("*/*.md")]}
+    for page in [*BOOK.glob("*.ipynb"), *BOOK.glob("*/*.ipynb")]:
+        pages[page] = "\n".join(cell.source for cell in nbformat.read(page, as_version=4).cells)
+    if (readme := BOOK.parent / "README.md").exists():
+        pages[readme] = readme.read_text("utf-8")
+    records, wrong = load_records(), []
+    for page, text in pages.items():
+        found = statements(text)
+        assert len(found) == len(re.findall(r"(?i)(?:<!--|#)\s*rests on", text)), page.name
+        for chapter, statement in found:
+            if why := objection(chapter, statement, records):
+                wrong.append(f"{page.name} rests on {statement!r}, but {why}.")
+    assert not wrong, "Rewrite the words beside these comments:\n" + "\n".join(wrong)
