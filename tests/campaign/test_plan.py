@@ -79,9 +79,10 @@ def test_the_results_will_fit_their_allowance_once_every_cpu_run_is_in(tasks, re
 def test_an_estimate_scales_a_record_by_its_examples(records):
     same = [r for r in records if Task.of(r).name.startswith("rush2015/cpu/gigaword-35k/bow/seed")]
     run = same[0].run
-    half = Task("rush2015", "cpu", run.corpus, "bow", overrides=run.recipe | {"examples": 1000})
-    assert Costs(same[:1]).seconds(half) == pytest.approx(run.seconds * 1000 / run.examples)
-    assert Costs([]).seconds(half) is None
+    as_run = {name: value for name, value in run.recipe.items() if name != "encoder"}
+    short = Task("rush2015", "cpu", run.corpus, "bow", overrides=as_run | {"examples": 1000})
+    assert Costs(same[:1]).seconds(short) == pytest.approx(run.seconds * 1000 / run.examples)
+    assert Costs([]).seconds(short) is None
     larger = Task("rush2015", "paper", "gigaword", "bow")
     assert Costs(same).seconds(larger) > 100 * mean(record.run.seconds for record in same)
 
