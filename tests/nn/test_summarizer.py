@@ -29,7 +29,7 @@ def test_one_input_in_ten_is_the_models_own_word(untrained):
     own = writer.vocabulary.ids["purred"]
     network.output.bias.data[own] = 100
     gold = shifted(batch.target)
-    fed = network.feed_back(gold, network.encode(batch.source), None)
+    fed = network.feed_back(gold, network.encode(batch.source), None, batch.target != 0)
     assert (fed[:, 0] == END).all() and ((fed == gold) | (fed == own)).all()
     assert (fed[:, 1:] == own).float().mean() == pytest.approx(0.1, abs=0.02)
     assert (fed[:, 1:] == own).all(dim=1).sum() < 3  # drawn for each word, not for each row
@@ -42,7 +42,7 @@ def test_a_word_fed_back_is_the_best_after_the_words_fed_before_it(untrained, wo
     for parameter in network.parameters():
         parameter.data.normal_()
     memory = network.encode(batch.source)
-    fed = network.feed_back(shifted(batch.target), memory, words)
+    fed = network.feed_back(shifted(batch.target), memory, words, batch.target != 0)
     logits = network.output(network.decoder(fed, memory, network.decoder.start(memory)).features)
     allowed = range(len(network.output)) if words is None else words.tolist()
     assert fed[0, 1:].tolist() == [max(allowed, key=step.__getitem__) for step in logits[0, :-1]]

@@ -83,16 +83,21 @@ def test_decoding_step_by_step_equals_teacher_forcing(writer, pairs):
     network, batch = writer.network, writer.collate(pairs)
     forced, (target, _) = network.log_likelihood(batch), network.gold(batch)
     candidates = network.shortlist.for_each_input(batch.source, None)
-    step, state = network.stepper(batch.source, candidates, 2)
+    step, state = network.stepper(batch.source, candidates)
+    state, inputs = tuple(s.repeat_interleave(2, dim=0) for s in state), torch.arange(len(pairs))
     for t, previous in enumerate(shifted(target).T):
-        log_p, state = step(previous[:, None].repeat(1, 2), state)
+        log_p, state = step(previous[:, None].repeat(1, 2), state, inputs)
         assert_close(log_p[:, 0], log_p[:, 1])
         for b, word in enumerate(target[:, t]):
             if word == PAD:
                 continue
             (score,) = log_p[b, 0, (candidates.words[b] == word) & candidates.real[b]]
             places = int((batch.source.words[b] == word).sum())
-            if network.switch and places + int(word < len(network.output)) > 1:
+            if (
+                network.switch
+                and not network.switch.soft
+                and places + int(word < len(network.output)) > 1
+            ):
                 assert score >= forced[b, t] - 1e-5  # the search takes the best way to the word
             else:
                 assert_close(score, forced[b, t])

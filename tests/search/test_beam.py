@@ -29,12 +29,13 @@ def search(inputs=INPUTS, n_best=1, window=LONGEST + 1, **changes):
     """The model sees its input's number and its last `window` words, which are its state."""
     settings = SearchSettings(**{"max_length": LONGEST, **changes})
 
-    def step(previous, state):
+    def step(previous, state, still_open):
         b, seen = state[0], torch.cat([state[1], previous.view(-1, 1)], dim=1)
+        assert (b.view(previous.shape) == torch.tensor(inputs)[still_open, None]).all()
         rows = [next_word(i, tuple(row[-window:])) for i, row in zip(b.tolist(), seen.tolist())]
         return torch.tensor(rows).view(*previous.shape, C), (b, seen)
 
-    b = torch.tensor(inputs).repeat_interleave(settings.beam)
+    b = torch.tensor(inputs)
     words, source = torch.arange(C).expand(len(inputs), C), torch.tensor(SOURCES)[list(inputs)]
     weights = settings.extractive_weights
     bonus = extractive_bonus(source, weights) if any(weights) else None
@@ -94,7 +95,7 @@ def test_the_search_waits_for_a_summary_that_wins_only_at_full_length():
     settings = SearchSettings(beam=2, max_length=4, length_penalty=1)
     words = torch.arange(4)[None]
     ((best,),) = beam_search(
-        lambda last, state: (after[last], state), (), words, words > 1, settings
+        lambda last, state, _: (after[last], state), (), words, words > 1, settings
     )
     assert best.words == [3, 3, 3, 3]
 

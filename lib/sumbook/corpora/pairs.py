@@ -9,6 +9,7 @@ import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor
 
+from sumbook.corpora.sending import send
 from sumbook.settings import Settings
 from sumbook.text.tokenize import UNKNOWN, Style, sentences, tokenize
 from sumbook.text.vocabulary import END, PAD, SPECIALS, Vocabulary
@@ -96,6 +97,16 @@ class Source(NamedTuple):
     mask: Tensor  # [B, S], True on real tokens
     sentence: Tensor  # [B, S]
     features: Tensor  # [B, S, 4], or [B, S, 0] for a model without them
+    sent_from: "Source | None" = None
+
+    def to(self, device: torch.device | str) -> "Source":
+        words, mask, sentence, features = (send(x, device) for x in self[:4])
+        return Source(words, mask, sentence, features, self.on_host)
+
+    @property
+    def on_host(self) -> "Source":
+        """Where an encoder can read a length without waiting for the device."""
+        return self.sent_from or self
 
 
 class Batch(NamedTuple):
@@ -104,10 +115,10 @@ class Batch(NamedTuple):
 
 
 def collate(pairs: Sequence[Pair], device: torch.device | str = "cpu") -> Batch:
-    source = _pad([pair.source for pair in pairs]).to(device)
+    source = _pad([pair.source for pair in pairs])
     words, sentence, features = source[..., 0], source[..., 1], source[..., 2:]
-    target = _pad([pair.target for pair in pairs]).to(device)
-    return Batch(Source(words, words != PAD, sentence, features), target)
+    target = send(_pad([pair.target for pair in pairs]), device)
+    return Batch(Source(words, words != PAD, sentence, features).to(device), target)
 
 
 def _pad(rows: Sequence[np.ndarray]) -> Tensor:

@@ -24,8 +24,8 @@ class StepwiseDecoder(Decoder):
         for y in self.embedding(previous).unbind(dim=1):
             feature, score, state = self.step(y, memory, state)
             features.append(feature)
-            scores.append(score)
-        return Readout(torch.stack(features, dim=1), torch.cat(scores, dim=1), state)
+            scores.append(score.flatten(0, 1))
+        return Readout(torch.stack(features, dim=1), torch.stack(scores, dim=1), state)
 
 
 class RASDecoder(StepwiseDecoder):
@@ -47,8 +47,9 @@ class RASDecoder(StepwiseDecoder):
         return self.first.expand(-1, len(memory.mask), -1).unbind()
 
     def step(self, y: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
-        c, scores = attend(self.score(state[0][:, None], memory), memory)  # α ∝ exp(z_j · h_t-1)
-        c = c.squeeze(1)
+        h = memory.queries(state[0])
+        c, scores = attend(self.score(h, memory), memory)  # α ∝ exp(z_j · h_t-1)
+        c = c.flatten(0, 1)
         state = self.cell(y, c, state)
         return torch.cat([state[0], c], dim=-1), scores, state  # W4 h_t + W5 c_t
 
@@ -69,11 +70,12 @@ class GRUDecoder(StepwiseDecoder):
 
     def step(self, y: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
         h, past = state
-        scores = self.score(torch.cat([h, y], dim=-1)[:, None], memory)  # [B, 1, S]
+        scores = self.score(memory.queries(torch.cat([h, y], dim=-1)), memory)  # [B, 1, S]
         if self.damp_repeats:
-            scores, past = temporal(scores, past)
+            scores, past = temporal(scores, memory.queries(past))
+            past = past.flatten(0, 1)[:, None]
         c, scores = attend(scores, memory)
-        inputs = torch.cat([y, c.squeeze(1)], dim=-1)
+        inputs = torch.cat([y, c.flatten(0, 1)], dim=-1)
         h = self.cell(inputs, h)  # h_i = GRU(h_i-1, [e_i-1; c_i])
         return torch.cat([h, inputs], dim=-1), scores, (h, past)  # readout(h_i, e_i-1, c_i)
 
@@ -100,7 +102,7 @@ class InputFeedingDecoder(StepwiseDecoder):
         for layer, cell in enumerate(self.cells):
             layers.append(cell(top, (h[:, layer], m[:, layer])))
             top = layers[-1][0]
-        c, scores = attend(self.score(top[:, None], memory), memory)
-        fed = self.W_c(torch.cat([c.squeeze(1), top], dim=-1)).tanh()  # h̃ = tanh(W_c [c; h])
+        c, scores = attend(self.score(memory.queries(top), memory), memory)
+        fed = self.W_c(torch.cat([c.flatten(0, 1), top], dim=-1)).tanh()  # h̃ = tanh(W_c [c; h])
         h, m = (torch.stack(part, dim=1) for part in zip(*layers))
         return fed, scores, (h, m, fed)

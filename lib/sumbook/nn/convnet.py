@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sumbook.corpora.reviews import Reviews
+from sumbook.corpora.sending import send
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.pooling import k_max_pool
 
@@ -39,9 +40,10 @@ def each_sequence(level: ConvLevel, x: Tensor, lengths: Tensor) -> Tensor:
     octaves = lengths.clamp(min=16).log2().ceil()
     for octave in octaves.unique():
         (rows,) = (octaves == octave).nonzero(as_tuple=True)
-        place = torch.arange(max(int(lengths[rows].max()), 1), device=x.device)
+        place = torch.arange(max(int(lengths[rows].max()), 1), device=lengths.device)
         index = (starts[rows, None] + place).where(place < lengths[rows, None], len(x) - 1)
-        out[rows] = level(nn.functional.embedding(index, x), lengths[rows])
+        rows, index, own = (send(part, x.device) for part in (rows, index, lengths[rows]))
+        out[rows] = level(nn.functional.embedding(index, x), own).to(out.dtype)
     return out
 
 
@@ -61,7 +63,8 @@ class ConvNet(nn.Module):
 
     def forward(self, batch: Reviews) -> tuple[Tensor, Tensor]:
         """Each review's cross-entropy, and its one prediction: what the loop trains on."""
-        s = self.embed_sentences(self.embedding(batch.words), batch.lengths)
+        words, labels = (send(x, self.output.bias.device) for x in (batch.words, batch.labels))
+        s = self.embed_sentences(self.embedding(words), batch.lengths)
         logits = self.classify(s, batch.sizes)
-        losses = nn.functional.cross_entropy(logits, batch.labels, reduction="none")
+        losses = nn.functional.cross_entropy(logits, labels, reduction="none")
         return losses, torch.ones_like(losses)

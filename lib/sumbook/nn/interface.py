@@ -23,15 +23,21 @@ class Memory(NamedTuple):
     sentence_keys: Tensor | None = None  # [B, N, *] for N sentences
     sentence: Tensor | None = None  # [B, S]: the sentence that holds each word
 
-    def repeat(self, times: int) -> "Memory":
-        """Each row `times` times in a row: one copy for each hypothesis of a beam."""
+    def rows(self, kept: Tensor | slice) -> "Memory":
+        """The memory of some of the inputs."""
 
-        def rows(x: Tensor) -> Tensor:
-            return x.repeat_interleave(times, dim=0)
+        def pick(x: Tensor) -> Tensor:
+            return x[kept] if isinstance(kept, slice) else x.index_select(0, kept)
 
-        by_sentence = (x if x is None else rows(x) for x in (self.sentence_keys, self.sentence))
-        final = tuple(map(rows, self.final))
-        return Memory(rows(self.keys), rows(self.values), rows(self.mask), final, *by_sentence)
+        keys = pick(self.keys)
+        values = keys if self.values is self.keys else pick(self.values)
+        by_sentence = (x if x is None else pick(x) for x in (self.sentence_keys, self.sentence))
+        return Memory(keys, values, pick(self.mask), tuple(map(pick, self.final)), *by_sentence)
+
+    def queries(self, x: Tensor) -> Tensor:
+        """[B, queries, *] from [B·K, *] or [B·K, T, *]. In a search, K hypotheses read one input's
+        memory, and to attention they are just further queries. In training K is 1."""
+        return x.reshape(self.mask.shape[0], -1, x.shape[-1])
 
 
 class Readout(NamedTuple):

@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from sumbook.nn.log_loss import LogLikelihood
 from sumbook.nn.shortlists import Candidates
 
 
@@ -25,18 +26,24 @@ class WordSoftmax(nn.Module):
 
     def forward(self, features: Tensor, words: Tensor | None = None) -> Tensor:
         """Logits [..., V], or [..., len(words)] for a shortlist of ids."""
-        rows = slice(len(self)) if words is None else words
-        return F.linear(self.project(features), self.table.weight[rows], self.bias[rows])
+        return F.linear(self.project(features), *self.rows(words))
+
+    def rows(self, words: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The weights and biases of a shortlist, or of all V words."""
+        W = self.table.weight
+        if words is None:
+            return (W if len(W) == len(self) else W[: len(self)]), self.bias
+        return W.index_select(0, words), self.bias.index_select(0, words)
 
     def log_likelihood(
         self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Tensor | None = None
     ) -> Tensor:
         """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
         column = gold if words is None else torch.searchsorted(words, gold)
-        logits = self(features, words)
-        if offset is not None:
-            logits += offset
-        return -F.cross_entropy(logits, column, reduction="none")
+        h, (W, bias) = self.project(features), self.rows(words)
+        if torch.is_autocast_enabled(h.device.type):
+            h, W = (x.to(torch.get_autocast_dtype(h.device.type)) for x in (h, W))
+        return LogLikelihood.apply(h, W, bias, column, offset)
 
     def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
         """log p [B, T, C] over each input's own C candidates, from features [B, T, *]."""
@@ -46,5 +53,5 @@ class WordSoftmax(nn.Module):
         usable = candidates.real[:, n:] & (ids < len(self))
         ids = ids * usable
         bias = self.bias[ids].masked_fill(~usable, -math.inf)
-        own = h @ self.table.weight[ids].transpose(1, 2) + bias[:, None]
+        own = h @ F.embedding(ids, self.table.weight).transpose(1, 2) + bias[:, None]
         return torch.cat([shared, own], dim=-1).log_softmax(dim=-1)

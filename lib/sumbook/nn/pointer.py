@@ -1,4 +1,6 @@
-"""The switch between generating a word and pointing at one in the source."""
+"""Generating a word, or pointing at one in the source."""
+
+import math
 
 import torch
 import torch.nn.functional as F
@@ -8,6 +10,8 @@ from torch import Tensor, nn
 class Switch(nn.Module):
     """Either-or, and supervised: a word is pointed at only if the decoder cannot generate it.
     All is in log space, so a saturated switch keeps a finite loss."""
+
+    soft = False
 
     def __init__(self, features: int):
         super().__init__()
@@ -27,3 +31,26 @@ class Switch(nn.Module):
         generated, points = self(features, generate[:, None], scores)
         first = pointed.byte().argmax(dim=-1, keepdim=True)
         return torch.where(pointed.any(dim=-1), points.gather(-1, first)[:, 0], generated[:, 0])
+
+    def by_word(self, generated: Tensor, points: Tensor, columns: Tensor) -> Tensor:
+        """[..., C], for the search. `columns` [..., S] is the word at each position. Of the actions
+        that give one word, the most probable wins."""
+        return generated.scatter_reduce(-1, columns, points, "amax")
+
+
+class Mixture(Switch):
+    """The soft switch of See et al. (2017), in none of our five papers. Nobody tells it when to
+    point: p(w) = s P_gen(w) + (1 - s) Σ_j P_a(j), over the positions j that hold w."""
+
+    soft = True
+
+    def log_likelihood(
+        self, features: Tensor, generate: Tensor, scores: Tensor, pointed: Tensor
+    ) -> Tensor:
+        generated, points = self(features, generate[:, None], scores)
+        return torch.cat([generated, points.masked_fill(~pointed, -math.inf)], -1).logsumexp(-1)
+
+    def by_word(self, generated: Tensor, points: Tensor, columns: Tensor) -> Tensor:
+        copied = torch.zeros_like(generated).scatter_add_(-1, columns, points.exp())
+        copied = copied.gather(-1, columns).log()  # [..., S]: the sum for each position's word
+        return generated.scatter(-1, columns, generated.gather(-1, columns).logaddexp(copied))

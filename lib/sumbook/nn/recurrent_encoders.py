@@ -22,10 +22,11 @@ class StackedLSTMEncoder(nn.Module):
         self.lstm = stacked_lstm(size, hidden, layers, dropout)
 
     def forward(self, x: Tensor, source: Source) -> Memory:
-        if source.mask.all():  # without padding, PyTorch has a much faster kernel
+        mask = source.on_host.mask
+        if mask.all():  # without padding, PyTorch has a much faster kernel
             states, (h, m) = self.lstm(x)
         else:
-            lengths = source.mask.sum(dim=1).cpu()
+            lengths = mask.sum(dim=1).cpu()
             packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
             packed, (h, m) = self.lstm(packed)
             states, _ = pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])
@@ -104,7 +105,7 @@ class HierarchicalEncoder(nn.Module):
 
     def forward(self, x: Tensor, source: Source) -> Memory:
         memory = self.words(x, source)
-        n = torch.arange(int(source.sentence.max()) + 1, device=x.device)
+        n = torch.arange(int(source.on_host.sentence.max()) + 1, device=x.device)
         holds = (source.sentence[:, None] == n[:, None]) & source.mask[:, None]  # [B, N, S]
         means = holds.to(x.dtype) @ memory.values / holds.sum(dim=-1, keepdim=True).clamp(min=1)
         states = self.gru(means, holds.any(dim=-1))  # [B, N, 2H]

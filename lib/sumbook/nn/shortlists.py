@@ -4,8 +4,10 @@ Ids are in order of frequency, so the n most frequent target words are the ids b
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -21,6 +23,9 @@ class Candidates(NamedTuple):
     words: Tensor  # [B, C]: the id in each column
     real: Tensor  # [B, C]: False on padding and on a word that an earlier column holds
     source: Tensor  # [B, S]: the column of each source word
+
+    def rows(self, kept: Tensor) -> "Candidates":
+        return Candidates(self.frequent, self.words[kept], self.real[kept], self.source[kept])
 
 
 class Shortlist(nn.Module):
@@ -59,8 +64,15 @@ class Shortlist(nn.Module):
         """[B, S], or [B, 2S] with the neighbours."""
         if self.neighbour is None:
             return source.words
-        known = source.words.where(source.words < len(self.neighbour), PAD)
-        return torch.cat([source.words, self.neighbour[known].where(known != PAD, PAD)], dim=1)
+        apart = self.neighbour.device != source.words.device
+        neighbour = torch.from_numpy(self.neighbour_on_host) if apart else self.neighbour
+        known = source.words.where(source.words < len(neighbour), PAD)
+        return torch.cat([source.words, neighbour[known].where(known != PAD, PAD)], dim=1)
+
+    @cached_property
+    def neighbour_on_host(self) -> np.ndarray:
+        assert self.neighbour is not None
+        return self.neighbour.cpu().numpy()
 
     def for_batch(self, source: Source, gold: Tensor) -> Tensor | None:
         """Sorted ids: the batch's source words and gold words, topped up with the most frequent
@@ -88,7 +100,7 @@ class Shortlist(nn.Module):
         own = self.own_words(source)
         is_own = torch.zeros(len(own), self.V, dtype=torch.bool, device=own.device)
         is_own.scatter_(1, own.where(own < self.V, PAD), True)
-        return torch.where(is_own[:, words], 0.0, -q.log())
+        return torch.where(is_own.index_select(1, words), 0.0, -q.log())
 
     def for_each_input(self, source: Source, frequent: int | None) -> Candidates:
         """For decoding, where an input's words must not depend on the rest of its batch."""

@@ -37,6 +37,9 @@ class StackedLSTMDecoder(Decoder):
         if self.keys is None:
             return Readout(hy, None, state)
         hx = memory.values
-        scores = hy[..., self.keys] @ hx[..., self.keys].transpose(1, 2)  # kx_j · ky_t
+        scores = memory.queries(hy)[..., self.keys] @ hx[..., self.keys].transpose(
+            1, 2
+        )  # kx_j · ky_t
         c, scores = attend(scores, memory._replace(values=hx[..., self.values]))  # Σ_j a_t(j) vx_j
+        c, scores = (x.view(hy.shape[0], hy.shape[1], -1) for x in (c, scores))
         return Readout(torch.cat([hy[..., self.values], c], dim=-1), scores, state)  # Wh vy + Wc c

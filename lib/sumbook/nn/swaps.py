@@ -22,4 +22,4 @@ def swap_words(batch: Batch, rate: float, vocabulary: int) -> Batch:
     new = torch.where(swapped, drawn, words)
     copied, place = (target[..., None] == words[:, None]).max(dim=-1)
     target = torch.where(copied, new.gather(1, place), target)
-    return Batch(batch.source._replace(words=new), target)
+    return Batch(batch.source._replace(words=new, sent_from=None), target)

@@ -36,7 +36,10 @@ class WindowDecoder(Decoder):
 
         h = self.U(windows(self.E)).tanh()  # h = tanh(U ỹ)
         if self.G:
-            enc, scores = attend(self.score(windows(self.G), memory), memory)  # p ∝ exp(x̃ P g)
+            g = memory.queries(windows(self.G))
+            enc, scores = attend(self.score(g, memory), memory)  # p ∝ exp(x̃ P g)
+            scores = scores.view(h.shape[0], T, -1)
         else:
-            enc, scores = memory.values.expand(-1, T, -1), None
+            enc, scores = memory.values.expand(-1, memory.queries(h).shape[1], -1), None
+        enc = enc.reshape(h.shape[0], T, enc.shape[-1])
         return Readout(torch.cat([h, enc], dim=-1), scores, (words[:, T:],))  # V h + W enc

@@ -6,6 +6,7 @@ from torch import nn
 from sumbook.nn.attention import AdditiveScore, HierarchicalScore
 from sumbook.nn.attentive_decoders import GRUDecoder
 from sumbook.nn.embeddings import CopyAwareEmbedding, FeatureEmbedding
+from sumbook.nn.pointer import Switch
 from sumbook.nn.recurrent_encoders import BiGRUEncoder, HierarchicalEncoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers import summarizers
@@ -47,7 +48,7 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
         embedding = CopyAwareEmbedding(target, tables.source)
 
     decoder = GRUDecoder(embedding, D, H, score, damp_repeats=recipe.temporal)
-    return tables.join(encoder, decoder, narrow=True, pointer=recipe.pointer)
+    return tables.join(encoder, decoder, narrow=True, switch=Switch if recipe.pointer else None)
 
 
 def for_corpus(corpus: str, scale: str) -> Changes:

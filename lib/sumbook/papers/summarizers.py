@@ -82,7 +82,11 @@ class Tables:
         return WordSoftmax(project, table, bias)
 
     def join(
-        self, encoder: nn.Module, decoder: Decoder, narrow: bool = False, pointer: bool = False
+        self,
+        encoder: nn.Module,
+        decoder: Decoder,
+        narrow: bool = False,
+        switch: type[Switch] | None = None,
     ) -> Summarizer:
         r, words = self.recipe, self.vocabulary
         return Summarizer(
@@ -93,7 +97,7 @@ class Tables:
             Shortlist(
                 len(words), words.target_size, r.shortlist, r.neighbours, r.calibrate_shortlist
             ),
-            switch=Switch(decoder.width) if pointer else None,
+            switch=switch(decoder.width) if switch else None,
             dropout=r.dropout,
             feedback=r.feedback,
             swaps=r.swaps,
@@ -136,6 +140,7 @@ SMOKE = SMALL_DATA | {
     "max_length": 8,
 }
 CPU = SMALL_DATA | {
+    "precision": "auto",
     "vocabulary": 16000,
     "examples": 210_000,
     "validate_every": 35_000,

@@ -1,6 +1,6 @@
 """A summarizer with its vocabulary and settings: text in, summaries out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +13,14 @@ from sumbook.errors import UserError, choose
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.runs import saved
-from sumbook.search.beam import Hypothesis, beam_search
+from sumbook.search.beam import Hypothesis, Watched, beam_search
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus
 from sumbook.search.settings import SearchSettings
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.devices import pick_device
+from sumbook.training.memory import keep_freed_memory
 
 HYPOTHESES_AT_ONCE = 320  # inputs in a batch × beam, unless the caller names a batch size
 
@@ -65,9 +66,14 @@ class Writer:
 
     @torch.no_grad()
     def search(
-        self, pairs: Sequence[Pair], n_best: int = 1, batch_size: int | None = None
+        self,
+        pairs: Sequence[Pair],
+        n_best: int = 1,
+        batch_size: int | None = None,
+        watch: Callable[[Watched], None] | None = None,
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each pair's source, in the order given."""
+        keep_freed_memory()
         network, r = self.network.eval(), self.recipe
         size = batch_size or max(HYPOTHESES_AT_ONCE // r.beam, 1)
         found: dict[int, list[Hypothesis]] = {}
@@ -77,8 +83,8 @@ class Writer:
             allowed = candidates.real & allowed_words(candidates.words, candidates.source, r)
             weights = r.extractive_weights
             bonus = extractive_bonus(candidates.source, weights) if any(weights) else None
-            step, state = network.stepper(source, candidates, r.beam)
-            best = beam_search(step, state, candidates.words, allowed, r, n_best, bonus)
+            step, state = network.stepper(source, candidates)
+            best = beam_search(step, state, candidates.words, allowed, r, n_best, bonus, watch)
             found.update(zip(rows, best))
         return [found[row] for row in range(len(pairs))]
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from sumbook.search.settings import SearchSettings
+from sumbook.search.top import top
 from sumbook.text.vocabulary import END, PAD, UNK
 
 
@@ -37,20 +38,21 @@ def forbid_early_end(scores: Tensor) -> None:
     scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
 
 
-def recombined_top(scores: Tensor, history: Tensor, window: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The K best extensions that differ in their last `window` words: score, parent and column.
+def recombined_top(
+    scores: Tensor, history: Tensor, window: int, k: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The k best extensions that differ in their last `window` words: score, parent and column.
 
     A decoder that sees only that window gives two such hypotheses the same future, so the worse
     one can never overtake the better.
     """
-    _, K, C = scores.shape
+    K = scores.shape[1]
     tail = history[..., max(history.shape[-1] - window + 1, 0) :]
     alike = (tail[:, :, None] == tail[:, None]).all(dim=-1)  # [B, K, K]
     group = alike.byte().argmax(dim=-1)  # each parent's first twin
     merged = torch.full_like(scores, -math.inf)
     merged.scatter_reduce_(1, group[..., None].expand_as(scores), scores, "amax")
-    total, best = merged.flatten(1).topk(K)
-    chosen, column = best // C, best % C
+    total, chosen, column = top(merged, k)
     rivals = scores.gather(2, column[:, None].expand(-1, K, -1))  # [B, parent, choice]
     parent = rivals.masked_fill(group[..., None] != chosen[:, None], -math.inf).argmax(dim=1)
     return total, parent, column

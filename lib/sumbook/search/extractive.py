@@ -32,9 +32,9 @@ def extractive_bonus(source: Tensor, weights: tuple[float, ...]) -> Bonus:
     """Adds α · f to the log-probabilities. `source` [B, S] holds each source word's column."""
     alpha = torch.tensor(weights, device=source.device)
 
-    def bonus(log_p: Tensor, history: Tensor) -> Tensor:
-        reward = extractive_features(source, history) @ alpha  # [B, K, S]
-        columns = source[:, None].expand_as(reward)
+    def bonus(log_p: Tensor, history: Tensor, inputs: Tensor) -> Tensor:
+        reward = extractive_features(source[inputs], history) @ alpha  # [B, K, S]
+        columns = source[inputs, None].expand_as(reward)
         return log_p.scatter(-1, columns, log_p.gather(-1, columns) + reward)
 
     return bonus

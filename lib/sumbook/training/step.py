@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from sumbook.training.devices import autocast
+from sumbook.training.memory import keep_freed_memory
 from sumbook.training.settings import TrainingSettings
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ def train_step(
     model: nn.Module, batch: Any, optimizer: torch.optim.Optimizer, settings: TrainingSettings
 ) -> torch.Tensor:
     """One update. Returns the batch's summed loss and its number of predictions."""
+    keep_freed_memory()
     with autocast(next(model.parameters()).device, settings.precision):
         losses, counts = model(batch)
     loss, count = losses.sum(), counts.sum()

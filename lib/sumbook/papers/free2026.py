@@ -1,0 +1,62 @@
+"""No paper: the best model that we could make from the library's parts in the `cpu` budget."""
+
+from pydantic import PositiveInt
+
+from sumbook.nn.attention import AdditiveScore
+from sumbook.nn.attentive_decoders import GRUDecoder
+from sumbook.nn.embeddings import FeatureEmbedding
+from sumbook.nn.pointer import Mixture
+from sumbook.nn.recurrent_encoders import BiGRUEncoder
+from sumbook.nn.summarizer import Summarizer
+from sumbook.papers.nallapati2016 import FEATURE_SIZES
+from sumbook.papers.paper import Paper
+from sumbook.papers.summarizers import (
+    CORPORA,
+    CPU,
+    GPU,
+    SMOKE,
+    SummarizerRecipe,
+    Tables,
+    for_corpus,
+)
+from sumbook.text.features import FEATURE_CLASSES
+from sumbook.text.vocabulary import Vocabulary
+
+
+class Recipe(SummarizerRecipe):
+    hidden: PositiveInt = 160
+    """H, the state size of the decoder and of each direction of the encoder."""
+    attention: PositiveInt = 64
+    """A, the size of the layer that scores attention."""
+
+
+def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
+    tables = Tables(recipe, vocabulary)
+    D, H, A = recipe.embedding, recipe.hidden, recipe.attention
+
+    features = FeatureEmbedding(FEATURE_CLASSES, FEATURE_SIZES) if recipe.features else None
+    encoder = BiGRUEncoder(D, H, A, features)
+    if recipe.copy_start:
+        encoder.gru.start_transparent(D)
+    decoder = GRUDecoder(tables.target(), D, H, AdditiveScore(H + D, A), damp_repeats=False)
+    return tables.join(encoder, decoder, narrow=True, switch=Mixture)
+
+
+SMALL = {"swaps": 0.2, "frequent_words": 2000, "min_length": 7, "length_penalty": 1.3}
+
+PAPER = Paper(
+    name="free2026",
+    recipe=Recipe,
+    build=build,
+    variants={"mixture": {}},
+    headline="mixture",
+    scales={
+        "smoke": SMOKE | {"hidden": 16, "attention": 16},
+        "cpu": CPU | SMALL | {"hidden": 128},
+        "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
+        # There is no paper to follow, so this is the `gpu` recipe, for ten passes over the corpus.
+        "paper": GPU | SMALL | {"hidden": 400, "attention": 200, "examples": None, "epochs": 10},
+    },
+    corpora=CORPORA,
+    for_corpus=for_corpus,
+)
