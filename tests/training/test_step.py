@@ -75,10 +75,13 @@ def test_a_step_on_a_gpu_never_synchronises(network_and_batch, chapter, variant)
 
 
 @each_network
-def test_bfloat16_follows_float32(network_and_batch, chapter, variant):
+def test_bfloat16_follows_float32(network_and_batch, monkeypatch, chapter, variant):
+    if not devices.has_bfloat16(torch.device("cpu")):  # PyTorch can emulate it, but oneDNN cannot
+        monkeypatch.setattr(devices, "has_bfloat16", lambda device: True)
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     network, batch = network_and_batch(chapter, variant)
     narrow = copy.deepcopy(network)
-    expected, found = step(network, batch), step(narrow, batch, precision="bfloat16")
+    expected, found = step(network, batch), step(narrow, batch, precision="auto")
     assert found.dtype == torch.float32 and not torch.equal(found, expected)
     torch.testing.assert_close(found, expected, rtol=0.03, atol=0)
     a, b = (
@@ -91,7 +94,7 @@ def test_bfloat16_follows_float32(network_and_batch, chapter, variant):
 @pytest.mark.parametrize("has_it", [False, True])
 def test_auto_takes_bfloat16_only_where_the_processor_has_it(monkeypatch, has_it):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it})
-    for precision, narrow in {"auto": has_it, "float32": False, "bfloat16": True}.items():
+    for precision, narrow in {"auto": has_it, "float32": False}.items():
         with devices.autocast(torch.device("cpu"), precision):
             assert torch.is_autocast_enabled("cpu") == narrow
 

@@ -41,8 +41,10 @@ class WordSoftmax(nn.Module):
         """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
         column = gold if words is None else torch.searchsorted(words, gold)
         h, (W, bias) = self.project(features), self.rows(words)
-        if torch.is_autocast_enabled(h.device.type):
-            h, W = (x.to(torch.get_autocast_dtype(h.device.type)) for x in (h, W))
+        if torch.amp.is_autocast_available(kind := h.device.type) and torch.is_autocast_enabled(
+            kind
+        ):
+            h, W = h.bfloat16(), W.bfloat16()
         return LogLikelihood.apply(h, W, bias, column, offset)
 
     def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:

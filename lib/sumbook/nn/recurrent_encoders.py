@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from sumbook.corpora.pairs import Source
+from sumbook.corpora.sending import send
 from sumbook.nn.embeddings import FeatureEmbedding, WordEmbedding
 from sumbook.nn.interface import Memory
 
@@ -22,14 +23,14 @@ class StackedLSTMEncoder(nn.Module):
         self.lstm = stacked_lstm(size, hidden, layers, dropout)
 
     def forward(self, x: Tensor, source: Source) -> Memory:
-        mask = source.on_host.mask
-        if mask.all():  # without padding, PyTorch has a much faster kernel
+        if source.on_host.mask.all():  # without padding, PyTorch has a much faster kernel
             states, (h, m) = self.lstm(x)
         else:
-            lengths = mask.sum(dim=1).cpu()
-            packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
-            packed, (h, m) = self.lstm(packed)
+            lengths, order = source.on_host.mask.sum(dim=1).cpu().sort(descending=True)
+            order, back = send(order, x.device), send(order.argsort(), x.device)
+            packed, (h, m) = self.lstm(pack_padded_sequence(x[order], lengths, batch_first=True))
             states, _ = pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])
+            states, h, m = states[back], h[:, back], m[:, back]
         return Memory(states, states, source.mask, final=(h.transpose(0, 1), m.transpose(0, 1)))
 
     @torch.no_grad()

@@ -54,5 +54,5 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def autocast(device: torch.device, precision: str) -> AbstractContextManager[object]:
-    narrow = precision == "bfloat16" or (precision == "auto" and has_bfloat16(device))
+    narrow = precision == "auto" and has_bfloat16(device)
     return torch.autocast(device.type, torch.bfloat16) if narrow else nullcontext()

@@ -37,8 +37,8 @@ class TrainingSettings(Settings):
     """The largest gradient norm."""
     embedding_norm: PositiveFloat | None = None
     """After each epoch, cap each embedding's length at this."""
-    precision: Literal["float32", "bfloat16", "auto"] = "float32"
-    """Of matrix products in training. `auto` is `bfloat16` only on hardware that is built for it.
+    precision: Literal["float32", "auto"] = "float32"
+    """Of matrix products in training. `auto` is bfloat16 on hardware that is built for it.
     Weights, validation and decoding are always 32-bit."""
     validate_every: PositiveInt | None = None
     """Examples between validations; one epoch if unset."""
