@@ -22,7 +22,7 @@ def on_meta(paper, variant, words=1000):
 def test_every_variant_builds_at_the_papers_sizes(paper, variant):
     network = on_meta(paper, variant)
     assert len(network.output) == 1000
-    assert network.output.table is not network.embedding
+    assert (network.output.table is network.embedding) == (paper.name == "free2026")
 
 
 def test_abs_has_the_papers_matrices():

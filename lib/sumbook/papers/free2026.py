@@ -57,6 +57,19 @@ PAPER = Paper(
         # There is no paper to follow, so this is the `gpu` recipe, for ten passes over the corpus.
         "paper": GPU | SMALL | {"hidden": 400, "attention": 200, "examples": None, "epochs": 10},
     },
+    pretrained={
+        "t5-small": {
+            "examples": 3200,
+            "batch_size": 16,
+            "validate_every": 800,
+            "learning_rate": 0.0005,
+            "schedule": "linear",
+            "clip": 1.0,
+            "valid_rows": 200,
+            "beam": 1,
+            "max_length": 32,
+        }
+    },
     corpora=CORPORA,
     for_corpus=for_corpus,
 )

@@ -38,6 +38,7 @@ class Paper:
     corpora: Mapping[str, str]  # the default for each scale but smoke
     exceptions: Mapping[tuple[str, str], Changes] = field(default_factory=dict)  # scale, variant
     baselines: tuple[str, ...] = ()
+    pretrained: Mapping[str, Changes] = field(default_factory=dict)  # run only if asked for by name
     task: Task = "summaries"
     for_corpus: Callable[[str, str], Changes] = field(default=lambda corpus, scale: {})
 
@@ -52,7 +53,7 @@ class Paper:
         self, variant: str, scale: str, corpus: str | None = None, overrides: Changes | None = None
     ) -> Any:
         """The scale's settings, then the corpus's, the variant's and the user's. Later ones win."""
-        choose("variant", variant, self.systems)
+        choose("variant", variant, [*self.systems, *self.pretrained])
         corpus = corpus or self.default_corpus(scale)
         overrides = dict(overrides or {})
         if "epochs" in overrides:  # or the scale's budget in examples would silently outrank it
@@ -62,9 +63,8 @@ class Paper:
             **self.for_corpus(corpus, scale),
             **self.variants.get(variant, {}),
             **self.exceptions.get((scale, variant), {}),
-            **overrides,
         }
-        recipe = self.recipe.checked(values)
+        recipe = self.recipe.checked({**self.pretrained.get(variant, values), **overrides})
         if recipe.test_rows and scale != "smoke":
             raise UserError("test_rows is for the smoke scale: a result keeps every test row.")
         return recipe
