@@ -127,7 +127,7 @@ def test_a_summarizer_writes_what_python_writes(shared, name):
         ("rush2015", "bow", {"recombine": 2, "min_length": 5}),
         ("chopra2016", "ras-lstm", {"no_repeat": 2, "min_length": 8, "max_length": 8}),
         ("lopyrev2015", "complex", {"length_penalty": 1.5, "frequent_words": 6}),
-        ("nallapati2016", "words-lvt2k-ptr", {"target_vocabulary": 8, "temporal": True}),
+        ("nallapati2016", "words-lvt2k-ptr", {"target_vocabulary": 8}),
         ("chopra2016", "ras-elman", {"frequent_words": 3, "no_repeat": 1, "min_length": 5}),
     ],
 )
@@ -149,8 +149,7 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
     for text, ours in zip(texts, ask(shared, "denil2014", texts), strict=True):
         wanted = answers.answer(load("denil2014"), text)
         close = scores(ours) == pytest.approx(scores(wanted), abs=1e-4)
-        if not close:
-            print(ascii(text[:60]))
+        # Repeated words tie in the pooling, and either of them may then get the gradient.
         same += close and ours["label"] == wanted["label"]
     print(f"denil2014: {same} of {len(texts)} labels and saliencies are the same")
     assert len(texts) == 100 and same >= 95

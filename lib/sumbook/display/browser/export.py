@@ -15,7 +15,7 @@ from sumbook.runs.writer import Writer
 from sumbook.search.settings import SearchSettings
 
 # What the browser's reader and search do not do. No committed model asks for any of it.
-UNSUPPORTED = ("features", "hierarchical", "neighbours", "source_only")
+UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal", "source_only")
 
 
 def export(model: Model, folder: Path) -> None:
