@@ -6,15 +6,28 @@ from typing import TYPE_CHECKING, Any
 from sumbook.errors import UserError
 
 if TYPE_CHECKING:
-    from sumbook.api import summarize, train
+    from sumbook.api import Model, load_model, load_results, summarize, train
     from sumbook.runs.reader import explain
     from sumbook.scoring.summaries import score
 
 __version__ = "0.1.0"
-__all__ = ["UserError", "__version__", "explain", "score", "summarize", "train"]
+__all__ = [
+    "Model",
+    "UserError",
+    "__version__",
+    "explain",
+    "load_model",
+    "load_results",
+    "score",
+    "summarize",
+    "train",
+]
 
 _HOMES = {
+    "Model": "api",
     "explain": "runs.reader",
+    "load_model": "api",
+    "load_results": "api",
     "score": "scoring.summaries",
     "summarize": "api",
     "train": "api",
@@ -26,3 +39,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'sumbook' has no attribute {name!r}")
     return getattr(importlib.import_module(f"sumbook.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

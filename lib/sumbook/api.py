@@ -1,35 +1,93 @@
 """The public Python interface. `sumbook.__all__` lists it; every other name may change."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from sumbook.choices import LONGEST_TEXT
 from sumbook.errors import UserError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from sumbook.runs.saved import Saved
 
 Scores = dict[str, dict[str, dict[str, float]]]
 
 
+class Model:
+    """A trained model, ready for any number of calls. `load_model` makes one."""
+
+    def __init__(self, saved: "Saved"):
+        self._saved = saved
+
+    def __repr__(self) -> str:
+        run = self._saved.card.run
+        return f"<Model {run.chapter} {run.variant}, scale {run.scale}, trained on {run.corpus}>"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """A copy of its whole recipe, by name."""
+        return dict(self._saved.recipe)
+
+    def summarize(self, texts: Iterable[str], **decoding: Any) -> list[str]:
+        """One summary for each raw text. A blank text has a blank summary.
+
+        Keywords are decoding settings, such as `beam=5` or `max_length=12`. A text may hold up to
+        1,000,000 characters. If any is longer than the model reads, a `UserWarning` says so.
+        """
+        return self._summarize(texts, decoding)
+
+    def explain(self, text: str, top: int = 2) -> dict[str, Any]:
+        """For a review classifier. It returns what `sumbook.explain` does."""
+        from sumbook.runs.reader import Reader
+
+        return Reader.of(self._saved).explain(text, top)
+
+    def _summarize(self, texts: Iterable[str], decoding: Mapping[str, object]) -> list[str]:
+        from sumbook.runs.writer import Writer
+
+        writer = Writer.of(self._saved).decoding(decoding)
+        texts = _checked(texts)
+        sources = {index: writer.read(text) for index, text in enumerate(texts) if text.strip()}
+        if cut := [index for index, source in sources.items() if source.cut]:
+            warnings.warn(
+                f"The model reads only the start of {len(cut)} of the {len(texts)} texts. The "
+                f"first is texts[{cut[0]}].",
+                stacklevel=3,
+            )
+        written = dict(zip(sources, writer.write(list(sources.values()))))
+        return [written.get(index, "") for index in range(len(texts))]
+
+
+def load_model(
+    model: str | Path = "nallapati2016", *, device: str = "auto", variant: str | None = None
+) -> Model:
+    """Load a chapter's committed model by the chapter's name, or a run's model by its folder.
+
+    A model that was trained as `module:function` needs that code. Give the same name as `variant`
+    to let it be imported: no module is imported just because a file names it.
+    """
+    from sumbook.runs import own, saved
+    from sumbook.training.devices import pick_device
+
+    own.allow(variant)
+    return Model(saved.load(model, pick_device(device)))
+
+
 def summarize(
-    texts: Sequence[str],
+    texts: Iterable[str],
     model: str | Path = "nallapati2016",
     *,
     device: str = "auto",
     **decoding: Any,
 ) -> list[str]:
-    """One summary for each raw text.
+    """Load a model and call `Model.summarize`, in one step.
 
-    `model` is a chapter's name or a run's folder. Further keywords are decoding settings, such as
-    `beam=5` or `max_length=12`.
+    `model` is a chapter's name or a run's folder.
     """
-    from sumbook.runs.writer import Writer
-
-    if isinstance(texts, str):
-        raise UserError("summarize takes a list of texts. For one text, pass [text].")
-    texts = list(texts)
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise UserError(f"summarize takes strings, but texts[{index}] is {text!r:.40}.")
-    return Writer.load(model, device).decoding(decoding).summarize(texts)
+    return load_model(model, device=device)._summarize(texts, decoding)
 
 
 def train(
@@ -45,6 +103,9 @@ def train(
 ) -> Scores:
     """Train and score one variant in the folder `out`, as `sumbook train` does.
 
+    `variant` is one of the chapter's, or `module:function` for your own. If the run was
+    interrupted, the same call goes on from its checkpoint.
+
     Returns `scores[split][metric]`, each with a `score` and its 95% interval, `low` to `high`.
     """
     from sumbook.runs.job import Job
@@ -55,3 +116,33 @@ def train(
     )
     splits = execute(job).model_dump()["splits"]
     return {split: scored["scores"] for split, scored in splits.items()}
+
+
+def load_results(results: str | Path | None = None) -> "DataFrame":
+    """The book's published scores, and those of your own records in or below `results`.
+
+    There is one row for each score of each run. `source` is "book" or "yours". `chapter`,
+    `variant`, `scale`, `corpus` and `seed` name the run, and `system` is the variant with any
+    changed settings. `tested_on`, `split`, `rows` and `signature` say how it was scored. `metric`,
+    `score`, `low` and `high` give the score and its 95% interval, and `record` is the record's id.
+    """
+    from sumbook.paths import RESULTS
+    from sumbook.results.own import as_frame, own_records
+    from sumbook.results.record import load_records
+
+    yours = [] if results is None else own_records(results)
+    return as_frame({"book": load_records(RESULTS), "yours": yours})
+
+
+def _checked(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise UserError("summarize takes a list of texts. For one text, pass [text].")
+    if getattr(texts, "ndim", 1) > 1 or isinstance(texts, Mapping):  # or we would read its keys
+        raise UserError("summarize takes a list of texts, not a table. Pass one column.")
+    texts = list(texts)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise UserError(f"summarize takes strings, but texts[{index}] is {text!r:.40}.")
+        if len(text) > LONGEST_TEXT:
+            raise UserError(f"texts[{index}] is longer than {LONGEST_TEXT:,} characters.")
+    return texts

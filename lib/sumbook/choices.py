@@ -3,3 +3,4 @@
 SCALES = ("smoke", "cpu", "gpu", "paper")  # smallest first
 DEVICES = ("auto", "cpu", "cuda", "mps")
 MAX_SEED = 2**32 - 1  # NumPy's limit
+LONGEST_TEXT = 1_000_000  # characters in a line to summarize, or in a review to explain

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
-BOOK = PACKAGE / "book" if (PACKAGE / "book").is_dir() else PACKAGE.parents[1] / "book"
+INSTALLED = (PACKAGE / "book").is_dir()  # and then nothing may be written there
+BOOK = PACKAGE / "book" if INSTALLED else PACKAGE.parents[1] / "book"
 CHAPTERS = BOOK / "chapters"
 RESULTS = BOOK / "results"
 WEIGHTS = BOOK / "weights"
+TOP_LEVEL = PACKAGE / "_top"  # in a wheel: the other files of a checkout that a build reads

@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
+from sumbook.choices import LONGEST_TEXT
 from sumbook.cli import main
 from sumbook.errors import UserError
-from sumbook.runs.reader import LONGEST_REVIEW, explain
+from sumbook.runs.reader import explain
 
 REVIEW = "We saw it on Friday.  The acting is AWFUL, and the plot's worse! It is set in Rome."
 SENTENCES = ["We saw it on Friday.", "The acting is AWFUL, and the plot's worse!"]
@@ -71,7 +72,7 @@ def test_a_file_from_windows_reads_the_same(run):
         (REVIEW, ["--top", "0"], "1 or more"),
         (REVIEW.encode("utf-16"), [], "UTF-8"),
         (REVIEW.encode("utf-16-le"), [], "UTF-8"),
-        ("a\n" * LONGEST_REVIEW, [], "longer than 1,000,000"),
+        ("a\n" * LONGEST_TEXT, [], "longer than 1,000,000"),
     ],
     ids=["empty", "only tags", "top", "UTF-16", "UTF-16 unmarked", "too long"],
 )

@@ -5,6 +5,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main, summarize
+from sumbook.runs.writer import Writer
 
 LINES = ["Shares closed higher on Monday.", "", "Rain\fflooded\u2028Italy.", " \t", "?", "東京", ""]
 
@@ -68,12 +69,19 @@ def test_a_line_that_the_model_cuts_is_reported(run):
         ("Rain.", ["--batch-size", "0"], "--batch-size must be 1 or more"),
         ("Rain.", ["--model", "absent"], "Unknown model 'absent'"),
         ("Café open".encode("cp1252"), [], "not UTF-8"),
-        pytest.param("a" * 1_000_001, [], "Line 1 is longer", id="long line"),
+        pytest.param("a" * 1_000_001, [], "longer than 1,000,000", id="long line"),
     ],
 )
 def test_a_mistake_gives_one_message(run, content, options, message):
     status, out, err = run(content, *options)
     assert (status, out) == (2, []) and message in err and err.count("\n") == 1
+
+
+def test_each_line_is_tokenized_once(run, monkeypatch):
+    texts, read = [], Writer.read
+    monkeypatch.setattr(Writer, "read", lambda self, text: texts.append(text) or read(self, text))
+    run("Rain.\n\nSnow.\n")
+    assert texts == ["Rain.", "Snow."]
 
 
 def test_lines_too_short_for_the_model_get_one_notice(run):

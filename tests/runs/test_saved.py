@@ -19,7 +19,7 @@ def folder(trained, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda card: card.update(format=2, unheard_of=1), "format 2.*Upgrade sumbook"),
+        (lambda card: card.update(format=3, unheard_of=1), "format 3.*Upgrade sumbook"),
         (lambda card: card.pop("format"), "damaged"),
         (lambda card: card.pop("vocabulary"), "damaged"),
         (lambda card: card["run"]["recipe"].update(hidden=7), "was edited"),
@@ -30,8 +30,26 @@ def folder(trained, tmp_path):
 def test_a_newer_or_edited_card_is_refused(folder, edit, message):
     card = json.loads((folder / CARD).read_bytes())
     edit(card)
-    (folder / CARD).write_text(json.dumps(card))
+    (folder / CARD).write_text(json.dumps(card | {"checksum": saved.checksum(card)}))
     with pytest.raises(UserError, match=message):
+        saved.load(folder, CPU)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda card: card["vocabulary"]["words"].reverse(),
+        lambda card: card["run"]["recipe"].update(hidden=10**9),
+        lambda card: card.pop("checksum"),
+    ],
+)
+def test_the_checksum_notices_any_value_but_not_the_layout(folder, edit):
+    card = json.loads((folder / CARD).read_bytes())
+    (folder / CARD).write_text(json.dumps(card, indent=2), "utf-8-sig", newline="\r\n")
+    saved.load(folder, CPU)
+    edit(card)
+    (folder / CARD).write_text(json.dumps(card))
+    with pytest.raises(UserError, match="no longer matches its checksum"):
         saved.load(folder, CPU)
 
 
@@ -51,7 +69,7 @@ def test_missing_weights_are_named(folder):
 def test_a_model_saved_before_a_setting_existed_still_opens(folder):
     card = json.loads((folder / CARD).read_bytes())
     del card["run"]["recipe"]["source_only"]
-    (folder / CARD).write_text(json.dumps(card))
+    (folder / CARD).write_text(json.dumps(card | {"checksum": saved.checksum(card)}))
     assert saved.load(folder, CPU).recipe.source_only is False
 
 

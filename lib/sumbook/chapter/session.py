@@ -11,6 +11,7 @@ from sumbook.chapter.parameters import Parameters, read_parameters
 from sumbook.errors import UserError
 from sumbook.papers import get_paper
 from sumbook.results.record import Record
+from sumbook.runs import own
 from sumbook.runs.job import Job
 from sumbook.runs.resuming import AFTER_TRAINING
 from sumbook.runs.train import execute
@@ -29,7 +30,8 @@ class Session:
         self.records = []
         trained: dict[str, Path] = {}
         for job in self.jobs:
-            training = f"{job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
+            built_by = job.variant if own.is_own(job.variant) else job.paper.name
+            training = f"{built_by} {job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
             record = execute(replace(job, started=perf_counter()), trained.get(training))
             if record.run.kind == "neural":
                 trained.setdefault(training, job.folder)
@@ -56,7 +58,7 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
             chapter,
             variant,
             given.scale,
-            out / f"{given.scale}-{corpus}-{variant}-seed{seed}",
+            out / f"{given.scale}-{corpus}-{own.in_a_path(variant)}-seed{seed}",
             corpus=corpus,
             seed=seed,
             device=given.device,

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,6 +24,43 @@ def add_settings(parser: argparse.ArgumentParser, what: str) -> None:
         default=[],
         help=f"change {what}; may be repeated",
     )
+
+
+def add_own_variant(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--variant",
+        metavar="MODULE:FUNCTION",
+        help="for a model of your own: import the function that builds it",
+    )
+
+
+def add_results(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument(
+        "--results", metavar="DIR", type=lambda text: Path(text).expanduser(), help=what
+    )
+
+
+def check_results(folder: Path | None) -> None:
+    """Before a run, so that a bad --results costs no training."""
+    from sumbook.results.publish import require_writable
+
+    if folder:
+        require_writable(folder, own=True)
+
+
+def file_record(record: "Record", folder: Path | None) -> None:
+    """Copy a run's record into the folder that --results named."""
+    from sumbook.errors import UserError
+    from sumbook.results.publish import publish
+
+    if not folder:
+        return
+    try:
+        for copy, _ in publish([record.folder], root=folder, own=True):
+            print(f"The record is also in {copy.folder}.", file=sys.stderr)
+    except UserError as error:
+        again = f"sumbook publish {record.folder} --results {folder}"
+        raise UserError(f"{error}\nThe run itself is safe. To try again: {again}") from None
 
 
 def report(record: "Record") -> None:

@@ -6,15 +6,25 @@ warning, or a path of this machine on a page fails the build, and the previous s
 With --only, the other pages keep just their headings and labels, so links to them still work.
 If a page takes a glued value or a documented object from another, name both.
 
+The site goes into the checkout or, where Sumbook is installed without one, the working folder.
+
 examples:
   sumbook build
   sumbook build --only rush2015 scoring
 """
 
 import argparse
+import importlib.util
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sumbook import paths
+from sumbook.errors import UserError
+
+TOOLS = ("jupyter_book", "sphinx_external_toc", "onnx")  # the extra called `book`
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,9 +44,34 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if missing := [name for name in TOOLS if not importlib.util.find_spec(name)]:
+        raise UserError(
+            f"Building the book needs {', '.join(missing)}. Install Sumbook again with the extra "
+            "`book`: pip install '.[book]' in a checkout, or 'sumbook[book] @ URL' from git."
+        )
     from sumbook.site import build
 
-    root = paths.BOOK.parent
-    out = args.out or root / "_build" / ("preview" if args.only else "html")
-    for page in build(root, out.expanduser().absolute(), args.only):
-        print(page)
+    home = Path() if paths.INSTALLED else paths.BOOK.parent
+    out = args.out or home / "_build" / ("preview" if args.only else "html")
+    with sources() as root:
+        for page in build(root, out.expanduser().absolute(), args.only):
+            print(page)
+
+
+@contextmanager
+def sources() -> Iterator[Path]:
+    """The checkout, or the installed files laid out as one: pages quote the library by path."""
+    if not paths.INSTALLED:
+        yield paths.BOOK.parent
+        return
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary).resolve()
+        places = {paths.TOP_LEVEL: root, paths.BOOK: root / "book"}
+        places[paths.PACKAGE] = root / "lib" / "sumbook"
+        for file in paths.PACKAGE.rglob("*"):  # one by one, to leave read-only modes behind
+            if file.is_file() and "__pycache__" not in file.parts:
+                above = next(folder for folder in places if file.is_relative_to(folder))
+                copy = places[above] / file.relative_to(above)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+        yield root

@@ -9,7 +9,15 @@ example:
 
 import argparse
 
-from sumbook.cli._shared import add_device, add_settings, report
+from sumbook.cli._shared import (
+    add_device,
+    add_own_variant,
+    add_results,
+    add_settings,
+    check_results,
+    file_record,
+    report,
+)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,20 +27,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", help="default: a new folder in runs/CHAPTER")
     add_settings(parser, "a decoding setting")
     add_device(parser)
+    add_own_variant(parser)
+    add_results(parser, "also copy the record into this folder of your own results")
 
 
 def run(args: argparse.Namespace) -> None:
     from sumbook.chapter.parameters import parse_settings
+    from sumbook.runs import own
     from sumbook.runs.evaluate import evaluate
 
     settings = parse_settings(args.settings)
-    report(
-        evaluate(
-            args.model,
-            args.corpus,
-            args.out,
-            split=args.split,
-            settings=settings,
-            device=args.device,
-        )
+    check_results(args.results)
+    own.allow(args.variant)
+    record = evaluate(
+        args.model, args.corpus, args.out, split=args.split, settings=settings, device=args.device
     )
+    report(record)
+    file_record(record, args.results)

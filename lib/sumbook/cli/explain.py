@@ -17,7 +17,8 @@ import re
 import sys
 from typing import Any
 
-from sumbook.cli._shared import add_device
+from sumbook.choices import LONGEST_TEXT
+from sumbook.cli._shared import add_device, add_own_variant
 
 STRONG = 0.5  # a word is underlined if it scores this share of the best in its sentence
 CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")  # those that are not white space
@@ -31,17 +32,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         "--model", default="denil2014", help="a chapter or a run's folder (default: denil2014)"
     )
     add_device(parser)
+    add_own_variant(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.runs.reader import LONGEST_REVIEW, Reader
+    from sumbook.runs import own
+    from sumbook.runs.reader import Reader
     from sumbook.text.lines import read_lines
 
+    own.allow(args.variant)
     reader = Reader.load(args.model, args.device)
     lines, size = [], -1
     for line in read_lines(args.file):
         lines.append(line)
-        if (size := size + len(line) + 1) > LONGEST_REVIEW:
+        if (size := size + len(line) + 1) > LONGEST_TEXT:
             break  # `explain` refuses it, so the rest need not be read
     found = reader.explain("\n".join(lines), args.top)
     if args.json:

@@ -1,15 +1,19 @@
-"""Copy finished runs' records into the book's results.
+"""Copy finished runs' records into the book's results, or into your own.
 
 A folder may be one run, or hold many. Smoke runs, runs on the sample, tuning runs, unfinished
 runs and runs from uncommitted code are refused, and then nothing is published. Models stay behind.
 
-example: sumbook publish runs/rush2015
+With --results, records go to a folder of your own, which takes any finished run.
+
+examples: sumbook publish runs/rush2015
+          sumbook publish runs/mine --results results
 """
 
 import argparse
 import sys
 from pathlib import Path
 
+from sumbook.cli._shared import add_results
 from sumbook.paths import RESULTS
 
 
@@ -18,14 +22,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replace", action="store_true", help="overwrite a published record of the same run"
     )
+    add_results(parser, "publish into this folder of your own, not into the book")
 
 
 def run(args: argparse.Namespace) -> None:
     from sumbook.results.publish import publish
     from sumbook.results.record import RECORD
 
-    for record, action in publish(args.folders, args.replace, RESULTS):
-        print(f"{action} {record.id} {record.folder.relative_to(RESULTS).as_posix()}")
+    root = args.results or RESULTS
+    for record, action in publish(args.folders, args.replace, root, own=bool(args.results)):
+        print(f"{action} {record.id} {record.folder.relative_to(root).as_posix()}")
     for model in (model for folder in args.folders for model in folder.rglob("model")):
         if model.is_dir() and not (model.parent / RECORD).exists():
             print(f"Left out {model.parent}: that run has not finished.", file=sys.stderr)

@@ -1,26 +1,38 @@
 """Train and score one variant, with no notebook.
 
-The folder gets the model, the record and the test summaries. Started by torchrun, as in
+The folder gets the model, the record and the test summaries. If the run is stopped or killed, the
+same command goes on from its checkpoint. Started by torchrun, as in
 `torchrun --standalone --nproc-per-node 4 -m sumbook train ...`, the processes share each batch.
 
-example:
+examples:
   sumbook train rush2015 --variant abs --scale cpu --out runs/abs --set dropout=0.3
+  sumbook train rush2015 --variant mine:build --scale cpu --out runs/mine --results results
 """
 
 import argparse
 
-from sumbook.cli._shared import add_device, add_settings, report
+from sumbook.cli._shared import (
+    add_device,
+    add_results,
+    add_settings,
+    check_results,
+    file_record,
+    report,
+)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("chapter", metavar="CHAPTER", help="for example rush2015")
-    parser.add_argument("--variant", help="default: the chapter's headline variant")
+    parser.add_argument(
+        "--variant", help="one of the chapter's (default: its headline), or MODULE:FUNCTION"
+    )
     parser.add_argument("--scale", default="smoke", help="smoke (the default), cpu, gpu or paper")
     parser.add_argument("--out", metavar="DIR", required=True, help="the run's folder")
     parser.add_argument("--corpus", help="default: the scale's own")
     parser.add_argument("--seed", type=int, default=1, help="default: 1")
     add_settings(parser, "a field of the recipe")
     add_device(parser)
+    add_results(parser, "also copy the record into this folder of your own results")
     parser.add_argument(
         "--no-test", action="store_true", help="score the validation split alone, for tuning"
     )
@@ -34,6 +46,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.training.distributed import joined, processes
 
     with joined():
+        check_results(args.results)
         job = Job.checked(
             args.chapter,
             args.variant,
@@ -46,4 +59,5 @@ def run(args: argparse.Namespace) -> None:
             test=not args.no_test,
             processes=processes(),
         )
-        report(execute(job))
+        report(record := execute(job))
+        file_record(record, args.results)

@@ -1,5 +1,6 @@
 """Which code ran, on what, and when. Nothing here names a path, a host or a user."""
 
+import json
 import os
 import platform
 import subprocess
@@ -11,15 +12,18 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from sumbook import __version__
-from sumbook.paths import PACKAGE
+from sumbook.paths import INSTALLED, PACKAGE
 
 LIBRARIES = {"torch", "numpy", "rouge-score", "sacrebleu", "nltk", "scikit-learn", "gensim"}
+LIBRARIES |= {"transformers"}
 
 
 class Provenance(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    commit: str | None  # None when the package does not run from a git checkout
+    commit: (
+        str | None
+    )  # None unless the package runs from a git checkout, or was installed from git
     uncommitted: bool  # lib/ or pyproject.toml differed from that commit
     versions: dict[str, str]
     hardware: str
@@ -28,7 +32,7 @@ class Provenance(BaseModel):
 
 def provenance(device: str) -> Provenance:
     """Call this as a run starts: the checkout may move on while it trains."""
-    commit, uncommitted = checkout_state(PACKAGE)
+    commit, uncommitted = installed_state() if INSTALLED else checkout_state(PACKAGE)
     versions = {"sumbook": __version__, "python": platform.python_version()}
     for name in sorted(LIBRARIES):
         for installed in metadata.distributions(name=name):
@@ -40,6 +44,15 @@ def provenance(device: str) -> Provenance:
         hardware=_hardware(device),
         date=datetime.now(UTC).date().isoformat(),
     )
+
+
+def installed_state() -> tuple[str | None, bool]:
+    """pip notes the commit of a package that it installs from a git URL."""
+    for installed in metadata.distributions(name="sumbook", path=[str(PACKAGE.parent)]):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        if commit := origin.get("vcs_info", {}).get("commit_id"):
+            return commit, False
+    return None, True
 
 
 def checkout_state(package: Path) -> tuple[str | None, bool]:

@@ -5,19 +5,21 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sumbook.errors import UserError
-from sumbook.paths import RESULTS
+from sumbook.paths import BOOK, INSTALLED, RESULTS
 from sumbook.results.paper import describe, paper_test_sets
 from sumbook.results.record import OUTPUTS, RECORD, ROWS, Record, read_record, record_folders
 from sumbook.stored import write_whole
 
 
 def publish(
-    folders: Iterable[Path], replace: bool = False, root: Path = RESULTS
+    folders: Iterable[Path], replace: bool = False, root: Path = RESULTS, own: bool = False
 ) -> list[tuple[Record, str]]:
     """Publish each run, or each run below a folder. If any is refused, none is published.
 
-    Returns each record as published, with "published", "replaced" or "unchanged".
+    Returns each record as published, with "published", "replaced" or "unchanged". A researcher's
+    `own` folder of results is not held to the book's rules.
     """
+    require_writable(root, own)
     plan: dict[Path, tuple[Record, str]] = {}
     refusals = []
     for folder in folders:
@@ -25,14 +27,14 @@ def publish(
             raise UserError(f"{folder} is not a folder. Name a run's folder, or one above it.")
         for record in map(read_record, record_folders(folder) or [folder]):
             target = root / published_path(record)
-            reasons = objections(record)
+            reasons = [] if own else objections(record)
             record.measures(next(iter(record.splits)))  # a damaged side file raises
             if shows_outputs(record) and record.outputs() is None:
                 reasons.append(f"its {OUTPUTS} is missing")
             if target in plan and (rival := plan[target][0]).id != record.id:
                 reasons.append(f"{rival.folder} is the same run, and only one can be published")
             action = _action(record, target)
-            if action == "replaced" and not replace:
+            if action == "replaced" and not replace and record.run.scale != "smoke":
                 reasons.append(f"{target} holds another record of it (--replace overwrites that)")
             refusals += [f"{record.folder}: {reason}." for reason in reasons]
             plan[target] = record, action
@@ -45,6 +47,19 @@ def publish(
     return [(read_record(target), action) for target, (_, action) in plan.items()]
 
 
+def require_writable(root: Path, own: bool) -> None:
+    inside = root.resolve().is_relative_to(BOOK)
+    if own and inside:
+        raise UserError(f"{root} is part of the book. Name another folder for your own results.")
+    if INSTALLED and inside:
+        raise UserError(
+            "The results of an installed Sumbook cannot be changed. Keep yours in a folder of "
+            "their own with `sumbook publish --results DIR`, or work in a checkout."
+        )
+    if file := next((path for path in (root, *root.parents) if path.is_file()), None):
+        raise UserError(f"{file} is a file, so it cannot hold results. Name a folder.")
+
+
 def objections(record: Record) -> list[str]:
     """Why a record may not stand in the book."""
     run, reasons = record.run, []
@@ -52,6 +67,8 @@ def objections(record: Record) -> list[str]:
         reasons.append("a smoke run is not a result")
     if "sample" in (run.corpus, record.tested_on):
         reasons.append("a run on the sample corpus is not a result")
+    if ":" in run.variant:
+        reasons.append(f"the code of {run.variant} is not in the book (use --results DIR)")
     sittings = run.notes.get("resumed", [])
     loose = [p and (p.uncommitted or not p.commit) for p in (run.provenance, run.trained)]
     if any(loose) or any(sitting.get("uncommitted") for sitting in sittings):

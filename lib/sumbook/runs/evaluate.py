@@ -14,7 +14,7 @@ from sumbook.papers import chapters, get_paper
 from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.results.provenance import provenance
 from sumbook.results.record import RECORD, Record, Run, read_record, write_record
-from sumbook.runs import saved
+from sumbook.runs import own, saved
 from sumbook.runs.baselines import Assess, make_baseline
 from sumbook.runs.folder import claimed, require_free, with_advice
 from sumbook.runs.job import set_flags
@@ -42,7 +42,7 @@ def evaluate(
     run, score = _open(model, corpus, settings or {}, where)
     rows = load_split(corpus, split, get_paper(run.chapter).task)
 
-    name = f"{run.variant}-seed{run.seed}"
+    name = f"{own.in_a_path(run.variant)}-seed{run.seed}"
     label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
     folder = Path(out) if out else Path("runs", run.chapter, label.replace(" ", ""))
     if folder.resolve() == Path(model).resolve():
@@ -54,6 +54,7 @@ def evaluate(
     committed = model in chapters()
     command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
+    command += ["--variant", run.variant] * own.is_own(run.variant)
     rerun = shlex.join([*command, *set_flags(run.decoding)])
     command_line = rerun if committed else f"{run.command} && {rerun}"
     with with_advice(folder), claimed(folder):

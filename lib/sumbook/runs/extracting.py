@@ -10,10 +10,9 @@ import torch
 from sumbook.corpora.reviews import Review, collate, hold_out, read_reviews
 from sumbook.corpora.store import SAMPLE, Split, load_split, split_file
 from sumbook.errors import UserError
-from sumbook.papers import get_paper
 from sumbook.papers.denil2014 import Recipe
 from sumbook.results.record import Evidence, Record, write_record
-from sumbook.runs import rationales, saved
+from sumbook.runs import own, rationales, saved
 from sumbook.runs.job import Job, first_rows
 from sumbook.runs.linear import NaiveBayes, Word2VecClassifier, add_up
 from sumbook.runs.rankings import (
@@ -116,7 +115,7 @@ class Assessor:
         reader, r, run = Reader.of(model), model.recipe, model.card.run
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(run.seed)
-            fresh = get_paper(run.chapter).build(r, reader.vocabulary)
+            fresh = own.paper_for(run.chapter, run.variant).build(r, reader.vocabulary)
         untrained = saved.Saved(fresh.to(reader.network.output.bias.device), r, model.card)
         linear = None
         if train:

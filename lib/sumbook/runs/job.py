@@ -20,7 +20,7 @@ from sumbook.papers.paper import Paper
 from sumbook.results.provenance import Provenance, provenance
 from sumbook.results.record import RECORD, Run, read_record
 from sumbook.results.systems import FITTED
-from sumbook.runs import resuming
+from sumbook.runs import own, resuming
 from sumbook.runs.folder import require_free
 from sumbook.runs.preparing import training_split
 from sumbook.runs.saved import MODEL, save
@@ -69,8 +69,10 @@ class Job:
         processes: int = 1,
     ) -> "Job":
         """The folder may hold this very run, finished or not, but no other."""
-        paper = get_paper(chapter)
-        variant, corpus = variant or paper.headline, corpus or paper.default_corpus(scale)
+        variant = variant or get_paper(chapter).headline
+        own.allow(variant)
+        paper = own.paper_for(chapter, variant)
+        corpus = corpus or paper.default_corpus(scale)
         recipe = paper.recipe_for(variant, scale, corpus, overrides)
         if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed <= MAX_SEED:
             raise UserError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}.")
@@ -87,7 +89,17 @@ class Job:
             require(corpus, split, paper.task)
         origin = provenance(str(where))
         job = cls(
-            paper, variant, scale, corpus, seed, recipe, where, Path(out), test, origin, processes
+            paper,
+            variant,
+            scale,
+            corpus,
+            seed,
+            recipe,
+            where,
+            Path(out).expanduser(),
+            test,
+            origin,
+            processes,
         )
         if leads() and (scale == "smoke" or not job.is_finished()):
             require_free(job.folder, scale)
@@ -149,6 +161,7 @@ class Job:
         if (n := self.processes) > 1:
             command = ["torchrun", "--standalone", "--nproc-per-node", str(n), "-m", *command]
             notes["processes"] = n
+        name = f"{own.in_a_path(self.variant)}-seed{self.seed}"
         return Run(
             chapter=self.paper.name,
             variant=self.variant,
@@ -160,7 +173,7 @@ class Job:
             recipe=self.recipe.model_dump(),
             overrides=self.overrides,
             notes=notes,
-            command=shlex.join([*command, "--out", f"runs/{self.variant}-seed{self.seed}"]),
+            command=shlex.join([*command, "--out", f"runs/{name}"]),
             provenance=self.provenance,
             **more,
         )

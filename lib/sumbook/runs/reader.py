@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from sumbook.choices import LONGEST_TEXT
 from sumbook.corpora.reviews import Review, Reviews, collate
 from sumbook.errors import UserError
 from sumbook.nn.convnet import ConvNet
@@ -18,7 +19,6 @@ from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.devices import pick_device
 
 LABELS = ("negative", "positive")
-LONGEST_REVIEW = 1_000_000  # characters, for `explain`
 REVIEWS_AT_ONCE = 500
 
 
@@ -91,8 +91,8 @@ def _checked(text: str, top: int) -> Review:
         raise UserError(f"top must be a whole number of sentences, 1 or more, not {top!r}.")
     if not isinstance(text, str):
         raise UserError(f"explain takes one review as a string, not a {type(text).__name__}.")
-    if len(text) > LONGEST_REVIEW:
-        raise UserError(f"The review is longer than {LONGEST_REVIEW:,} characters.")
+    if len(text) > LONGEST_TEXT:
+        raise UserError(f"The review is longer than {LONGEST_TEXT:,} characters.")
     if "\0" in text:
         raise UserError("The review holds NUL characters, as UTF-16 does. Save it as UTF-8.")
     review = Review.read(text)

@@ -15,14 +15,15 @@ from pydantic import BaseModel, ConfigDict
 from torch import nn
 
 from sumbook.errors import UserError, unknown
-from sumbook.papers import chapters, get_paper
+from sumbook.papers import chapters
 from sumbook.paths import WEIGHTS
 from sumbook.results.record import Run, sha256
+from sumbook.runs import own
 from sumbook.stored import require_readable, write_whole
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 
-FORMAT: Final = 1
+FORMAT: Final = 2  # 1 had no checksum
 CARD, TENSORS, MODEL = "model.json", "weights.safetensors", "model"
 
 
@@ -31,7 +32,8 @@ class Card(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Literal[1]
+    format: Literal[1, 2]
+    checksum: str | None = None  # of the other fields
     run: Run  # the training run: its whole recipe, and the hash of the weights
     vocabulary: Vocabulary
     features: WordFeatures | None = None
@@ -65,7 +67,13 @@ def save(
     weights = safetensors.torch.save(tensors)
     run = run.model_copy(update={"weights": sha256(weights)})
     card = Card(format=FORMAT, run=run, vocabulary=vocabulary, features=features)
+    card = card.model_copy(update={"checksum": checksum(json.loads(card.model_dump_json()))})
     write_whole(folder, {TENSORS: weights, CARD: card.model_dump_json().encode()})
+
+
+def checksum(fields: dict[str, Any]) -> str:
+    """Of a card's values, so that its layout and its line ends do not matter."""
+    return sha256(json.dumps(fields | {"checksum": None}, sort_keys=True).encode())
 
 
 def locate(model: str | Path) -> Path:
@@ -74,6 +82,11 @@ def locate(model: str | Path) -> Path:
     for folder in [*named, Path(model) / MODEL, Path(model)]:
         if (folder / CARD).is_file():
             return folder
+    if model in chapters() and not Path(model).exists():
+        raise UserError(
+            f"{model} has no committed model. Train one with `sumbook train {model}`, and name "
+            "that run's folder."
+        )
     if not Path(model).exists():
         shipped = [name for name in chapters() if (WEIGHTS / name / CARD).is_file()]
         raise UserError(f"{unknown('model', str(model), shipped)} A run's folder also serves.")
@@ -89,13 +102,18 @@ def load(model: str | Path, device: torch.device) -> Saved:
         card = Card.model_validate(fields)
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None
+    if (card.format > 1 or card.checksum) and card.checksum != checksum(fields):
+        raise UserError(
+            f"{folder / CARD} was edited: it no longer matches its checksum. To decode with other "
+            "settings, use --set."
+        )
     if not (folder / TENSORS).is_file():
         raise UserError(f"{folder / TENSORS} is missing.")
     weights = (folder / TENSORS).read_bytes()
     if sha256(weights) != card.run.weights:
         raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
 
-    paper = get_paper(card.run.chapter)
+    paper = own.paper_for(card.run.chapter, card.run.variant)
     if new := ", ".join(sorted(card.run.recipe.keys() - paper.recipe.model_fields.keys())):
         raise UserError(f"{folder / CARD} has settings this release lacks: {new}. Upgrade sumbook.")
     recipe = paper.recipe.checked(card.run.recipe)

@@ -29,6 +29,7 @@ from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.loop import row_losses
+from sumbook.training.progress import terminal
 
 
 def run_summarizer(job: Job, trained: Path | None = None) -> Record:
@@ -136,6 +137,9 @@ def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
     """Every measure of a model on a split, and its summaries. Perplexity is that of each row's
     first reference. A model that cannot see the source has nothing else."""
     sources = [writer.read(row["source"]) for row in split.rows]
+    if cut := sum(source.cut for source in sources):
+        rows = f"{cut:,} of the {len(sources):,} {split.name} sources"
+        print(f"The model reads only the start of {rows}.", file=terminal())
     pairs = [writer.pair(source, row["targets"][0]) for source, row in zip(sources, split.rows)]
     losses = row_losses(writer.network, pairs, writer.collate, writer.recipe.batch_size)
     measures = {"perplexity": Measure("perplexity", losses)}
