@@ -83,7 +83,7 @@ def test_a_users_text_stays_text_in_every_part_of_every_form(text):
 
     lines = list(csv.reader(io.StringIO(table.csv(), newline="")))
     assert [len(line) for line in lines] == [2] * 4
-    assert lines[1][0].removeprefix("'") == text
+    assert lines[1][0].removeprefix("'") == text.replace("\r", "\n")
     assert not any(cell.lstrip()[0] in "=+-@" for line in lines for cell in line)
 
     def tags(html):

@@ -176,6 +176,9 @@ def _fields(name: str, cell: Cell) -> list[tuple[str, str | float]]:
 
 
 def _inert(value: str | float) -> str | float:
-    """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    """A spreadsheet would run text that starts like a formula. It would also start a new row at a
+    lone CR, which `csv` does not always quote."""
+    if not isinstance(value, str):
+        return value
+    text = re.sub(r"\r\n?", "\n", value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
