@@ -86,6 +86,7 @@ class SharedOut(nn.Module):
             torch.cuda.set_device(device)
         backend = "nccl" if device.type == "cuda" else "gloo"
         self.group = dist.new_group(backend=backend, timeout=STEP_TIMEOUT)
+        self.hosts = dist.new_group(backend="gloo", timeout=STEP_TIMEOUT)  # waits for no GPU
         # With static_graph a weight may go unused, as the source's table does in a language model.
         self.parallel = DistributedDataParallel(model, process_group=self.group, static_graph=True)
         for part in model.modules():
@@ -111,7 +112,7 @@ class SharedOut(nn.Module):
 
     def union(self, chosen: Tensor) -> Tensor:
         votes = chosen.byte()
-        dist.all_reduce(votes, dist.ReduceOp.MAX)  # on the host, so that no GPU is waited for
+        dist.all_reduce(votes, dist.ReduceOp.MAX, group=self.hosts)
         return votes.bool()
 
 
