@@ -4,8 +4,9 @@ import random
 import pytest
 
 import sumbook
+from sumbook.corpora.store import Split
 from sumbook.results.record import read_record
-from sumbook.runs.baselines import prefix, retrieve
+from sumbook.runs.baselines import make_baseline, prefix, retrieve
 
 
 def bm25(query, document, documents, k1=1.5, b=0.75):
@@ -19,6 +20,12 @@ def bm25(query, document, documents, k1=1.5, b=0.75):
 
 def test_prefix_is_75_characters_even_in_mid_word():
     assert prefix("words\n " * 20) == "words " * 12 + "wor"
+
+
+def test_lead_n_is_the_first_n_words():
+    rows = [{"source": source, "targets": ["a b"]} for source in ("a\nb  c d", "e")]
+    assess, _ = make_baseline("lead-3", None, None)
+    assert assess(Split("mine", "test", rows))[1] == ["a b c", "e"]
 
 
 def test_retrieval_finds_the_best_document_by_the_bm25_formula():

@@ -1,6 +1,7 @@
-"""The baselines of Rush et al. (2015) that need no network."""
+"""The baselines that need no network: those of Rush et al. (2015), and the first N words."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import bm25s
 import numpy as np
@@ -27,6 +28,11 @@ def prefix(source: str) -> str:
     return " ".join(source.split())[:75]
 
 
+def lead(source: str, words: int) -> str:
+    """`lead-N`: the first N words."""
+    return " ".join(source.split()[:words])
+
+
 def retrieve(train: Sequence[list[str]], queries: Sequence[list[str]]) -> list[int]:
     """IR: for each query, the training source that BM25 ranks first; the earliest, in a tie."""
     index = bm25s.BM25()
@@ -42,8 +48,9 @@ def make_baseline(
     def scored(summaries: list[str], split: Split) -> tuple[Evidence, list[str]]:
         return summary_evidence(summaries, split), summaries
 
-    if name == "prefix":
-        return lambda split: scored([prefix(row["source"]) for row in split.rows], split), None
+    if name == "prefix" or name.startswith("lead-"):
+        cut = prefix if name == "prefix" else partial(lead, words=int(name.removeprefix("lead-")))
+        return lambda split: scored([cut(row["source"]) for row in split.rows], split), None
 
     def nearest(split: Split) -> tuple[Evidence, list[str]]:
         queries = [read_source(row["source"], recipe).words for row in split.rows]

@@ -51,7 +51,7 @@ def run_classifier(job: Job) -> Record:
     vocabulary = Vocabulary.build((r.words for r in reviews), min_count=job.recipe.min_count)
     torch.manual_seed(job.seed)
     network = job.paper.build(job.recipe, vocabulary)
-    batch = partial(collate, vocabulary=vocabulary, device=job.device)
+    batch = partial(collate, vocabulary=vocabulary, device="cpu")  # the network sends it on
 
     def accuracy() -> dict[str, float]:
         losses = row_losses(network, held, batch, job.recipe.batch_size)[:, 0]

@@ -8,7 +8,7 @@ from typing import cast
 
 import torch
 
-from sumbook.corpora.pairs import Pair
+from sumbook.corpora.pairs import Pair, collate
 from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
 from sumbook.corpora.texts import Joined
@@ -99,7 +99,7 @@ def train_network(job: Job, train: Prepared, valid: Split) -> None:
     predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
     run: Run = job.describe([train, valid], vocabulary=predicts)
     examples = pairs, pairs_of(writer, valid)
-    job.fit(network, examples, writer.collate, run, vocabulary, features, monitor=bleu)
+    job.fit(network, examples, collate, run, vocabulary, features, monitor=bleu)
 
 
 @torch.no_grad()

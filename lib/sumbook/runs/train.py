@@ -43,6 +43,10 @@ def _carry_out(job: Job, trained: Path | None) -> Record:
         from sumbook.runs.extracting import run_classifier
 
         return run_classifier(job)
+    if job.variant in job.paper.pretrained:
+        from sumbook.runs.pretrained import run_pretrained
+
+        return run_pretrained(job)
     if job.variant in job.paper.baselines:
         from sumbook.runs.baselines import run_baseline
 
