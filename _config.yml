@@ -34,13 +34,9 @@ sphinx:
     autodoc_member_order: bysource
     # Signatures name types, such as Path and Tensor, that are documented elsewhere.
     nitpick_ignore_regex: [["py:(class|data|obj)", ".*"]]
-    # MyST-NB's two scripts with ours between them. The manager is that of ipywidgets 8.1.
-    nb_ipywidgets_js:
-      https://cdnjs.cloudflare.com/ajax/libs/require.js/2.3.4/require.min.js:
-        integrity: sha256-Ae2Vz/4ePdIu6ZyI/5ZGsYnb+m0JlOmKPjt6XZ9JJkA=
-        crossorigin: anonymous
-      widgets.js:
-        data-manager: https://cdn.jsdelivr.net/npm/@jupyter-widgets/html-manager@1.0.15/dist
-      https://cdn.jsdelivr.net/npm/@jupyter-widgets/html-manager@1.0.15/dist/embed-amd.js:
-        data-jupyter-widgets-cdn: https://cdn.jsdelivr.net/npm/
-        crossorigin: anonymous
+    # Other people's scripts are served from the site itself: see book/vendor.toml.
+    mathjax_path: vendor/mathjax/tex-svg-full.js
+    nb_ipywidgets_js: # MyST-NB's two scripts, with ours between them
+      vendor/requirejs/require.js: {}
+      widgets.js: {}
+      vendor/html-manager/embed-amd.js: {}

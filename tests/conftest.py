@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,12 @@ TOY = [
     ("zebras saw the zebras on a mat", "zebras saw quokka"),
 ]
 TINY = {"embedding": 8, "hidden": 12, "attention": 6, "layers": 2, "attention_units": 3}
+BROWSER_TESTS = Path(__file__).parent / "browser"
+
+
+def pytest_ignore_collect(collection_path):
+    """Browser tests need a built site, so they run only when named: `pytest tests/browser`."""
+    return collection_path == BROWSER_TESTS or None
 
 
 @pytest.fixture(scope="session", autouse=True)

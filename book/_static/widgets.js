@@ -2,7 +2,7 @@
 
 // The manager would otherwise look for its icon font beside the page.
 {
-  const folder = document.currentScript.dataset.manager;
+  const folder = new URL("vendor/html-manager", document.currentScript.src).href;
   requirejs.config({
     paths: { "@jupyter-widgets": folder, "@jupyter-widgets/html-manager/dist": folder },
   });

@@ -11,7 +11,7 @@ from sumbook import paths, site
 from sumbook.cli import main
 from sumbook.errors import UserError
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 TOC = """
 format: jb-book
 root: book/index
@@ -42,6 +42,7 @@ def root(tmp_path, monkeypatch):
     shutil.copy(ROOT / "_config.yml", root)
     shutil.copy(ROOT / "book/references.md", book)
     (root / "_toc.yml").write_text(TOC)
+    (book / "vendor.toml").touch()
     (book / "refs.bib").write_text("@misc{key, author={A. Writer}, title={A title}, year=2015}")
     (book / "index.md").write_text("# Front\n\n{cite:t}`key`\n")
     (book / "notes.md").write_text("# Notes\n")

@@ -21,6 +21,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from sumbook.errors import UserError, choose
+from sumbook.site import vendor
 
 SOURCES = ("_config.yml", "_toc.yml", "README.md", "book", "lib", "benchmarks")
 NOTEBOOKS_AT_ONCE = 2
@@ -44,6 +45,7 @@ def build(root: Path, out: Path, only: Sequence[str] | None = None) -> list[Path
         scratch = Path(temporary).resolve()
         stage = scratch / "stage"
         copy_sources(root, stage)
+        vendor.install(stage / "book/vendor.toml", stage / "book/_static/vendor")
         for page in set(pages) - set(wanted):
             reduce_to_outline(stage, page)
         notebooks = [f"{page}.ipynb" for page in wanted if (stage / f"{page}.ipynb").exists()]

@@ -1,0 +1,154 @@
+"""Real Chromium, and a local server that puts a folder under a sub-path, as GitHub Pages does.
+
+Plain `pytest` leaves this folder out. `make test-browser` builds the book and runs it. Its tests
+fail, and never skip, if the site or a tool is missing.
+"""
+
+import os
+import shutil
+import threading
+from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SUB_PATH = "/some/where/"
+CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+USERS_CACHE = os.environ.get("SUMBOOK_CACHE", "")  # read before the tests get a cache of their own
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def send_head(self):
+        if self.path == "/favicon.ico":  # the browser's own idea, on a page that names no icon
+            self.send_response(204)
+            self.end_headers()
+        elif not self.path.startswith(SUB_PATH):
+            self.send_error(404)
+        else:
+            return super().send_head()
+
+    def translate_path(self, path):
+        return super().translate_path(path.removeprefix(SUB_PATH[:-1]))
+
+    def log_message(self, *args):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def handle_error(self, request, client_address):
+        """A page that closes leaves its downloads unfinished."""
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Serves a folder, and gives its URL, which ends in a slash."""
+    with ExitStack() as stack:
+
+        def start(folder):
+            handler = partial(Handler, directory=folder)
+            server = stack.enter_context(Server(("127.0.0.1", 0), handler))
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def site_folder():
+    """The built site: SUMBOOK_SITE, or else _build/html."""
+    folder = Path(os.environ.get("SUMBOOK_SITE") or ROOT / "_build/html")
+    if not (folder / "index.html").is_file():
+        pytest.fail(f"There is no site in {folder}. Run `make book` first.", pytrace=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site_url(serve, site_folder):
+    return serve(site_folder)
+
+
+@pytest.fixture(scope="session")
+def vendored(tmp_path_factory):
+    """A folder like the site's _static/vendor, for a test that makes a page of its own."""
+    from sumbook.site import vendor
+
+    folder = tmp_path_factory.mktemp("vendor")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SUMBOOK_CACHE", USERS_CACHE)
+        vendor.install(ROOT / "book/vendor.toml", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = filter(None, [os.environ.get("SUMBOOK_CHROMIUM"), *CHROMIUM])
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        message = "These tests need Chromium or Chrome: on the PATH, or named by SUMBOOK_CHROMIUM."
+        pytest.fail(message, pytrace=False)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture(scope="session")
+def new_page(browser):
+    """Opens a URL in a fresh browser context. The caller closes `page.context`.
+
+    `page.problems` collects console errors, exceptions, error responses and requests to another
+    host, and `page.fetched` collects every URL requested.
+    """
+
+    def open_at(url, *, width=1440, height=900, dark=False):
+        context = browser.new_context(
+            viewport={"width": width, "height": height},
+            color_scheme="dark" if dark else "light",
+            reduced_motion="reduce",
+        )
+        page = context.new_page()
+        page.set_default_timeout(60_000)
+        page.problems, page.fetched = [], []
+        own = (url.partition(SUB_PATH)[0] + "/", "data:", "blob:")
+
+        def report(problem, *words):
+            if problem:
+                page.problems.append(" ".join(map(str, words)))
+
+        context.on("request", lambda r: page.fetched.append(r.url))
+        context.on("request", lambda r: report(not r.url.startswith(own), "another host:", r.url))
+        context.on("response", lambda r: report(r.status >= 400, r.status, r.url))
+        page.on("console", lambda m: report(m.type == "error", "console:", m.text))
+        page.on("pageerror", lambda error: report(True, "exception:", error))
+        page.goto(url)
+        return page
+
+    return open_at
+
+
+@pytest.fixture
+def open_page(new_page):
+    """Like `new_page`, for one test, which fails if a page is left with `problems`."""
+    pages = []
+
+    def open_at(url, **options):
+        pages.append(new_page(url, **options))
+        return pages[-1]
+
+    yield open_at
+    for page in pages:
+        page.context.close()
+    assert [problem for page in pages for problem in page.problems] == []
