@@ -1,0 +1,123 @@
+"""How fast our models train: pairs a second, the wait for data, and the use of the processor.
+
+python benchmarks/throughput.py [--device cuda] [--compile]
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+from torch import nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from sumbook.corpora import pairs, reviews
+from sumbook.corpora.prepared import Pairs
+from sumbook.corpora.store import load_split
+from sumbook.papers import chapters, get_paper
+from sumbook.runs.preparing import training_split
+from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.devices import autocast, pick_device
+from sumbook.training.loop import training_batches
+from sumbook.training.optimizers import make_optimizer
+from sumbook.training.step import prefetched, train_step
+
+WARM_UP = 5  # steps that are not timed
+
+
+def now(device: torch.device) -> float:
+    if device.type != "cpu":
+        torch.accelerator.synchronize()
+    return time.perf_counter()
+
+
+class Trainer:
+    """A variant at the `cpu` scale, with the real loop's batches and step."""
+
+    def __init__(self, chapter: str, variant: str, device: torch.device, **overrides: object):
+        paper = get_paper(chapter)
+        corpus = paper.default_corpus("cpu")
+        self.recipe = r = paper.recipe_for(variant, "cpu", corpus, overrides)
+        collate: Callable[[list[Any]], Any] = pairs.collate
+        if paper.task == "labels":
+            examples = reviews.read_reviews(load_split(corpus, "train", "labels"))
+            vocabulary = Vocabulary.build((e.words for e in examples), min_count=r.min_count)
+            collate = partial(reviews.collate, vocabulary=vocabulary)
+        else:
+            split = training_split(corpus, r)
+            vocabulary = split.vocabulary()
+            examples = Pairs(split, vocabulary, split.features(vocabulary))
+        torch.manual_seed(1)
+        self.network: nn.Module = paper.build(r, vocabulary).to(device).train()
+        self.device, self.optimizer = device, make_optimizer(self.network.parameters(), r)
+        self.batches: Iterator = prefetched(
+            training_batches(examples, collate, r, 1, 10**9), device
+        )
+
+    def step(self, batch: Any) -> None:
+        train_step(self.network, batch, self.optimizer, self.recipe)
+
+    def timed(self, steps: int) -> dict[str, float]:
+        for _ in range(WARM_UP):
+            self.step(next(self.batches)[1])
+        started, waited, seen = now(self.device), 0.0, 0
+        for _ in range(steps):
+            asked = time.perf_counter()
+            size, batch = next(self.batches)
+            waited, seen = waited + time.perf_counter() - asked, seen + size
+            self.step(batch)
+        seconds = now(self.device) - started
+        return {"examples_a_second": seen / seconds, "waiting": waited / seconds}
+
+    def operations_an_example(self, steps: int) -> float:
+        """Multiplications and additions in matrix products and convolutions. The counter cannot
+        see inside the fused recurrent kernels, so they are turned off, and knows no `addmm_`."""
+        in_place = {torch.ops.aten.addmm_: lambda _, a, b, **__: 2 * a[0] * a[1] * b[1]}
+        seen = 0
+        with (
+            torch.backends.mkldnn.flags(enabled=False),
+            torch.backends.cudnn.flags(enabled=False),
+            FlopCounterMode(display=False, custom_mapping=in_place) as counter,
+        ):
+            for _ in range(steps):
+                size, batch = next(self.batches)
+                self.step(batch)
+                seen += size
+        return counter.get_total_flops() / seen
+
+
+def matrix_rate(device: torch.device) -> float:
+    """The most operations a second in ten products of large square matrices."""
+    n = 1024 if device.type == "cpu" else 8192
+    a, seconds = torch.randn(n, n, device=device), []
+    with autocast(device, "auto"):
+        for _ in range(10):
+            started = now(device)
+            a @ a
+            seconds.append(now(device) - started)
+    return 2 * n**3 / min(seconds)
+
+
+def headline_models(device: torch.device, compiled: bool = False) -> dict[str, Any]:
+    rate, models = matrix_rate(device), {}
+    for paper in map(get_paper, chapters()):
+        trainer = Trainer(paper.name, paper.headline, device)
+        operations = trainer.operations_an_example(8)
+        if compiled:
+            trainer.network.compile(dynamic=True)
+            trainer.timed(20)  # meets most shapes
+        found = trainer.timed(40)
+        share = operations * found["examples_a_second"] / rate
+        models[f"{paper.name} {paper.headline}"] = found | {"share_of_matrix_rate": share}
+    return {"matrix_rate": rate, "models": models}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--compile", action="store_true", help="try torch.compile")
+    options = parser.parse_args()
+    print(json.dumps(headline_models(pick_device(options.device), options.compile), indent=1))
