@@ -7,7 +7,6 @@ must be otherwise idle. The first run installs the peer, in an environment of it
 """
 
 import argparse
-import json
 import sys
 import tempfile
 import time
@@ -18,14 +17,17 @@ from typing import Any
 import numpy as np
 import torch
 from opennmt import VERSION, Peer, install
+from report import report
 from throughput import WARM_UP, Trainer, headline_models
 
-import sumbook
 from sumbook.corpora.pairs import read_source
 from sumbook.corpora.store import Split, load_split
+from sumbook.errors import UserError
 from sumbook.papers import get_paper
-from sumbook.results.provenance import provenance
+from sumbook.results.record import Run
+from sumbook.runs.job import Job
 from sumbook.runs.preparing import training_split
+from sumbook.runs.train import execute
 from sumbook.runs.writer import Writer
 from sumbook.scoring.summaries import rouge1
 
@@ -65,6 +67,8 @@ THEIR_BEST = {
     "dropout": 0.1,
     "batch_size": 64,
     "learning_rate": 0.004,
+    "start_decay_steps": 1100,  # halves the rate each epoch from the third
+    "decay_steps": 550,
     "seed": 1,
 }
 THEIR_BEST_SEARCH = THEIR_SEARCH | {"block_ngram_repeat": 2, "length_penalty": "avg"}
@@ -82,11 +86,11 @@ def rouge(summaries: Sequence[str], split: Split) -> float:
     return 100 * float(np.mean([rouge1(text, row["targets"], "gigaword") for text, row in rows]))
 
 
-def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: object) -> Any:
+def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: object) -> Run:
     """Validates once, at the end, and leaves the test split unread."""
     overrides |= {"validate_every": overrides["examples"], "valid_rows": 64}
-    settings = {"scale": "cpu", "device": "cpu", "test": False, "overrides": overrides}
-    return sumbook.train(chapter, out, variant=variant, seed=seed, **settings).run
+    settings = {"seed": seed, "device": "cpu", "test": False, "overrides": overrides}
+    return execute(Job.checked(chapter, variant, "cpu", out, **settings)).run
 
 
 def training(peer: Peer) -> dict[str, Any]:
@@ -173,14 +177,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--peer", type=Path, default=ROOT / "_build/peer", help="its environment")
-    parser.add_argument("--out", type=Path, default=ROOT / "book/guide/benchmarks/peer.json")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
 
     recipe = get_paper("chopra2016").recipe_for("luong-nmt", "cpu", CORPUS, OUR_LUONG)
     pairs = training_split(CORPUS, recipe)
     valid, test = load_split(CORPUS, "valid", limit=RACE_ROWS), load_split(CORPUS, "test")
-    found = {"provenance": provenance("cpu").model_dump(mode="json"), "peer": VERSION}
+    found: dict[str, object] = {"peer": VERSION}
     with tempfile.TemporaryDirectory() as folder:
         peer = Peer(install(options.peer.absolute()), Path(folder), options.threads)
         peer.write("train.src", list(pairs.sources))
@@ -194,12 +197,11 @@ def main() -> None:
         say(f"decoding: {found['decoding']}")
         found["race"] = race(peer, valid)
     found["throughput"] = headline_models(CPU)
-    options.out.write_text(json.dumps(found, indent=1) + "\n", "utf-8")
-    say(f"Wrote {options.out}")
+    report("peer", found)
 
 
 if __name__ == "__main__":
     try:
         main()
-    except sumbook.UserError as error:
+    except UserError as error:
         sys.exit(str(error))

@@ -1,6 +1,6 @@
 """Time the preparation of a large corpus, and the start of training on it once it is prepared.
 
-    python benchmarks/preparation.py 38000 380000 3800000
+    python benchmarks/preparation.py 380000 3800000
 
 The pairs are made up, in the form and with the lengths of Gigaword's. Each figure is that of a
 whole process on one thread, imports included; only the cost of a pair leaves them out. Training is
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from report import report
 
 CORPUS = "gigaword-made-up"
 WORDS = 125_000  # the papers count about 120,000 in the sources
@@ -92,7 +93,7 @@ def measure(program: str, folder: Path) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, mib, output)
 
 
-def within_limits(pairs: int) -> bool:
+def costs(pairs: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         (folder / CORPUS).mkdir()
@@ -108,14 +109,19 @@ def within_limits(pairs: int) -> bool:
         f"  starting to train: {warm}",
         flush=True,
     )
-    met = cold.wall < PREPARE_SECONDS and cold.mib < PREPARE_MIB and warm.wall < START_SECONDS
-    return met or pairs > FULL_SIZE
+    return {"pairs": pairs, "prepare": cold.wall, "mib": cold.mib, "start": warm.wall}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pairs", type=int, nargs="+", help="the size of each corpus to try")
-    met = [within_limits(pairs) for pairs in parser.parse_args().pairs]
+    sizes = [costs(pairs) for pairs in parser.parse_args().pairs]
+    report("preparation", {"sizes": sizes})
+    met = [
+        c["prepare"] < PREPARE_SECONDS and c["mib"] < PREPARE_MIB and c["start"] < START_SECONDS
+        for c in sizes
+        if c["pairs"] <= FULL_SIZE
+    ]
     print(
         f"Limits, up to {FULL_SIZE:,} pairs: {PREPARE_SECONDS} s and {PREPARE_MIB:,} MiB to "
         f"prepare, {START_SECONDS} s to start. {'Met' if all(met) else 'NOT met'} at these sizes."

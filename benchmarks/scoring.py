@@ -1,4 +1,4 @@
-"""Time `sumbook score` as a whole process, on 1,951 rows with intervals.
+"""Time `sumbook score` as a whole process, on 1,951 rows with intervals, and `sumbook --help`.
 
 The rows are those of the Gigaword test set if $SUMBOOK_DATA has it, and otherwise made-up text of
 the same size. The summaries are the first ten words of each source. Exits 1 if the median run takes
@@ -15,6 +15,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from report import report
 
 from sumbook.corpora.store import Row, load_split, split_file
 
@@ -33,6 +35,12 @@ def made_up_rows() -> list[Row]:
         headline = rng.sample(source[:15], 5) + rng.choices(words, k=4)
         rows.append({"source": " ".join(source), "targets": [" ".join(headline)]})
     return rows
+
+
+def help_seconds() -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "sumbook", "--help"], check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
 def main() -> int:
@@ -61,6 +69,7 @@ def main() -> int:
         imported = {line.split("|")[-1].strip() for line in run("-X", "importtime")[1].splitlines()}
         seconds = [run()[0] for _ in range(RUNS)]
 
+    report("commands", {"score": seconds, "help": [help_seconds() for _ in range(RUNS)]})
     median = statistics.median(seconds)
     print(
         f"sumbook score, {len(rows):,} rows of {corpus or 'made-up text'}, whole process: "

@@ -53,9 +53,7 @@ class Trainer:
         torch.manual_seed(1)
         self.network: nn.Module = paper.build(r, vocabulary).to(device).train()
         self.device, self.optimizer = device, make_optimizer(self.network.parameters(), r)
-        self.batches: Iterator = prefetched(
-            training_batches(examples, collate, r, 1, 10**9), device
-        )
+        self.batches: Iterator = prefetched(training_batches(examples, collate, r, 1), device)
 
     def step(self, batch: Any) -> None:
         train_step(self.network, batch, self.optimizer, self.recipe)
