@@ -18,7 +18,7 @@ from sumbook.display.browser.rules import news_rules, review_rules
 from sumbook.paths import BOOK
 from sumbook.text.reviews import sentence_spans, words
 
-SUMMARIZERS = ["lopyrev2015", "rush2015", "chopra2016", "nallapati2016"]
+SUMMARIZERS = ["rush2015", "chopra2016", "nallapati2016", "lopyrev2015"]
 AWKWARD = json.loads(Path(__file__).with_name("try_texts.json").read_text("utf-8"))["texts"]
 NEWS = [row["source"] for s in ("test", "valid") for row in load_split(SAMPLE, s).rows][:50]
 REVIEWS = [row["text"] for row in load_split(SAMPLE, "train", "labels").rows][:50]

@@ -38,6 +38,10 @@ export function mountBox(root) {
     bar.hidden = true;
   }
 
+  function work() {
+    if (root.dataset.state !== "working") say("working", "Working…");
+  }
+
   function stop(state, message) {
     answers = [];
     panel.draw(answers);
@@ -45,7 +49,9 @@ export function mountBox(root) {
     say(state, message);
   }
 
+  /** A download goes on while the reader types, so its progress belongs to no one turn. */
   function progress(model, { what, bytes, total }) {
+    if (root.dataset.state !== "working") return;
     const name = what === "model" ? `${model.title}, ${megabytes(total)}` : "the runtime";
     say("working", `Loading ${name}…`);
     bar.hidden = false;
@@ -56,7 +62,7 @@ export function mountBox(root) {
   async function askAll(text, mine) {
     const found = models.map(() => undefined);
     for (const [i, model] of models.entries()) {
-      const report = (news) => mine === turn && progress(model, news);
+      const report = (news) => progress(model, news);
       if (mine === turn) found[i] = await ask(model.name, text, panel.settings(), report);
       if (mine !== turn) return;
       answers = found;
@@ -64,8 +70,10 @@ export function mountBox(root) {
     }
     const time = Math.round(found.reduce((sum, answer) => sum + (answer.milliseconds ?? 0), 0));
     const refusal = found.every((answer) => answer.refusal) && found[0].refusal;
-    if (refusal) stop("refused", refusal);
-    else say("done", `Computed in your browser in ${time} ms.`);
+    if (refusal) return stop("refused", refusal);
+    say("done", `Computed in your browser in ${time} ms.`);
+    const spoken = [...result.querySelectorAll(".try-answer")].map((node) => node.textContent);
+    line.append(html("span", { class: "sb-alt" }, ` ${spoken.join(". ")}`)); // for screen readers
   }
 
   function newTurn() {
@@ -76,7 +84,7 @@ export function mountBox(root) {
   function run() {
     const [mine, text] = [newTurn(), input.value];
     if (objection(text)) return stop("refused", objection(text));
-    say("working", "Working…");
+    work();
     busy = busy.then(() => askAll(text, mine)).catch((error) => {
       const message = `The model could not run (${error.message}). Choose ${panel.action} to retry.`;
       if (mine === turn) stop("failed", message);
@@ -85,7 +93,7 @@ export function mountBox(root) {
 
   function typed() {
     newTurn();
-    say("working", "Working…");
+    work();
     timer = setTimeout(run, PAUSE);
   }
 

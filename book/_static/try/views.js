@@ -54,6 +54,7 @@ export function newsLegend(models) {
     [code("-rrb-"), ". "],
   ];
   return note(
+    models[0].mark_source_end && [code("</s>"), " marks the end of the text. "],
     masked,
     ["A ", wavy(), " marks a word outside the vocabulary. It is read as ", code("<unk>")],
     ", and only a model with a pointer can copy it.",

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from sumbook.papers import chapters
+from sumbook.display.colours import MAIN
 from sumbook.paths import WEIGHTS
 from sumbook.runs import saved
 from sumbook.runs.reader import Reader
@@ -19,9 +19,8 @@ Answer = dict[str, Any]
 
 
 def committed() -> list[str]:
-    """The chapters that come with a trained model, oldest paper first."""
-    names = [name for name in chapters() if (WEIGHTS / name / saved.CARD).is_file()]
-    return sorted(names, key=lambda name: name[-4:])
+    """The chapters that come with a trained model, in the book's order."""
+    return [name for name in MAIN if (WEIGHTS / name / saved.CARD).is_file()]
 
 
 def load(chapter: str) -> Model:

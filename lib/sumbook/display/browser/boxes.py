@@ -13,6 +13,7 @@ from IPython.display import HTML
 
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import Answer, Model, answer, committed, load
+from sumbook.display.colours import colour
 from sumbook.display.examples import sample_rows
 from sumbook.errors import choose
 from sumbook.runs import saved
@@ -32,8 +33,7 @@ def try_all() -> HTML:
 
 
 def _box(names: Sequence[str]) -> HTML:
-    loaded = {name: load(name) for name in names}
-    models = dict(sorted(loaded.items(), key=lambda item: not isinstance(item[1], Writer)))
+    models = {name: load(name) for name in names}
     if any(isinstance(model, Writer) for model in models.values()):
         texts = [row["source"] for row in sample_rows()[:EXAMPLES]]
     else:
@@ -63,10 +63,10 @@ def _title(chapter: str) -> str:
 
 def _describe(chapter: str, model: Model) -> dict[str, Any]:
     size = (saved.locate(chapter) / saved.TENSORS).stat().st_size
-    about = {"name": chapter, "title": _title(chapter), "bytes": size}
+    about = {"name": chapter, "title": _title(chapter), "colour": colour(chapter), "bytes": size}
     if not isinstance(model, Writer):
         return about | {"task": "labels"}
-    shown = {"beam", "min_length", "max_length", "preprocessing"}
+    shown = {"beam", "min_length", "max_length", "preprocessing", "mark_source_end"}
     return about | {"task": "summaries"} | model.recipe.model_dump(include=shown)
 
 
