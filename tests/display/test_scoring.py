@@ -16,6 +16,8 @@ def test_a_bar_is_the_wrong_score_less_the_right_one():
         "right": {"rouge1": right, "rouge2": right, "rougeL": right},
         "mistakes": {"slip": {"rouge1": 25, "rouge2": 20.5, "rougeL": 17}},
     }
-    widths = [axes.containers[0][0].get_width() for axes in mistakes_figure([study]).axes]
+    picture = mistakes_figure([study])
+    assert "slip, +5.00" in picture.alt
+    widths = [axes.containers[0][0].get_width() for axes in picture.figure.axes]
     assert widths == pytest.approx([5, 0.5, -3])
     assert mistakes_table([study])["ROUGE-L"].tolist() == [20, 17]

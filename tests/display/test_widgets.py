@@ -1,73 +1,90 @@
 import html
+from types import SimpleNamespace
 
-import torch
+import pytest
 
-from sumbook.display.examples import sample_rows, under_settings, worst_summaries
-from sumbook.display.figures import heat_map, training_curves
-from sumbook.display.recipes import recipe_table, settings_table
-from sumbook.display.widgets import live, shaded, try_it
-from sumbook.papers import chapters, get_paper
+from sumbook.display import widgets
+from sumbook.display.widgets import Explaining, Summarizing, playground
+from sumbook.papers import get_paper
 from sumbook.results.record import read_record
-from sumbook.runs.writer import Alignment, Writer
-from sumbook.scoring.summaries import rouge1
+from sumbook.runs.writer import Writer
+from sumbook.search.settings import SearchSettings
 
-HOSTILE = ["<script>", "$x^$", '"&']
-
-
-def test_words_stay_text_in_shading_and_in_figures():
-    assert "<script>" not in shaded(HOSTILE, [1, 0, -1])
-    assert "&lt;script&gt;" in shaded(HOSTILE, [1, 0, -1])
-    page = heat_map(Alignment(HOSTILE, HOSTILE, torch.eye(3)), "<b>")._repr_html_()
-    assert "<script>" not in page and "<b>" not in page and "“&lt;script&gt;” on" in page
-
-
-def test_the_slider_has_a_page_for_each_word_of_the_summary(trained):
-    writer = Writer.load(trained())
-    (walk,) = try_it(writer, 1).children[1].children
-    slider, pages = walk.children
-    words = writer.summarize([sample_rows()[0]["source"]])[0].split()
-    assert slider.max + 1 == len(pages.children) == len(words)
-    assert len({page.value for page in pages.children}) == len(words)
+CHANGES = {
+    "beam": 2,
+    "min_length": 3,
+    "max_length": 6,
+    "length_penalty": 1.5,
+    "recombine": 2,
+    "no_repeat": 2,
+    "no_unknown": False,
+    "source_only": True,
+    "frequent_words": 50,
+    "duc_length": 4,
+}
 
 
-def test_the_live_widget_follows_its_controls(trained):
-    writer = Writer.load(trained())
-    text, beam, words, answer = live(writer).children
-    text.value, beam.value, words.value = "Shares rose in London.", 1, (3, 3)
-    settings = {"beam": 1, "min_length": 3, "max_length": 3}
-    (expected,) = writer.decoding(settings).summarize([text.value])
-    assert f"<b>{html.escape(expected)}</b>" in answer.value
+@pytest.fixture
+def form(trained):
+    return Summarizing({"yours": trained(), "committed": "nallapati2016"})
 
 
-def test_the_worst_summaries_are_the_worst(trained):
-    writer, rows = Writer.load(trained()), sample_rows()
-    written = writer.summarize([row["source"] for row in rows])
-    every = sorted(rouge1(text, row["targets"], "gigaword") for text, row in zip(written, rows))
-    shown = worst_summaries(writer, 20).rows
-    assert [rouge1(row["Model"], [row["Reference"]], "gigaword") for row in shown] == every[:20]
+def test_every_decoding_option_reaches_the_search(form, trained):
+    assert {*CHANGES, "extractive_weights"} == set(SearchSettings.model_fields)
+    form.text.value = "Shares rose in London."
+    for name, value in {**CHANGES, "bigram": 2.0}.items():
+        form.controls[name].value = value
+    settings = {**CHANGES, "extractive_weights": [0, 2, 0, 0]}
+    assert form.settings() == settings
+
+    def shown(**more):
+        (summary,) = Writer.load(trained()).decoding(settings | more).summarize([form.text.value])
+        return f"<b>{html.escape(summary)} (" in form.answer.value
+
+    assert shown()
+    form.controls["use duc_length"].value = True
+    assert shown(min_length=4, max_length=4)
 
 
-def test_each_line_of_a_search_table_has_its_own_settings(trained):
-    settings = {str(n): {"min_length": n, "max_length": n} for n in (2, 5)}
-    table = under_settings(Writer.load(trained()), "Shares rose in London.", settings)
-    assert [len(row["Summary"].split()) for row in table.rows] == [2, 5]
+def test_choosing_a_model_takes_up_its_recipe(form):
+    form.model.label = "committed"
+    writer = Writer.load("nallapati2016", "cpu")
+    assert writer.decoding(form.settings()).recipe == writer.recipe
+    assert html.escape(writer.summarize([form.text.value])[0]) in form.answer.value
 
 
-def test_the_curves_draw_the_record_s_points_and_flag_a_smoke_run(trained):
-    record = read_record(trained())
-    picture = training_curves("rush2015", [record], show=["valid_loss"])
-    drawn = picture.figure.axes[0].lines[0].get_ydata().tolist()
-    assert drawn == [point.valid_loss for point in record.run.curve]
-    assert "Not a result" in picture.caption
-    assert "no curves" in training_curves("rush2015", [])
+@pytest.mark.parametrize(
+    "name, value, expected",
+    [
+        ("text", " ", "empty"),
+        ("text", "a" * 100_000, "up to 20,000 characters"),
+        ("text", "<script>alert(1)</script> 😀", "😀"),
+        ("min_length", 40, "more than max_length"),
+        ("frequent_words", -1, "frequent_words"),
+    ],
+    ids=["empty", "long", "markup", "lengths", "negative"],
+)
+def test_odd_input_gives_text_or_a_message(form, name, value, expected):
+    form.controls[name].value = value
+    assert expected in form.answer.value and "<script" not in form.answer.value
 
 
-def test_the_recipe_table_lists_what_differs_and_nothing_else():
-    rows = {row["Setting"]: row for row in recipe_table("rush2015").rows}
-    assert (rows["optimizer"]["paper"], rows["optimizer"]["cpu"]) == ("sgd", "adam")
-    assert "window" not in rows
+def test_the_review_form_follows_its_controls():
+    form = Explaining({"committed": "denil2014"})
+    form.text.value = "A wonderful, superb film. I loved it. It is set in Rome."
+    assert "Positive" in form.answer.value and "2 of 3" in form.answer.value
+    form.top.value = 1
+    assert "1 of 3" in form.answer.value
+    form.text.value = ""
+    assert "empty" in form.answer.value
 
 
-def test_every_setting_is_explained():
-    for chapter in chapters():
-        assert all(row["Meaning"] for row in settings_table(get_paper(chapter).recipe).rows)
+@pytest.mark.parametrize("attended", [True, False])
+def test_a_reader_gets_the_session_s_models_and_papermill_nothing(attended, trained, monkeypatch):
+    kernel = SimpleNamespace(get_parent=lambda: {"content": {"allow_stdin": attended}})
+    monkeypatch.setattr(widgets, "get_ipython", lambda: SimpleNamespace(kernel=kernel))
+    job = SimpleNamespace(paper=get_paper("rush2015"))
+    box = playground(SimpleNamespace(jobs=[job], records=[read_record(trained())]))
+    assert (box is not None) == attended
+    if attended:
+        assert list(box.children[0].options.values()) == [trained(), "rush2015"]

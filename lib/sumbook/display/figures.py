@@ -11,14 +11,12 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import rc_context, ticker
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sumbook.display.tables import Records, Sentence, published_unless
 from sumbook.papers import get_paper
 from sumbook.results.formats import html_block
 from sumbook.results.tables import setting
-from sumbook.runs.writer import Alignment
 
 CURVES = {
     "perplexity": "Validation perplexity",
@@ -31,7 +29,8 @@ CURVES = {
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure as a page shows it. It keeps a white ground, so that it reads in dark mode too."""
+    """A figure as a page shows it. It keeps a white ground, so that it reads in dark mode too.
+    On a narrow screen it scrolls sideways, since shrinking would make its labels illegible."""
 
     figure: Figure
     alt: str
@@ -40,10 +39,11 @@ class Picture:
     def _repr_html_(self) -> str:
         png = io.BytesIO()
         self.figure.savefig(png, format="png", dpi=150, facecolor="white")
+        width, encoded = self.figure.get_figwidth() * 96, base64.b64encode(png.getvalue()).decode()
         image = (
-            f'<img alt="{html.escape(self.alt)}" width="{self.figure.get_figwidth() * 96:.0f}" '
-            'class="dark-light" style="max-width:100%;height:auto;display:block" '
-            f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+            f'<div style="overflow-x:auto"><img alt="{html.escape(self.alt)}" width="{width:.0f}" '
+            f'class="dark-light" style="max-width:100%;min-width:{0.72 * width:.0f}px;height:auto;'
+            f'display:block" src="data:image/png;base64,{encoded}"></div>'
         )
         caption = f'<p style="font-size:0.9em;margin-top:0.5em">{html.escape(self.caption)}</p>'
         return html_block(image + caption * bool(self.caption))
@@ -107,28 +107,3 @@ def training_curves(
         figure.legend(*handles, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
     alt = f"{' and '.join(CURVES[n] for n in show)} against examples seen, for {', '.join(names)}."
     return Picture(figure, alt, f"{caption} {at}".strip())
-
-
-def draw_alignment(axes: Axes, alignment: Alignment, label: str = "Attention") -> None:
-    table = pd.DataFrame(alignment.weights.numpy(), alignment.summary, alignment.source)
-    sns.heatmap(
-        table,
-        vmin=0,
-        cmap="Blues",
-        linewidths=0.5,
-        xticklabels=True,
-        yticklabels=True,
-        cbar_kws={"label": label},
-        ax=axes,
-    )
-    axes.set(xlabel="Source", ylabel="Summary")
-    axes.tick_params(axis="y", rotation=0)
-
-
-def heat_map(alignment: Alignment, caption: str = "") -> Picture:
-    """A row for each summary word, and a column for each source word."""
-    with canvas(7.5, 1.6 + 0.26 * len(alignment.summary)) as figure:
-        draw_alignment(figure.subplots(), alignment)
-    peaks = (alignment.source[j] for j in alignment.weights.argmax(dim=-1))
-    pairs = ", ".join(f"“{word}” on “{peak}”" for word, peak in zip(alignment.summary, peaks))
-    return Picture(figure, f"Heat map of attention. It is highest for {pairs}.", caption)

@@ -1,18 +1,24 @@
 """What the additions of Nallapati et al. do to a sentence."""
 
-import html
 from collections.abc import Sequence
 
-from IPython.display import HTML
+import torch
 
 from sumbook.display.examples import sample_rows
-from sumbook.display.widgets import shaded
-from sumbook.results.formats import Cell, Table, html_block
+from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.stories import MARKS, MODEL_WRITTEN, Story, attention, shown_texts, story
+from sumbook.results.formats import Cell, Table
 from sumbook.runs.pointing import pointed_words
 from sumbook.runs.writer import Writer
 from sumbook.text.features import WordFeatures
 from sumbook.text.tagger import tag
 from sumbook.text.tokenize import tokenize
+
+RARE_NAMES = (  # model-written
+    "A strong earthquake shook the island of Sumbawa on Friday, damaging houses.",
+    "Heavy rain closed the harbour of Torshavn on Monday, officials said.",
+    "Farmers in Karnataka began a strike on Tuesday over the price of turmeric.",
+)
 
 
 def feature_table(text: str) -> Table:
@@ -32,17 +38,51 @@ def feature_table(text: str) -> Table:
     return Table(f"The features of “{text}” IDF is from the sample here.", list(rows[0]), rows)
 
 
-def copied_words(writer: Writer, texts: Sequence[str]) -> HTML:
-    """Each text and its summary, with the words that the pointer wrote marked."""
-    blocks = []
-    for text in texts:
-        source = writer.read(text)
-        summary, batch = writer.own_summary(source)
-        marks = [-float(pointed) for pointed in pointed_words(writer, batch)[0]]
-        line = shaded(summary, marks, writer.vocabulary)
-        blocks.append(f"<p>{html.escape(text)}<br>→ <b>{line}</b></p>")
-    note = (
-        "<p><small>Model-written stories, and the committed model's headlines. Orange words were "
-        "pointed at, and underlined words are outside the vocabulary.</small></p>"
+@torch.no_grad()
+def switching(writer: Writer, text: str, top: int = 3) -> Story:
+    """At each word of the model's summary: the switch, and the likeliest actions of each kind."""
+    network, source = writer.network.eval(), writer.read(text)
+    summary, batch = writer.own_summary(source)
+    candidates = network.shortlist.for_each_input(batch.source, writer.recipe.frequent_words)
+    generate, point = network.actions(network.read(batch), candidates)
+    assert point is not None
+    listed = writer.vocabulary.decode(candidates.words[0].tolist(), source.words)
+    pointed, weights = pointed_words(writer, batch)[0], attention(writer, batch)
+
+    def likeliest(log_p: torch.Tensor, words: Sequence[str]) -> list[tuple[str, float]]:
+        best = log_p.exp().topk(min(top, len(words)))
+        return [(words[i], p) for i, p in zip(best.indices.tolist(), rounded(best.values))]
+
+    steps = [
+        {
+            "word": word,
+            "pointed": bool(pointed[t]),
+            "switch": rounded(point[0, t].exp().sum()),
+            "attention": rounded(weights[t]),
+            "generate": likeliest(generate[0, t], listed),
+            "point": likeliest(point[0, t], source.words),
+        }
+        for t, word in enumerate(summary)
+    ]
+    return {**story(writer, text), "steps": steps}
+
+
+def switch_figure(writer: Writer) -> Interactive:
+    stories = [switching(writer, text) for text in (*RARE_NAMES, *shown_texts()[:3])]
+    stories.sort(key=lambda found: not any(step["pointed"] for step in found["steps"]))
+    words = ", ".join(
+        f"“{step['word']}” {step['switch']:.0%}{' (copied)' * step['pointed']}"
+        for step in stories[0]["steps"]
     )
-    return HTML(html_block("".join(blocks) + note))
+    return Interactive(
+        "switch",
+        "Generate, or point?",
+        {"stories": stories},
+        f"A headline, with the switch's probability of pointing at each word: {words}.",
+        "Point at a headline word, or use the slider. The panels give each branch's share and its "
+        "likeliest actions, before the search applies its rules. Notice where the switch opens: it "
+        "was taught to point only at words outside the vocabulary, so a known word is generated "
+        "even when it comes from the source. Single actions compete, and the search may bar "
+        "<unk>, so a word can be copied when pointing has under half of the probability. "
+        f"{MODEL_WRITTEN} {MARKS}",
+    )

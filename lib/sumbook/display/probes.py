@@ -1,16 +1,16 @@
-"""The probes of Lopyrev (2015), as tables, a widget and a figure."""
+"""The probes of Lopyrev (2015), as tables and figures."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 import seaborn as sns
 
 from sumbook.display.examples import sample_rows
 from sumbook.display.figures import Picture, canvas
-from sumbook.display.widgets import gallery, panel, shaded
+from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.stories import MODEL_WRITTEN, SHOWN, story
 from sumbook.results.formats import Cell, Table
 from sumbook.results.record import Record, load_records
 from sumbook.runs import saved
@@ -42,20 +42,37 @@ def committed_record() -> Record:
     return next(r for r in load_records() if r.run.weights == weights and not r.run.trained)
 
 
-def unit_gallery(writer: Writer, stories: int = 3) -> widgets.VBox:
-    sources = [writer.read(row["source"]) for row in sample_rows()[:stories]]
-    units = attention_units(writer, sources)
-    every = np.concatenate(units)
-    mean, spread = every.mean(axis=0), every.std(axis=0)
+def unit_explorer(writer: Writer, classes: Sequence[dict[str, Any]], count: int = 4) -> Interactive:
+    """Each attention unit on a few stories. `classes` is a record's study of the units."""
+    texts = [row["source"] for row in sample_rows()]
+    sources = [writer.read(text) for text in texts]
+    values = attention_units(writer, sources)
+    every, words = np.concatenate(values), [word for source in sources for word in source.words]
+    mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
 
-    def page(best: dict[str, Any]) -> widgets.HTML:
-        shades = (best["sign"] * ((u - mean) / spread)[:, best["unit"]] / 2 for u in units)
-        lines = (shaded(s.words, shade.clip(-1, 1).tolist()) for s, shade in zip(sources, shades))
-        return panel("".join(f"<p>{line}</p>" for line in lines))
+    def first_words(order: np.ndarray) -> list[str]:
+        return list(dict.fromkeys(words[i] for i in order))[:6]
 
-    study = committed_record().run.notes["attention_units"]
-    return gallery(
-        "Class", {f"{best['class']} (unit {best['unit']})": page(best) for best in study}
+    units = [
+        {"high": first_words(order[::-1]), "low": first_words(order)}
+        for order in every.argsort(axis=0).T
+    ]
+    shades = (((values[i] - mean) / spread / 3).clip(-1, 1).T for i in SHOWN[:count])
+    stories = [{**story(writer, texts[i]), "values": rounded(s, 2)} for i, s in zip(SHOWN, shades)]
+    ends = (
+        f"Unit {best['unit']}, the best for “{best['class']}”, is most extreme on: "
+        f"{', '.join(units[best['unit']]['high' if best['sign'] > 0 else 'low'][:3])}."
+        for best in classes
+    )
+    return Interactive(
+        "units",
+        "What each attention unit responds to",
+        {"stories": stories, "units": units, "classes": list(classes)},
+        f"Stories, shaded by one of {len(units)} units. {' '.join(ends)}",
+        "Pick a unit with the slider, the menu or the grid. Blue is above the unit's mean and "
+        "orange below, at full strength three standard deviations away. Notice whether a unit "
+        "marks single words, or switches on and stays on for a phrase. Means and extremes are "
+        f"over {len(texts)} stories. {MODEL_WRITTEN}",
     )
 
 

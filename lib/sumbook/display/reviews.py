@@ -3,76 +3,94 @@
 import html
 from typing import Any
 
-import ipywidgets as widgets
-
-from sumbook.corpora.pairs import encode
 from sumbook.corpora.store import SAMPLE, Row, load_split
-from sumbook.display.figures import Picture, canvas, draw_alignment
-from sumbook.display.widgets import WIDE, gallery, panel, shaded, stepper
-from sumbook.errors import UserError
+from sumbook.display.interactive import Interactive
+from sumbook.display.stories import name_of
 from sumbook.results.formats import Cell, Table
 from sumbook.runs.reader import LABELS, Reader
-from sumbook.runs.writer import Writer
-from sumbook.saliency.summaries import source_scores
 
 
 def sample_reviews() -> list[Row]:
     return load_split(SAMPLE, "test", "labels").rows
 
 
+def in_pieces(found: dict[str, Any]) -> list[list[tuple[str, float]]]:
+    """Each sentence that `explain` returns, as it was typed: its words, each with its score over
+    the review's best, and what lies between them."""
+    sentences = found["sentences"]
+    best = max(word["score"] for sentence in sentences for word in sentence["words"]) or 1
+    split = []
+    for sentence in sentences:
+        text, done = sentence["text"], 0
+        pieces: list[tuple[str, float]] = []
+        for word in sentence["words"]:
+            pieces += (
+                (text[done : word["start"]], 0),
+                (word["text"], round(word["score"] / best, 2)),
+            )
+            done = word["start"] + len(word["text"])
+        split.append([piece for piece in [*pieces, (text[done:], 0)] if piece[0]])
+    return split
+
+
 def highlighted(found: dict[str, Any]) -> str:
     """What `explain` returns, as HTML: a line for each sentence, after its score."""
     sentences = found["sentences"]
-    best = max(word["score"] for sentence in sentences for word in sentence["words"]) or 1
     lines = [
         f"<b>{found['label'].capitalize()}</b>, with probability {found['probability']:.3f}. "
         f"Sentences kept: {sum(s['selected'] for s in sentences)} of {len(sentences)}."
     ]
-    for sentence in sentences:
-        text, done = sentence["text"], 0
-        parts: list[str] = []
-        for word in sentence["words"]:
-            parts += html.escape(text[done : word["start"]]), _word(word, best)
-            done = word["start"] + len(word["text"])
-        bar, weight = ("#e69f00", 700) if sentence["selected"] else ("transparent", 400)
+    for sentence, pieces in zip(sentences, in_pieces(found)):
+        words = "".join(
+            f'<span style="background:rgb(30 144 230/{0.65 * heat:.2f})">{html.escape(text)}</span>'
+            for text, heat in pieces
+        )
+        bar, weight = ("#e68c00", 700) if sentence["selected"] else ("transparent", 400)
         lines.append(
             f'<div style="display:flex;gap:.7em;margin:.2em 0;padding-left:.5em;'
             f'border-left:5px solid {bar};font-weight:{weight}">'
             f'<span style="flex:none;font-variant-numeric:tabular-nums">{sentence["score"]:.2f}'
-            f"</span><span>{''.join(parts)}{html.escape(text[done:])}</span></div>"
+            f"</span><span>{words}</span></div>"
         )
     return "".join(lines)
 
 
-def _word(word: dict[str, Any], best: float) -> str:
-    return shaded([word["text"]], [word["score"] / best]).replace("padding:0.1em;", "", 1)
+def every_extract(reader: Reader, text: str) -> dict[str, Any]:
+    """A review's scores and, for each m, its extract and the network's label for that alone."""
+
+    def label(found: dict[str, Any]) -> dict[str, Any]:
+        return {"label": found["label"], "probability": round(found["probability"], 4)}
+
+    whole, extracts = reader.explain(text), []
+    for m in range(1, len(whole["sentences"]) + 1):
+        sentences = reader.explain(text, m)["sentences"]
+        alone = reader.explain(" ".join(s["text"] for s in sentences if s["selected"]))
+        extracts.append({"kept": [s["selected"] for s in sentences], **label(alone)})
+    scored = [
+        {"score": round(sentence["score"], 3), "pieces": pieces}
+        for sentence, pieces in zip(whole["sentences"], in_pieces(whole))
+    ]
+    return {"name": name_of(text), **label(whole), "sentences": scored, "extracts": extracts}
 
 
-def try_it(reader: Reader, count: int = 6) -> widgets.VBox:
-    """The sample's first test reviews, with a slider for the extract's size."""
-    pages = {}
-    for row in sample_reviews()[:count]:
-        extracts = [panel(highlighted(reader.explain(row["text"], m))) for m in (1, 2, 3, 4)]
-        pages[" ".join(row["text"].split()[:6]) + " …"] = stepper("Sentences", extracts)
-    return gallery("Review", pages)
-
-
-def live(reader: Reader) -> widgets.VBox:
-    """Explains what the reader types. Needs a running kernel."""
-    text = widgets.Textarea(sample_reviews()[0]["text"], description="Review", rows=5, layout=WIDE)
-    top, answer = widgets.IntSlider(2, min=1, max=10, description="Sentences"), panel("")
-
-    def update(change: object = None) -> None:
-        try:
-            content = highlighted(reader.explain(text.value, top.value))
-        except UserError as error:
-            content = html.escape(str(error))
-        answer.value = panel(content).value
-
-    for control in (text, top):
-        control.observe(update, "value")
-    update()
-    return widgets.VBox([text, top, answer])
+def saliency_figure(reader: Reader, count: int = 8) -> Interactive:
+    rows = sample_reviews()
+    spread = rows[:: len(rows) // count][:count]
+    reviews = [every_extract(reader, row["text"]) for row in spread]
+    scores = " ".join(
+        f"{sentence['score']:.2f}: “{''.join(text for text, _ in sentence['pieces'])}”"
+        for sentence in reviews[0]["sentences"]
+    )
+    return Interactive(
+        "saliency",
+        "A review, by sentence and by word",
+        {"reviews": reviews},
+        f"A review, shaded by saliency. Its sentences score {scores}",
+        "Orange is a sentence's saliency, and blue a word's. Raise m, and notice whether opinion "
+        "enters the extract before plot does, and how soon the extract alone earns the whole "
+        "review's label. The two shadings need not agree, since a sentence's score is not a sum "
+        "of its words' scores. The reviews are model-written, and new to the model.",
+    )
 
 
 def worst_reviews(reader: Reader, count: int = 3) -> Table:
@@ -95,25 +113,3 @@ def worst_reviews(reader: Reader, count: int = 3) -> Table:
         "network finds least probable."
     )
     return Table(caption, list(lines[0]), lines, wrap={"Review": 16, "Extract": 12})
-
-
-def beside_attention(writer: Writer, text: str, caption: str = "") -> Picture:
-    """A summarizer's attention, above the saliency of the same source words."""
-    attention = writer.align(text)
-    pair = encode(writer.read(text), attention.summary, writer.vocabulary, writer.features)
-    batch, saliency = writer.collate([pair]), attention._replace(weights=attention.weights.clone())
-    for t, row in enumerate(saliency.weights):
-        scores = source_scores(writer.network, batch, t)[0]
-        row.copy_(scores / scores.sum())
-
-    maps = {"Attention": attention, "Share of saliency": saliency}
-    with canvas(7.5, 2 + 0.5 * len(attention.summary)) as figure:
-        for axes, (label, alignment) in zip(figure.subplots(2, sharex=True), maps.items()):
-            draw_alignment(axes, alignment, label)
-            axes.label_outer()
-    peaks = "; ".join(
-        f"for “{word}”, “{attention.source[a.argmax()]}” and “{attention.source[s.argmax()]}”"
-        for word, a, s in zip(attention.summary, attention.weights, saliency.weights)
-    )
-    alt = f"Heat maps of attention and of saliency. Their strongest source words are: {peaks}."
-    return Picture(figure, alt, caption)

@@ -7,6 +7,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from sumbook.display.figures import Picture
 from sumbook.errors import UserError
 from sumbook.paths import BOOK
 
@@ -35,7 +36,7 @@ def mistakes_table(studies: list[Study]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(lines, orient="index").rename(columns=METRICS).round(2)
 
 
-def mistakes_figure(studies: list[Study]) -> Figure:
+def mistakes_figure(studies: list[Study]) -> Picture:
     """A row of panels for each baseline and a column for each metric, all on one scale."""
     with sns.axes_style("whitegrid"):
         heights = [len(study["mistakes"]) for study in studies]
@@ -61,4 +62,15 @@ def mistakes_figure(studies: list[Study]) -> Figure:
         grid[0, 0].set_xlim(left - room, right + room)
         figure.align_ylabels()
         figure.supxlabel("Wrong score less right score, in ROUGE points", fontsize=10)
-    return figure
+    largest = []
+    for study in studies:
+        truth = study["right"]["rouge1"]["score"]
+        moved = {name: wrong["rouge1"] - truth for name, wrong in study["mistakes"].items()}
+        worst = max(moved, key=lambda name: abs(moved[name]))
+        largest.append(f"{study['title']}: {worst}, {moved[worst]:+.2f}")
+    return Picture(
+        figure,
+        f"Bars for each mistake's effect. The largest on ROUGE-1 are: {'; '.join(largest)}.",
+        "The grey band is the right score's 95% interval. Notice the bars that reach beyond it: "
+        "those mistakes move a score by more than another draw of test rows would.",
+    )

@@ -1,89 +1,163 @@
-"""Widgets. All but `live` are worked out in advance, and so respond on a page with no kernel."""
+"""Widgets over the model that the reader has just trained. They need a running kernel."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import ipywidgets as widgets
+from IPython import get_ipython
 
+from sumbook.chapter.session import Session
 from sumbook.display.examples import sample_rows
+from sumbook.display.reviews import highlighted, sample_reviews
 from sumbook.errors import UserError
 from sumbook.results.formats import html_block
-from sumbook.runs.writer import Alignment, Writer
-from sumbook.text.vocabulary import Vocabulary
+from sumbook.runs.reader import Reader
+from sumbook.runs.writer import Writer
+from sumbook.search.settings import SearchSettings
 
-WIDE = {"width": "100%", "max_width": "40em"}
-
-
-def panel(content: str) -> widgets.HTML:
-    style = "line-height:1.7;font-size:1.1em"
-    return widgets.HTML(html_block(f'<div style="{style}">{content}</div>'))
-
-
-def gallery(label: str, pages: Mapping[str, widgets.Widget]) -> widgets.VBox:
-    """A menu that shows one of `pages`."""
-    menu = widgets.Dropdown(options=list(pages), description=label, layout=WIDE)
-    stack = widgets.Stack(list(pages.values()), selected_index=0)
-    widgets.jslink((menu, "index"), (stack, "selected_index"))
-    return widgets.VBox([menu, stack])
+LONGEST_TEXT = 20_000  # characters
+BEST_SHOWN = 3
+SLIDERS = {  # the least and most that each slider offers, unless a recipe has more
+    "beam": (1, 50),
+    "min_length": (0, 40),
+    "max_length": (1, 40),
+    "recombine": (0, 10),
+    "no_repeat": (0, 4),
+    "duc_length": (1, 40),
+}
+FEATURES = ("unigram", "bigram", "trigram", "reversal")
 
 
-def stepper(label: str, pages: Sequence[widgets.Widget]) -> widgets.VBox:
-    """A slider that shows one of `pages`."""
-    slider = widgets.IntSlider(max=len(pages) - 1, description=label, readout=False, layout=WIDE)
-    stack = widgets.Stack(pages, selected_index=0)
-    widgets.jslink((slider, "value"), (stack, "selected_index"))
-    return widgets.VBox([slider, stack])
+def playground(session: Session) -> widgets.Widget | None:
+    """Nothing where no one could use it, as under papermill, which allows a kernel no input."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    if kernel is None or not kernel.get_parent()["content"].get("allow_stdin"):
+        return None
+    chapter = session.jobs[0].paper.name
+    runs = [(record.run, record.folder) for record in session.records]
+    models: dict[str, str | Path] = {
+        f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": folder
+        for run, folder in sorted(
+            runs, key=lambda r: r[0].variant != session.jobs[0].paper.headline
+        )
+        if run.kind == "neural"
+    }
+    models["the committed model"] = chapter
+    return (Explaining if chapter == "denil2014" else Summarizing)(models).box
 
 
-def shaded(words: Sequence[str], weights: Sequence[float], known: Vocabulary | None = None) -> str:
-    """Words on a blue ground for weights up to 1, orange down to -1. A word that the vocabulary
-    lacks is underlined."""
-    spans = []
-    for word, weight in zip(words, weights):
-        colour = "86,180,233" if weight >= 0 else "230,159,0"
-        style = f"background:rgba({colour},{0.8 * abs(weight):.2f});padding:0.1em;border-radius:3px"
-        if known and word not in known.ids:
-            style += ";text-decoration:underline dotted"
-        spans.append(f'<span style="{style}">{html.escape(word)}</span>')
-    return " ".join(spans)
+class Form:
+    """A menu of models, a text box, further controls, and an answer that follows them all."""
 
+    def __init__(self, models: Mapping[str, str | Path], text: str):
+        self.controls: dict[str, widgets.Widget] = {}
+        self.answer, self.paused = widgets.HTML(), False
+        self.model = self.add("model", widgets.Dropdown, options=dict(models))
+        self.text = self.add("text", widgets.Textarea, value=text, rows=4)
 
-def written(alignment: Alignment, step: int, vocabulary: Vocabulary) -> str:
-    """The summary with one word marked, over the source as shaded by attention at that word."""
-    marks = [-float(i == step) for i in range(len(alignment.summary))]
-    weights = alignment.weights[step]
-    source = shaded(alignment.source, (weights / weights.max()).tolist(), vocabulary)
-    return f"<b>Summary</b><br>{shaded(alignment.summary, marks)}<br><b>Source</b><br>{source}"
+    def add(self, name: str, kind: Callable[..., widgets.Widget], **options: Any) -> widgets.Widget:
+        look = {
+            "style": {"description_width": "10em"},
+            "layout": {"width": "auto", "max_width": "45em"},
+        }
+        if "Slider" in kind.__name__:
+            options["continuous_update"] = False
+        control = self.controls[name] = kind(description=name, **look, **options)
+        control.observe(self.update, "value")
+        return control
 
+    @property
+    def box(self) -> widgets.VBox:
+        model, text, *others = self.controls.values()
+        return widgets.VBox([model, text, self.answer, *others])
 
-def try_it(writer: Writer, count: int = 6) -> widgets.VBox:
-    """The first rows of the sample's test split, with a slider that walks through each summary."""
-    pages = {}
-    for row in sample_rows()[:count]:
-        alignment = writer.align(row["source"])
-        steps = range(len(alignment.summary))
-        walk = stepper("Word", [panel(written(alignment, t, writer.vocabulary)) for t in steps])
-        pages[" ".join(row["source"].split()[:6]) + " …"] = walk
-    return gallery("Story", pages)
+    def respond(self) -> str:
+        raise NotImplementedError
 
-
-def live(writer: Writer) -> widgets.VBox:
-    """Summarizes what the reader types. Needs a running kernel."""
-    text = widgets.Textarea(sample_rows()[0]["source"], description="Text", rows=4, layout=WIDE)
-    beam = widgets.IntSlider(writer.recipe.beam, min=1, max=50, description="Beam")
-    lengths = writer.recipe.min_length, writer.recipe.max_length
-    words = widgets.IntRangeSlider(value=lengths, min=1, max=max(30, *lengths), description="Words")
-    answer = widgets.HTML()
-
-    def update(change: object = None) -> None:
-        settings = {"beam": beam.value, "min_length": words.lower, "max_length": words.upper}
+    def update(self, change: object = None) -> None:
+        if self.paused:
+            return
         try:
-            (summary,) = writer.decoding(settings).summarize([text.value])
+            if len(self.text.value) > LONGEST_TEXT:
+                raise UserError(f"This box takes up to {LONGEST_TEXT:,} characters.")
+            content = self.respond()
         except UserError as error:
-            summary = str(error)
-        answer.value = html_block(f"<b>{html.escape(summary)}</b>")
+            content = html.escape(str(error))
+        style = "line-height:1.6;min-height:7em"
+        self.answer.value = html_block(f'<div style="{style}">{content}</div>')
 
-    for control in (text, beam, words):
-        control.observe(update, "value")
-    update()
-    return widgets.VBox([text, beam, words, answer])
+
+class Summarizing(Form):
+    """A control for every search setting. Choosing a model sets them to its recipe."""
+
+    def __init__(self, models: Mapping[str, str | Path]):
+        super().__init__(models, sample_rows()[2]["source"])
+        self.load = cache(lambda model: Writer.load(model, "cpu"))
+        for name, (least, most) in SLIDERS.items():
+            self.add(name, widgets.IntSlider, min=least, max=most)
+        self.add("use duc_length", widgets.Checkbox, tooltip="Fix the length, as for DUC.")
+        self.add("length_penalty", widgets.FloatSlider, max=3, step=0.1)
+        self.add("no_unknown", widgets.Checkbox)
+        self.add("source_only", widgets.Checkbox)
+        self.add("frequent_words", widgets.IntText)
+        for feature in FEATURES:
+            tooltip = f"Of extractive_weights, the reward for each {feature}."
+            self.add(feature, widgets.FloatText, step=0.25, tooltip=tooltip)
+        for name in self.controls.keys() & SearchSettings.model_fields.keys():
+            self.controls[name].tooltip = SearchSettings.model_fields[name].description
+        self.controls["frequent_words"].tooltip += " 0 is the whole vocabulary."
+        self.model.unobserve(self.update, "value")
+        self.model.observe(self.reset, "value")
+        self.reset()
+
+    def reset(self, change: object = None) -> None:
+        recipe = self.load(self.model.value).recipe
+        values = recipe.model_dump(include=set(SearchSettings.model_fields))
+        values.update(zip(FEATURES, values.pop("extractive_weights")))
+        values["frequent_words"] = values["frequent_words"] or 0
+        self.paused = True
+        for name, value in values.items():
+            if hasattr(control := self.controls[name], "max"):
+                control.max = max(control.max, value)
+            control.value = value
+        self.paused = False
+        self.update()
+
+    def settings(self) -> dict[str, object]:
+        values = {name: control.value for name, control in self.controls.items()}
+        values["extractive_weights"] = [values[feature] for feature in FEATURES]
+        values["frequent_words"] = values["frequent_words"] or None
+        if values["use duc_length"]:
+            values["min_length"] = values["max_length"] = values["duc_length"]
+        return {name: values[name] for name in SearchSettings.model_fields}
+
+    def respond(self) -> str:
+        if not self.text.value.strip():
+            raise UserError("The text is empty. Type a sentence of news.")
+        writer = self.load(self.model.value).decoding(self.settings())
+        source = writer.read(self.text.value)
+        (found,) = writer.search([writer.pair(source)], n_best=BEST_SHOWN)
+        lines = [f"{html.escape(writer.text(h, source))} ({h.score:.2f})" for h in found]
+        read = " ".join(
+            html.escape(word) if word in writer.vocabulary.ids else f"<u>{html.escape(word)}</u>"
+            for word in source.words
+        )
+        return (
+            f"<b>{lines[0]}</b><br>{''.join(f'{line}<br>' for line in lines[1:])}"
+            f"<small>The best summaries, with their scores. The model read this, where unknown "
+            f"words are underlined: {read}{' (The rest was cut.)' * source.cut}</small>"
+        )
+
+
+class Explaining(Form):
+    def __init__(self, models: Mapping[str, str | Path]):
+        super().__init__(models, sample_reviews()[0]["text"])
+        self.load = cache(lambda model: Reader.load(model, "cpu"))
+        self.top = self.add("sentences", widgets.IntSlider, value=2, min=1, max=10)
+        self.update()
+
+    def respond(self) -> str:
+        return highlighted(self.load(self.model.value).explain(self.text.value, self.top.value))

@@ -1,0 +1,53 @@
+"""Figures' data from runs whose weights are not committed. `benchmarks/figure_data.py` makes it."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from sumbook.errors import UserError
+from sumbook.paths import BOOK
+from sumbook.results.record import Record
+from sumbook.stored import require_readable, write_whole
+
+FOLDER = BOOK / "figures"
+FORMAT = 1
+
+
+class Study(BaseModel):
+    format: Literal[1] = 1
+    record: str  # the id of the run's record
+    variant: str
+    scale: str
+    corpus: str
+    data: Any
+
+    @classmethod
+    def of(cls, record: Record, data: Any) -> "Study":
+        run = record.run
+        named = {"variant": run.variant, "scale": run.scale, "corpus": run.corpus}
+        return cls.model_validate({"record": record.id, "data": data, **named})
+
+
+def save_study(study: Study) -> None:
+    write_whole(FOLDER, {f"{study.variant}.json": f"{study.model_dump_json()}\n".encode()})
+
+
+def has_study(variant: str) -> bool:
+    return (FOLDER / f"{variant}.json").is_file()
+
+
+def load_study(variant: str) -> Study:
+    file = FOLDER / f"{variant}.json"
+    try:
+        fields = json.loads(file.read_bytes())
+        require_readable(file, fields["format"], FORMAT)
+        return Study.model_validate(fields)
+    except (OSError, ValueError, KeyError, TypeError):
+        raise UserError(f"{file} is missing or damaged. See benchmarks/figure_data.py.") from None
+
+
+def provenance(*studies: Study) -> str:
+    settings = dict.fromkeys(f"scale {study.scale} on {study.corpus}" for study in studies)
+    records = ", ".join(f"{study.record} ({study.variant})" for study in studies)
+    return f"Trained at {' or '.join(settings)}; record{'s' * (len(studies) > 1)} {records}."
