@@ -32,7 +32,7 @@ SUMMARIES = {
         "Wind drives forest fires toward village near Athens, forcing firefighter evacuations"
     ),
     "A fair paraphrase": (
-        "People told to quit their homes while crews struggle with a gale-fanned wildfire in Greece"
+        "People told to quit their homes as crews keep fighting Greece's gale-fanned wildfire"
     ),
 }
 
