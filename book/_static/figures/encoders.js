@@ -8,7 +8,7 @@ function expectation(model, summary, t, most) {
   const chance = p < 0.001 ? "under 0.1%" : percent(p, 1);
   return html(
     "div",
-    { class: "sb-panel" },
+    { class: "sb-panel", style: { "border-top": `4px solid ${model.colour}` } },
     html("b", {}, model.name),
     html("p", { class: "sb-note" }, model.reads),
     likely,

@@ -3,6 +3,7 @@
 import torch
 
 from sumbook.corpora.pairs import read_target
+from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.stored import load_study, provenance
 from sumbook.display.stories import MODEL_WRITTEN, Story, attention, forced, shown_rows, story
@@ -46,8 +47,9 @@ def encoders_figure() -> Interactive:
     stories = []
     for each in zip(*(study.data for study in studies)):
         models = [
-            {"name": name, "reads": reads, **{k: found[k] for k in ("likely", "right", "own")}}
-            for (name, reads), found in zip(ENCODERS.values(), each)
+            {"name": name, "reads": reads, "colour": colour(variant)}
+            | {k: found[k] for k in ("likely", "right", "own")}
+            for (variant, (name, reads)), found in zip(ENCODERS.items(), each)
         ]
         shared = {k: each[-1][k] for k in ("name", "source", "unknown", "summary", "attention")}
         stories.append({**shared, "models": models})

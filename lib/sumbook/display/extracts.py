@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import seaborn as sns
 
+from sumbook.display.colours import BASELINE, LESSER, MAIN
 from sumbook.display.figures import Picture, canvas
 from sumbook.display.tables import Records, published_unless
 from sumbook.errors import UserError
@@ -27,6 +28,7 @@ METHODS = {
     "random": "Random",
     "first_last": "First and last",
 }
+HUES = {"convnet": MAIN["denil2014"], "word2vec": LESSER[1], "bayes": LESSER[2], "random": BASELINE}
 SIZES = {str(m): f"{m} sentences" for m in COUNTS} | {f"{p}pct": f"{p}%" for p in PERCENTS}
 INTERVALS = "Ours have 95% intervals, over reviews and over any seeds."
 
@@ -78,19 +80,19 @@ class Extracts:
         return self._beside_paper("Naive Bayes accuracy (%) at each size; ≈ is the paper's.", rows)
 
     def size_figure(self, caption: str = "") -> Picture:
-        whole, colours = self.score("whole"), sns.color_palette("colorblind")
+        whole = self.score("whole")
         axes_of = {"Sentences kept": (COUNTS, ""), "Share of sentences kept (%)": (PERCENTS, "pct")}
         with canvas(7.5, 3.8) as figure:
             panels = figure.subplots(1, 2, sharey=True)
             for axes, (label, (sizes, unit)) in zip(panels, axes_of.items()):
                 axes.axhline(whole.score, color="0.3", linestyle="--", label="Whole review")
                 axes.axhspan(whole.low, whole.high, color="0.3", alpha=0.12, linewidth=0)
-                for method, colour, marker in zip(AT_EVERY_SIZE, colours, "osD^"):
+                for method, marker in zip(AT_EVERY_SIZE, "osD^"):
                     found = [self.score(f"{method}_{size}{unit}") for size in sizes]
                     y, low, high = zip(*((f.score, f.low, f.high) for f in found))
-                    style = {"color": colour, "marker": marker, "label": METHODS[method]}
+                    style = {"color": HUES[method], "marker": marker, "label": METHODS[method]}
                     sns.lineplot(x=sizes, y=y, legend=False, ax=axes, **style)
-                    axes.fill_between(sizes, low, high, color=colour, alpha=0.2, linewidth=0)
+                    axes.fill_between(sizes, low, high, color=HUES[method], alpha=0.2, linewidth=0)
                 axes.set(xlabel=label, ylabel="Naive Bayes accuracy (%)", xticks=sizes)
             handles = panels[0].get_legend_handles_labels()
             figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)

@@ -13,8 +13,8 @@ import seaborn as sns
 from matplotlib import rc_context, ticker
 from matplotlib.figure import Figure
 
+from sumbook.display.colours import colour
 from sumbook.display.tables import Records, Sentence, published_unless
-from sumbook.papers import get_paper
 from sumbook.results.formats import html_block
 from sumbook.results.tables import setting
 
@@ -58,12 +58,6 @@ def canvas(width: float, height: float) -> Iterator[Figure]:
         yield figure
 
 
-def colours(chapter: str) -> dict[str, tuple[float, float, float]]:
-    """One colour for each variant of a chapter, safe for colour-blind readers."""
-    variants = get_paper(chapter).variants
-    return dict(zip(variants, sns.color_palette("colorblind", len(variants))))
-
-
 def training_curves(
     chapter: str,
     records: Records = None,
@@ -83,14 +77,19 @@ def training_curves(
     if points.empty:
         return Sentence(f"{at} No network was trained, so there are no curves.")
     points["perplexity"] = np.exp(points["valid_loss"])
-    names, known = list(dict.fromkeys(points["variant"])), colours(chapter)
-    palette = {name: known.get(name, (0.3, 0.3, 0.3)) for name in names}
+    names, variants = (
+        list(dict.fromkeys(points["variant"])),
+        {s.label: s.run.variant for s in at.own},
+    )
+    palette = {name: colour(variants[name]) for name in names}
+    dashes = {name: "" if name == variants[name] else (3, 2) for name in names}  # a changed recipe
     show = [name for name in show if name in points]
 
-    with canvas(7.5, 3.4) as figure:
+    columns = min(len(names), 4 if max(map(len, names)) <= 20 else 2)
+    with canvas(7.5, 3.2 + 0.22 * -(-len(names) // columns)) as figure:
         panels = figure.subplots(1, len(show), squeeze=False)[0]
         for axes, name in zip(panels, show):
-            style = {"hue": "variant", "style": "variant", "markers": True, "dashes": False}
+            style = {"hue": "variant", "style": "variant", "markers": True, "dashes": dashes}
             sns.lineplot(
                 points,
                 x="examples",
@@ -104,6 +103,6 @@ def training_curves(
             axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
             axes.get_legend().remove()
         handles = panels[0].get_legend_handles_labels()
-        figure.legend(*handles, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
+        figure.legend(*handles, loc="outside upper center", ncols=columns, frameon=False)
     alt = f"{' and '.join(CURVES[n] for n in show)} against examples seen, for {', '.join(names)}."
     return Picture(figure, alt, f"{caption} {at}".strip())

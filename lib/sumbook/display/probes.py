@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from sumbook.display.colours import BASELINE, colour
 from sumbook.display.examples import sample_rows
 from sumbook.display.figures import Picture, canvas
 from sumbook.display.interactive import Interactive, rounded
@@ -82,9 +83,10 @@ def unit_figure() -> Picture:
     table = study.rename(columns={"auc": "trained", "untrained_auc": "untrained"}).melt(
         "class", ["trained", "untrained"], var_name="Network"
     )
+    hues = {"trained": colour(CHAPTER), "untrained": BASELINE}
     with canvas(6.5, 3.4) as figure:
         axes = figure.subplots()
-        sns.barplot(table, x="value", y="class", hue="Network", ax=axes)
+        sns.barplot(table, x="value", y="class", hue="Network", palette=hues, ax=axes)
         axes.set(xlim=(0.5, 1), ylabel="", xlabel="Held-out area under the curve (0.5 is chance)")
         sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False)
     rows = study.to_dict("records")
