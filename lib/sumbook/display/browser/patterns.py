@@ -37,7 +37,8 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
     def node(kind: str, value: Any, flags: int) -> str:
         match kind:
             case "LITERAL" | "RANGE":
-                return _characters(*(value if kind == "RANGE" else (value, value)), flags)
+                first, last = value if kind == "RANGE" else (value, value)
+                return _characters(first, last, flags)
             case "NOT_LITERAL":
                 return _any_but(node("LITERAL", value, flags))
             case "CATEGORY":
