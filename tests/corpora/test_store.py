@@ -41,7 +41,8 @@ def test_the_hash_is_that_of_one_fixed_form_of_the_rows(load):
         (b'{"source": "a", "targets": []}', "line 1: expected a row like"),
         (b'{"source": "a", "targets": [1]}', "line 1: expected a row like"),
         (b'{"text": "a", "label": 1}', "line 1: expected a row like"),
-        (ROW.encode("utf-16"), "as UTF-8"),
+        (ROW.encode("utf-16"), "not UTF-8"),
+        (b"[" * 100_000, "line 1: not JSON"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(load, content, message):

@@ -1,6 +1,7 @@
 import pytest
 
 import sumbook
+from sumbook.corpora.identity import KNOWN
 from sumbook.errors import UserError
 from sumbook.results.record import read_record
 from sumbook.runs.evaluate import evaluate
@@ -11,6 +12,7 @@ REPEATED = {"overrides", "curve", "stopped_early", "seed", "weights", "data", "v
 @pytest.fixture(autouse=True)
 def corpora(add_corpus, toy, tmp_path, monkeypatch):
     add_corpus("mine", train=toy, valid=toy[:2], test=toy)
+    monkeypatch.delitem(KNOWN, "duc2004")
     add_corpus("duc2004", test=[(source, summary, "another") for source, summary in toy])
     monkeypatch.chdir(tmp_path)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import sumbook
+from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.reviews import Review
 from sumbook.results.paper import load_paper
 from sumbook.results.record import read_record
@@ -52,6 +53,7 @@ def root(tmp_path_factory):
     write(root / "movie_rationales", valid=planted(10, 3), test=planted(20, 4))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUMBOOK_DATA", str(root))
+        patch.delitem(KNOWN, "movie_rationales")
         train(root / "run", "planted")
     return root
 

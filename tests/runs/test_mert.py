@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.store import Split
 from sumbook.runs.job import Job
 from sumbook.runs.mert import best_weights, feature_counts, tune, tuning_split
@@ -54,9 +55,10 @@ def test_tuning_raises_rouge_where_copying_pays(untrained, toy):
     assert quality(tune(writer, split)) > quality((0, 0, 0, 0))
 
 
-def test_duc2003_tunes_only_a_real_gigaword_model(add_corpus, toy, tmp_path):
-    add_corpus("gigaword", train=toy, valid=toy, test=toy)
-    job = Job.checked("rush2015", "abs-plus", "cpu", tmp_path / "run", corpus="gigaword")
+def test_duc2003_tunes_only_a_real_gigaword_model(add_corpus, toy, tmp_path, monkeypatch):
+    monkeypatch.delitem(KNOWN, "duc2003")
+    add_corpus("gigaword-toy", train=toy, valid=toy, test=toy)
+    job = Job.checked("rush2015", "abs-plus", "cpu", tmp_path / "run", corpus="gigaword-toy")
     valid = job.split("valid")
     assert tuning_split(job, valid) == valid
     add_corpus("duc2003", test=toy)

@@ -21,10 +21,13 @@ from sumbook.errors import UserError
 CHECKSUMS = "checksums.txt"
 
 
-def cache_folder() -> Path:
+def cache_root() -> Path:
     named = os.environ.get("SUMBOOK_CACHE")
-    root = Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook")
-    return root / "prepared"
+    return Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook")
+
+
+def cache_folder() -> Path:
+    return cache_root() / "prepared"
 
 
 def cached(

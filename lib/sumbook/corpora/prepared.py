@@ -17,7 +17,8 @@ import numpy as np
 
 from sumbook.corpora.cache import cached
 from sumbook.corpora.pairs import Pair, TextSettings, Tokens, encode, read_source, read_target
-from sumbook.corpora.store import Row, canonical, file_hash, read_rows, require
+from sumbook.corpora.rows import Row, canonical, file_hash, read_rows
+from sumbook.corpora.store import require
 from sumbook.corpora.texts import Texts, TextsWriter, append, mapped
 from sumbook.errors import UserError
 from sumbook.paths import PACKAGE
@@ -27,8 +28,8 @@ from sumbook.text.vocabulary import Vocabulary
 VERSION = 1
 # An edit to any of these may change what is stored, so their text is part of an entry's key.
 CODE = (
-    *(f"corpora/{name}.py" for name in ("prepared", "texts", "pairs", "store")),
-    *(f"text/{name}.py" for name in ("tokenize", "features", "tagger")),
+    *(f"corpora/{name}.py" for name in ("prepared", "texts", "pairs", "rows")),
+    *(f"text/{name}.py" for name in ("lines", "tokenize", "features", "tagger")),
 )
 APPLIED_LATER = {"vocabulary", "target_vocabulary", "min_count"}
 ROWS_AT_ONCE = 128

@@ -1,36 +1,22 @@
-"""Finding and reading corpora.
+"""Finding corpora. A corpus is a folder of `train`, `valid` and `test` files."""
 
-A corpus is a folder of `train`, `valid` and `test` files in JSON Lines, gzipped or not. A row is
-`{"source": str, "targets": [str, ...]}` for summaries, or `{"text": str, "label": int}` for
-labelled documents.
-"""
-
-import gzip
 import hashlib
-import io
-import json
 import os
-import zlib
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
 
 import platformdirs
 
+from sumbook.corpora.cache import cache_root
+from sumbook.corpora.identity import KNOWN, MANIFEST, Manifest, content_of, damaged
+from sumbook.corpora.rows import SPLITS, Row, Task, canonical, read_rows
 from sumbook.errors import UserError, did_you_mean
-
-Row = dict[str, Any]
-Task = Literal["summaries", "labels"]
 
 SAMPLE = "sample"
 SAMPLE_FOLDER = Path(__file__).parent / "sample"
-ROW_FORMS = {
-    "summaries": '{"source": "...", "targets": ["..."]}',
-    "labels": '{"text": "...", "label": 0}',
-}
-SORTED_KEYS = json.JSONEncoder(sort_keys=True)
+UNVERIFIED = "-unverified"  # ends the name of a corpus that lacks a known corpus's rows
+HOLDS = {"summaries": "summaries", "labels": "labelled documents"}
 
 
 @dataclass(frozen=True)
@@ -51,50 +37,90 @@ class Split:
         return digest.hexdigest()
 
 
-def canonical(row: Row) -> bytes:
-    """A row as it is hashed."""
-    return SORTED_KEYS.encode(row).encode() + b"\n"
-
-
-def file_hash(file: Path) -> str:
-    """SHA-256 of a file's bytes, which is far quicker to find than that of its rows."""
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise UserError(f"Cannot read {file}: {error.strerror}.") from None
-
-
 def data_folder() -> Path:
-    """The folder that holds the corpora. It may be read-only."""
+    """The first place to look for a corpus. It may be read-only."""
     named = os.environ.get("SUMBOOK_DATA")
     return Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook") / "data"
 
 
-def split_file(corpus: str, split: str, task: Task = "summaries") -> Path | None:
-    """The file that holds a split, if this machine has it."""
-    folder = SAMPLE_FOLDER / task if corpus == SAMPLE else data_folder() / corpus
+def spare_folder() -> Path:
+    """The second place, which takes new corpora when SUMBOOK_DATA cannot."""
+    return cache_root() / "data"
+
+
+def folder_of(corpus: str) -> Path | None:
+    folders = (root / corpus for root in (data_folder(), spare_folder()))
+    return next((folder for folder in folders if _is_corpus(folder)), None)
+
+
+def _is_corpus(folder: Path) -> bool:
+    return os.path.isfile(folder / MANIFEST) or any(file_in(folder, split) for split in SPLITS)
+
+
+def file_in(folder: Path, split: str) -> Path | None:
     files = (folder / f"{split}{suffix}" for suffix in (".jsonl.gz", ".jsonl"))
-    return next((file for file in files if file.is_file()), None)
+    return next((file for file in files if os.path.isfile(file)), None)
 
 
 def available() -> list[str]:
-    return [SAMPLE, *sorted({file.parent.name for file in data_folder().glob("*/*.jsonl*")})]
+    folders = [*data_folder().glob("[!.]*"), *spare_folder().glob("[!.]*")]
+    return [SAMPLE, *sorted({folder.name for folder in folders if _is_corpus(folder)} - {SAMPLE})]
+
+
+def split_file(corpus: str, split: str, task: Task = "summaries") -> Path | None:
+    """The file that holds a split, if this machine has it. Other rows under a known name do not
+    count."""
+    file = _intact_file(corpus, split, task)
+    return file if file and is_as_named(corpus, split, file) else None
+
+
+def _intact_file(corpus: str, split: str, task: Task) -> Path | None:
+    folder = SAMPLE_FOLDER / task if corpus == SAMPLE else folder_of(corpus)
+    return intact_file(folder, split) if folder else None
+
+
+def intact_file(folder: Path, split: str) -> Path | None:
+    """A split's file, which must agree with the folder's manifest if there is one."""
+    file, manifest = file_in(folder, split), Manifest.read(folder)
+    if manifest and split in manifest.splits:
+        if not file:
+            raise damaged(folder / f"{split}.jsonl.gz", "is missing")
+        if content_of(file) != manifest.splits[split]:
+            raise damaged(file, f"does not hold the rows that {MANIFEST} lists")
+    return file
+
+
+def is_as_named(corpus: str, split: str, file: Path) -> bool:
+    if corpus not in KNOWN:
+        return True
+    expected = KNOWN[corpus].splits.get(split)
+    return expected is not None and expected.admits(content_of(file))
 
 
 def require(corpus: str, split: str, task: Task = "summaries") -> Path:
     """The file that holds a split, or an error that says how to get it."""
-    if file := split_file(corpus, split, task):
+    folder = None if corpus == SAMPLE else folder_of(corpus)
+    manifest = folder and (Manifest.read(folder) or KNOWN.get(corpus))
+    if manifest and manifest.task != task:
+        raise UserError(
+            f"The corpus {corpus!r} holds {HOLDS[manifest.task]}, and this needs {HOLDS[task]}."
+        )
+    file = _intact_file(corpus, split, task)
+    if file and is_as_named(corpus, split, file):
         return file
-    folder = data_folder() / corpus
+    if file:
+        raise UserError(
+            f"{file} does not hold the rows of {corpus}'s {split} split, so it cannot be reported "
+            f"under that name. Rename its folder, to {corpus}{UNVERIFIED} say, and use that name."
+        )
     files = f"{split}.jsonl.gz or {split}.jsonl"
-    if corpus in available():
+    if folder:
         raise UserError(f"The corpus {corpus!r} has no {split} split: {folder} lacks {files}.")
+    how = f"fetch {corpus}` gets it, or says how" if corpus in KNOWN else "import` makes a corpus"
     raise UserError(
-        f"The corpus {corpus!r} is not on this machine.{did_you_mean(corpus, available())} Put its "
-        f"splits, such as {files}, in {folder}, one {ROW_FORMS[task]} a line, or set SUMBOOK_DATA "
-        f"to the folder that holds {corpus}/. The guide's page on corpora says where each comes "
-        f"from. Found here: {', '.join(available())}."
+        f"The corpus {corpus!r} is not on this machine.{did_you_mean(corpus, available())} "
+        f"`sumbook data {how}. Or put {files} in {data_folder() / corpus}, or set SUMBOOK_DATA to "
+        f"the folder that holds {corpus}/. Found here: {', '.join(available())}."
     )
 
 
@@ -102,47 +128,3 @@ def load_split(
     corpus: str, split: str, task: Task = "summaries", limit: int | None = None
 ) -> Split:
     return Split(corpus, split, list(read_rows(require(corpus, split, task), task, limit)))
-
-
-def read_rows(
-    file: Path,
-    task: Task,
-    limit: int | None = None,
-    on_progress: Callable[[float], None] = lambda share: None,
-) -> Iterator[Row]:
-    """A file's rows, or its first `limit`. `on_progress` is told what share has been read."""
-    rows = 0
-    try:
-        with file.open("rb") as raw:
-            size = file.stat().st_size
-            stream = gzip.GzipFile(fileobj=raw) if file.suffix == ".gz" else raw
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as lines:
-                for number, line in enumerate(lines, 1):
-                    if line.strip():
-                        yield _parse(line, task, file, number)
-                        rows += 1
-                        if rows == limit:
-                            break
-                        if rows % 256 == 0:
-                            on_progress(max(raw.tell() / size, rows / limit if limit else 0))
-    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-        raise UserError(f"Cannot read {file} as UTF-8 JSON Lines: {error}") from None
-    if not rows:
-        raise UserError(f"{file} has no rows.")
-    on_progress(1.0)
-
-
-def _parse(line: str, task: Task, file: Path, number: int) -> Row:
-    try:
-        row = json.loads(line)
-    except json.JSONDecodeError as error:
-        advice = f"Each line must be one whole row, like {ROW_FORMS[task]}."
-        raise UserError(f"{file}, line {number}: not JSON ({error.msg}). {advice}") from None
-    match task, row:
-        case "summaries", {"source": str(), "targets": [_, *_] as targets} if all(
-            isinstance(target, str) for target in targets
-        ):
-            return row
-        case "labels", {"text": str(), "label": 0 | 1}:
-            return row
-    raise UserError(f"{file}, line {number}: expected a row like {ROW_FORMS[task]}.")

@@ -1,0 +1,167 @@
+"""List corpora, fetch a public one, or import your own.
+
+examples:
+  sumbook data list
+  sumbook data fetch gigaword-35k
+  sumbook data import my-news stories.csv
+"""
+
+import argparse
+import contextlib
+import signal
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sumbook.corpora.rows import SPLITS
+
+if TYPE_CHECKING:
+    from sumbook.corpora.importing.corpus import Report
+    from sumbook.corpora.saving import Saved
+
+LIST = """Show the corpora on this machine, and the public ones that are not.
+
+example:
+  sumbook data list
+"""
+FETCH = """Download a public corpus, and check that it has the book's rows.
+
+Its terms are shown first. If its rows differ, it is kept as CORPUS-unverified.
+
+examples:
+  sumbook data fetch imdb
+  sumbook data fetch gigaword-35k --from ggw_data.zip
+"""
+IMPORT = """Make a corpus of summaries or of labelled documents from your own files.
+
+Files are UTF-8 JSON Lines, CSV or TSV, Parquet, or parallel text (train.src with train.tgt),
+gzipped or not. A file with train, valid or test in its name is that split. Missing splits are
+held out of the training rows.
+
+examples:
+  sumbook data import my-news stories.csv
+  sumbook data import my-news train.src train.tgt test.src test.tgt
+  sumbook data import my-reviews reviews.csv --target-column stars --positive 4 5 --negative 1 2
+"""
+HEADLINE_WORDS = 100, 25  # the text and summary that the recipes are made for, at most
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    _, fetching, importing = parsers = [
+        actions.add_parser(
+            name,
+            help=text.partition("\n")[0],
+            description=text,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        for name, text in (("list", LIST), ("fetch", FETCH), ("import", IMPORT))
+    ]
+    for each, action in zip(parsers, (_list, _fetch, _import)):
+        each.set_defaults(action=action)
+
+    add = fetching.add_argument
+    add("name", metavar="CORPUS", help="one that `sumbook data list` shows")
+    add(
+        "--from",
+        dest="files",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        action="extend",
+        help="the download, if you already have it",
+    )
+
+    add = importing.add_argument
+    add("name", metavar="NAME", help="what to call the corpus")
+    add("files", metavar="FILE", type=Path, nargs="+", help="files, or a folder of them")
+    add("--source-column", metavar="C", help="the column of texts")
+    add(
+        "--target-column",
+        metavar="C",
+        action="append",
+        help="the column of summaries or labels; repeat it for several references",
+    )
+    for side in ("positive", "negative"):
+        add(f"--{side}", metavar="LABEL", nargs="+", action="extend", help=f"the {side} labels")
+    add("--split", choices=SPLITS, help="put every row in this split, whatever the files say")
+    add("--seed", metavar="N", type=int, default=1, help="for the splits that are made (1)")
+    for each in (fetching, importing):
+        each.add_argument("--replace", action="store_true", help="replace a corpus of that name")
+
+
+def run(args: argparse.Namespace) -> None:
+    with _tidy_on_sigterm():
+        args.action(args)
+
+
+@contextlib.contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _list(args: argparse.Namespace) -> None:
+    from sumbook.corpora.listing import listing
+
+    print("\n".join(listing()))
+
+
+def _fetch(args: argparse.Namespace) -> None:
+    from sumbook.corpora.fetching.corpus import fetch
+
+    _announce(fetch(args.name, args.files or [], args.replace, _say))
+
+
+def _import(args: argparse.Namespace) -> None:
+    from sumbook.corpora.importing.columns import Wanted
+    from sumbook.corpora.importing.corpus import Options, import_corpus
+    from sumbook.corpora.importing.report import describe
+
+    columns = Wanted(args.source_column, args.target_column or ())
+    labels = args.positive or (), args.negative or ()
+    options = Options(columns, args.split, *labels, args.seed, args.replace)
+    saved, report = import_corpus(args.name, args.files, options)
+    print("\n".join(describe(report, args.seed)))
+    saved.notes.extend(_advice(saved, report))
+    _announce(saved)
+
+
+def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
+    import numpy as np
+
+    from sumbook.corpora.identity import KNOWN
+    from sumbook.scoring.protocols import protocol_for
+
+    if saved.name in KNOWN:
+        return
+    if (train := report.splits.get("train")) is None:
+        yield "With no training rows, it serves only for scoring. --split train changes that."
+    if saved.manifest.task == "labels":
+        return
+    if (protocol := protocol_for(saved.name)) != "gigaword":
+        yield f"Its name starts with {protocol}, so runs score it by the {protocol} protocol."
+    elif train is not None:
+        medians = np.median(train["source_words"]), np.median(train["target_words"])
+        if any(median > most for median, most in zip(medians, HEADLINE_WORDS)):
+            yield (
+                f"By default a model reads {HEADLINE_WORDS[0]} tokens and writes a headline. For "
+                "whole documents and longer summaries, give the corpus a name that starts with "
+                "cnndm, or override max_source_words, max_target_words and max_length."
+            )
+
+
+def _announce(saved: "Saved") -> None:
+    for note in saved.notes:
+        _say(f"Note: {note}")
+    sizes = ", ".join(f"{c.rows:,} {split}" for split, c in saved.manifest.splits.items())
+    print(f"{saved.name} ({sizes}) is in {saved.folder}")
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""From a public corpus's own archive to a corpus."""

@@ -1,0 +1,103 @@
+"""Where each corpus is published, and on what terms."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sumbook.corpora.fetching import layouts, reuters
+from sumbook.corpora.fetching.download import Link
+from sumbook.corpora.fetching.layouts import Splits
+from sumbook.corpora.fetching.row_lists import key
+from sumbook.corpora.rows import Row
+
+
+def _shuffled(splits: Splits) -> Splits:
+    return {split: sorted(rows, key=key) for split, rows in splits.items()}
+
+
+@dataclass(frozen=True)
+class Source:
+    terms: str
+    links: Sequence[Link]
+    read: Callable[[Sequence[Path]], Splits]
+    # These matter only to a corpus that has lists of rows.
+    spellings: Callable[[Row], Iterable[Row]] = lambda row: [row]
+    if_rows_are_missing: Callable[[Splits], Splits] = _shuffled
+    subset_of: str | None = None  # a subset keeps the rows that were found instead
+
+
+HUB = "https://huggingface.co/datasets"
+CNNDM = f"{HUB}/abisee/cnn_dailymail/resolve/96df5e686bee6baa90b8bee7c28b81fa3fa6223d/3.0.0"
+GIGAWORD = Source(
+    "The text derives from English Gigaword (LDC2011T07, LDC2012T21), which the Linguistic Data "
+    "Consortium licenses for a fee. The MIT licence on the download's page does not come from the "
+    "LDC. Cite Rush et al. (2015).",
+    # A checksum is published only for another copy of this file, so the rows are checked instead.
+    [Link(f"{HUB}/Harvard/gigaword/resolve/main/data/ggw_data.zip")],
+    layouts.gigaword,
+)
+SOURCES = {
+    "gigaword": GIGAWORD,
+    "gigaword-35k": replace(GIGAWORD, spellings=layouts.gigaword_spellings, subset_of="gigaword"),
+    "reuters21578": Source(
+        "Copyright Reuters Ltd, and distributed for research purposes only. Cite it as "
+        '"Reuters-21578, Distribution 1.0".',
+        [
+            Link(
+                "https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/"
+                "reuters21578.tar.gz",
+                "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
+            )
+        ],
+        reuters.stories,
+        reuters.spellings,
+        reuters.by_rule,
+    ),
+    "cnndm": Source(
+        "The articles are the work of CNN and the Daily Mail. The download's page gives Apache-2.0 "
+        "for version 1.0.0, and this is version 3.0.0. Cite Hermann et al. (2015) and See et al. "
+        "(2017).",
+        [
+            *(Link(f"{CNNDM}/train-0000{shard}-of-00003.parquet") for shard in range(3)),
+            Link(f"{CNNDM}/validation-00000-of-00001.parquet"),
+            Link(
+                f"{CNNDM}/test-00000-of-00001.parquet",
+                "04e322d2634a96dba76bf9a6294fbbe48e0b36abeae43f13d86ba2c3bebffe4e",
+            ),
+        ],
+        layouts.cnndm,
+    ),
+    "imdb": Source(
+        "No licence is stated, and the reviews are their writers' work. Its makers ask that you "
+        "cite Maas et al. (2011).",
+        [
+            Link(
+                "http://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz",
+                "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe",
+            )
+        ],
+        layouts.imdb,
+    ),
+    "movie_rationales": Source(
+        "No licence is stated, and the reviews are their writers' work. Cite Pang and Lee (2004), "
+        "Zaidan et al. (2007) and DeYoung et al. (2020).",
+        [
+            Link(
+                "http://www.eraserbenchmark.com/zipped/movies.tar.gz",
+                "66e18d4e6c9df9e9f5544572b0bfe92a39673f74ecbfc3859b46cedb2f5b2dee",
+            )
+        ],
+        layouts.movies,
+    ),
+}
+DUC = (
+    "NIST releases DUC only under a signed agreement: see https://duc.nist.gov/data.html. "
+    "DUC/setup.sh in the repository facebookarchive/NAMAS turns NIST's archives into a folder "
+    "with input.txt and task1_ref0.txt to task1_ref3.txt. Then run `sumbook data import {} FOLDER`."
+)
+NOT_FETCHED = {
+    "duc2003": DUC.format("duc2003"),
+    "duc2004": DUC.format("duc2004"),
+    "cnndm-25k": "It was drawn from a third party's tokenized copy, so the official download "
+    "cannot rebuild it. `sumbook data fetch cnndm` gets the whole corpus.",
+}

@@ -1,0 +1,94 @@
+"""Which columns hold the text, and its summary or label."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sumbook.errors import UserError, did_you_mean
+
+SOURCES = ("source", "article", "document", "text", "review", "src", "body", "content")
+REFERENCES = ("targets", "references", "summaries")  # a list here is several references
+LABELS = ("label", "labels", "sentiment")
+TARGETS = ("target", "highlights", "summary", "title", "headline", "abstract", "tgt")
+TARGETS_OR_LABELS = (*TARGETS, *REFERENCES, *LABELS)
+# If several pairs of columns would do, and only one of them is here, it is taken.
+USUAL = {
+    *(("source", name) for name in ("target", "targets")),
+    *(("article", name) for name in ("highlights", "abstract")),
+    *(("text", name) for name in ("title", "headline", "summary", "label")),
+    ("document", "summary"),
+}
+SPLIT = "split"
+
+
+def plain(name: str) -> str:
+    return " ".join(name.replace("\ufeff", "").casefold().split())
+
+
+class Columns(NamedTuple):
+    """Names in their `plain` form."""
+
+    source: str
+    targets: tuple[str, ...]
+    split: str | None
+
+    @property
+    def names(self) -> list[str]:
+        return [self.source, *self.targets, *filter(None, [self.split])]
+
+    def positions(self, header: Sequence[str], place: str) -> list[int]:
+        names = [plain(name) for name in header]
+        for name in self.names:
+            if name not in names:
+                raise UserError(f"{place}: {name!r} is missing. Found: {_listed(header)}.")
+            if names.count(name) > 1:
+                raise UserError(f"{place}: two columns are named {name!r}. Rename one.")
+        return [names.index(name) for name in self.names]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that the user named."""
+
+    source: str | None = None
+    targets: Sequence[str] = ()
+
+    def pairs(self, header: Sequence[str]) -> list[tuple[str, tuple[str, ...]]]:
+        """Each (source, targets) that a header offers."""
+        names, named = {plain(name) for name in header}, tuple(map(plain, self.targets))
+        sources = [plain(self.source)] if self.source else SOURCES
+        targets = [named] if named else [(name,) for name in TARGETS_OR_LABELS]
+        found = [
+            (source, chosen)
+            for source, chosen in itertools.product(sources, targets)
+            if source not in chosen and {source, *chosen} <= names
+        ]
+        usual = [(source, chosen) for source, chosen in found if (source, *chosen) in USUAL]
+        return usual or found
+
+    def among(self, header: Sequence[str], place: str) -> Columns:
+        names = [plain(name) for name in header]
+        pairs = self.pairs(header)
+        if len(pairs) == 1:
+            return Columns(*pairs[0], SPLIT if SPLIT in names else None)
+        advice = "with --source-column and --target-column"
+        if pairs:
+            either = " or ".join(f"{source}/{'+'.join(targets)}" for source, targets in pairs)
+            raise UserError(f"{place}: the columns could be {either}. Choose {advice}.")
+        for name in filter(None, [self.source, *self.targets]):
+            if plain(name) not in names:
+                hint = did_you_mean(name, names)
+                raise UserError(f"{place}: no column {name!r}.{hint} Found: {_listed(header)}.")
+        raise UserError(
+            f"{place}: found no column of texts beside one of summaries or labels, among "
+            f"{_listed(header)}. Name them {advice}. A table needs a header, such as text,title."
+        )
+
+
+def shown(value: str) -> str:
+    return repr(value if len(value) <= 40 else value[:37] + "...")
+
+
+def _listed(header: Sequence[str]) -> str:
+    return ", ".join([*map(shown, header[:20]), *["..."] * (len(header) > 20)]) or "nothing"

@@ -1,0 +1,117 @@
+"""CSV and TSV, as spreadsheets and scripts save them."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sumbook.corpora.importing.columns import Columns, Wanted, plain
+from sumbook.corpora.importing.entries import Entry, Table, entry
+from sumbook.errors import UserError
+from sumbook.text.lines import MAX_LINE, read_lines, too_long
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50  # lines
+LONGEST_HEADER = 100_000  # characters
+
+
+def read_delimited(path: Path, wanted: Wanted) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE))  # `rows` keeps a lower one
+    sheet = _find_header(path, wanted)
+    columns = wanted.among(sheet.header, sheet.place(sheet.header_line))
+    if sheet.separator == "\t" and _quotes_are_text(sheet):
+        sheet = replace(sheet, quoted=False)
+    how = "" if sheet.quoted else "; quotation marks are read as text"
+    return Table.of(str(path), columns, _entries(sheet, columns), how)
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    path: Path
+    separator: str
+    header: list[str]
+    header_line: int
+    quoted: bool = True
+
+    def place(self, line: int) -> str:
+        return f"{self.path}, line {line}"
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The first line and the cells of each row that is not blank."""
+        start, size = self.header_line + 1, 0
+
+        def lines() -> Iterator[str]:
+            nonlocal size
+            for line in itertools.islice(read_lines(self.path), self.header_line, None):
+                if (size := size + len(line) + 1) > MAX_LINE + 1:
+                    raise too_long(f"{self.place(start)}, perhaps for want of a closing quote")
+                yield line + "\n"
+
+        reader = _reader(lines(), self.separator, self.quoted)
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    yield start, cells
+                start, size = self.header_line + reader.line_num + 1, 0
+        except csv.Error as error:
+            raise UserError(
+                f"{self.place(start)}: a quoted cell is not closed as it should be ({error}). "
+                'Inside one, write " as "".'
+            ) from None
+
+
+def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = True):  # type: ignore[no-untyped-def]
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict
+    )
+
+
+def _find_header(path: Path, wanted: Wanted) -> _Sheet:
+    """The first line that names the columns, under any separator. Titles may stand above it."""
+    separators, tried = SEPARATORS, []
+    lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    for number, line in itertools.islice(lines, HEADER_WITHIN):
+        if hint := re.fullmatch(r'"?sep=([^"\s]|\t)"?[,;\s]*', line, re.IGNORECASE):  # for Excel
+            separators = hint[1]
+            continue
+        for separator in separators:
+            cells = next(_reader([line[:LONGEST_HEADER]], separator, strict=False))
+            tried.append(_Sheet(path, separator, cells, number))
+            if wanted.pairs(cells):
+                return tried[-1]
+    if not tried:
+        raise UserError(f"{path} is empty.")
+    named = (sheet for sheet in tried if sum(bool(cell.strip()) for cell in sheet.header) > 1)
+    return next(named, tried[0])  # the likeliest, for the message
+
+
+def _quotes_are_text(sheet: _Sheet) -> bool:
+    """Spreadsheets quote the cells of a TSV file, and most scripts do not. It is the second kind
+    if each line is a whole row, and reading it as the first kind fails or joins lines."""
+    lines = 0
+    for _, cells in replace(sheet, quoted=False).rows():
+        if len(cells) != len(sheet.header):
+            return False
+        lines += 1
+    try:
+        return lines != sum(len(cells) == len(sheet.header) for _, cells in sheet.rows())
+    except UserError:
+        return True
+
+
+def _entries(sheet: _Sheet, columns: Columns) -> Iterator[Entry]:
+    positions = columns.positions(sheet.header, sheet.place(sheet.header_line))
+    header = [plain(name) for name in sheet.header]
+    width = 1 + max(index for index, name in enumerate(header) if name)
+    for line, cells in sheet.rows():
+        if len(cells) < width or any(map(str.strip, cells[len(header) :])):
+            raise UserError(
+                f"{sheet.place(line)}: {len(cells)} cell{'s' * (len(cells) > 1)}, but the header "
+                f"has {width}. A cell that holds {sheet.separator!r} or a line break needs "
+                "quotation marks."
+            )
+        if not all(len(cell) < 200 and plain(cell) == name for cell, name in zip(cells, header)):
+            yield entry(sheet.place(line), columns, [cells[index] for index in positions])

@@ -1,0 +1,44 @@
+"""An import, in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sumbook.corpora.importing.corpus import Report
+from sumbook.corpora.importing.splitting import overlaps
+
+
+def describe(report: Report, seed: int) -> Iterator[str]:
+    yield from (f"Read {line}" for line in report.read)
+    kept = sum(map(len, report.splits.values()))
+    yield f"Rows kept: {kept:,}. Dropped: {report.dropped.total():,}."
+    for reason, count in report.dropped.items():
+        where = f" (the first: {report.first[reason]})" if reason in report.first else ""
+        yield f"  {count:,} {reason}{where}"
+    for name, value in (("Positive", 1), ("Negative", 0)):
+        if labels := sorted(label for label, meant in report.labels.items() if meant == value):
+            yield f"{name}: {', '.join(labels)}"
+    if report.made:
+        yield f"Held out of the training rows with seed {seed}: {' and '.join(report.made)}."
+    if (test := report.splits.get("test")) is not None:
+        empty = int(((test["source_words"] == 0) | (test["target_words"] == 0)).sum())
+        if empty:
+            yield f"Test rows that lack a text or a summary, and are kept: {empty:,}."
+
+    last = "positive" if report.labels else "summary words"
+    yield f"\n{'':5}{'rows':>11}{'text words':>22}{last:>22}"
+    for split, rows in report.splits.items():
+        other = f"{rows['label'].mean():.0%}" if report.labels else _lengths(rows["target_words"])
+        yield f"{split:5}{len(rows):11,}{_lengths(rows['source_words']):>22}{other:>22}"
+    yield "Lengths are the median, then the range.\n"
+
+    shared = {pair: count for pair, count in overlaps(report.splits).items() if count}
+    for (later, earlier), count in shared.items():
+        total = len(report.splits[later])
+        yield f"Overlap: {count:,} of {total:,} {later} rows have a text that is also in {earlier}."
+    if not shared:
+        yield "Overlap between splits: none."
+
+
+def _lengths(words: np.ndarray) -> str:
+    return f"{np.median(words):,.0f} ({words.min():,} to {words.max():,})"
