@@ -2,7 +2,7 @@
 
 import contextlib
 import gzip
-import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -18,7 +18,7 @@ RATIO_FROM = 64 * 2**20  # a smaller file is harmless, however well it packs
 MAX_MEMBERS = 150_000  # IMDB has about 100,000
 MAX_READ = 16 * 2**20  # of one member that is read whole, or of one tar header
 
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error)
 
 
 class Budget:
@@ -46,6 +46,8 @@ def unpacking(path: Path, kind: str) -> Iterator[None]:
         yield
     except (*DAMAGE, EOFError, RuntimeError) as error:  # the last: encrypted, or nested too deeply
         raise UserError(f"{path} is cut off, damaged or not {kind} ({error}).") from None
+    except MemoryError:
+        raise UserError(f"{path} is too large to unpack.") from None
 
 
 def check_gzip(path: Path) -> None:
@@ -68,7 +70,9 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
         yield archive
 
 
-def tar_members(path: Path, pattern: Any, limit: int) -> Iterator[tuple[Any, bytes]]:
+def tar_members(
+    path: Path, pattern: re.Pattern[str], limit: int
+) -> Iterator[tuple[re.Match[str], bytes]]:
     """The match and the bytes of each file whose name a regular expression finds."""
     budget, total = Budget(path, limit), 0
     with unpacking(path, "a tar archive"), path.open("rb") as raw:

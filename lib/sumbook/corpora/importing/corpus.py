@@ -64,13 +64,14 @@ class _Import:
             kinds.setdefault(table.labelled, table.about)
             if len(kinds) > 1:
                 raise UserError(f"{kinds[True]} holds labels, but {kinds[False]} holds summaries.")
-            count = 0
+            count = whole = 0
             for entry in tqdm(table.entries, "reading", unit=" rows", delay=3, mininterval=2):
                 if entry.source or entry.targets:
                     self._add(entry, self.options.split or _split_of(entry) or named or "train")
                     count += 1
-            if not count:
-                raise UserError(f"{table.about} has no rows.")
+                    whole += bool(entry.source and entry.targets)
+            if not whole:
+                raise UserError(f"{table.about} has no rows with a text and its summary or label.")
             self.report.read.append(f"{table.about}: {count:,} row{'s' * (count > 1)}")
 
         places = {label: place for label, (_, place) in self.labels.items()}
@@ -112,9 +113,6 @@ class _Import:
             if len(rows):
                 report.splits[split] = rows
         report.dropped = +report.dropped
-        if not report.splits:
-            why = ", ".join(f"{count:,} {reason}" for reason, count in report.dropped.items())
-            raise UserError(f"No rows are left. Dropped: {why}.")
         if "train" not in report.splits:
             return
         needed = KNOWN[name].splits if name in KNOWN and "test" in report.splits else SPLITS

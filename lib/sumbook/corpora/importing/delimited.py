@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from sumbook.corpora.importing.columns import Columns, Wanted, plain
+from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Columns, Wanted, plain
 from sumbook.corpora.importing.entries import Entry, Table, entry
 from sumbook.errors import UserError
 from sumbook.text.lines import MAX_LINE, read_lines, too_long
@@ -62,8 +63,8 @@ class _Sheet:
             ) from None
 
 
-def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = True):  # type: ignore[no-untyped-def]
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = True) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict
     )
@@ -84,8 +85,12 @@ def _find_header(path: Path, wanted: Wanted) -> _Sheet:
                 return tried[-1]
     if not tried:
         raise UserError(f"{path} is empty.")
-    named = (sheet for sheet in tried if sum(bool(cell.strip()) for cell in sheet.header) > 1)
-    return next(named, tried[0])  # the likeliest, for the message
+    return max(tried, key=_likeness)  # for the message
+
+
+def _likeness(sheet: _Sheet) -> tuple[bool, bool]:
+    names = {plain(cell) for cell in sheet.header} - {""}
+    return len(names) > 1, not names.isdisjoint([*SOURCES, *TARGETS_OR_LABELS])
 
 
 def _quotes_are_text(sheet: _Sheet) -> bool:

@@ -51,11 +51,9 @@ def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[str | None, 
 def split_named(path: Path) -> str | None:
     """A shard with only a number for a name, such as test/0000.parquet, goes by its folder."""
     words = re.findall(r"[a-z]+", _name(path))
-    words = words if words[1:] or not _name(path)[0].isdigit() else [path.parent.name.lower()]
+    words = words if words[1:] or not _name(path)[:1].isdigit() else [path.parent.name.lower()]
     named = {SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES}
-    if len(named) > 1:
-        return None
-    return named.pop() if named else None
+    return named.pop() if len(named) == 1 else None
 
 
 def _name(path: Path) -> str:

@@ -12,8 +12,8 @@ NEGATIVE = {"0", "-1", "neg", "negative", "false", "no"}
 
 def label_of(text: str) -> str:
     """One spelling for "Positive" and "positive", and for "1", "+1" and "1.0"."""
-    number = re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2})?", text := plain(text))
-    return number[1] if number else text
+    number = re.fullmatch(r"[+-]?\d{1,6}([.,]\d+)?(e[+-]?\d+)?", text := plain(text))
+    return f"{float(text.replace(',', '.')):g}" if number else text
 
 
 def are_usual(labels: Mapping[str, str]) -> bool:
