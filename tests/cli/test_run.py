@@ -1,5 +1,6 @@
 """`sumbook run` and plain papermill, each with a real kernel, on a tiny chapter."""
 
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -101,3 +102,26 @@ def test_plain_papermill_stops_at_a_mistake(name, value, message):
     assert done.returncode != 0
     assert message in done.stderr
     assert last_outputs("out.ipynb") == []
+
+
+SLOW_TO_SAVE = """
+import os, signal, time
+from sumbook.training.signals import held_back
+with held_back() as signals:
+    os.kill(os.getppid(), signal.SIGTERM)
+    while not signals:
+        time.sleep(0.05)
+    time.sleep(3)  # by now Jupyter's usual wait would have ended in a second signal
+    if len(signals) == 1:
+        open("saved", "w").close()
+"""
+
+
+def test_sigterm_reaches_the_kernel_and_waits_for_it_to_save(tmp_path):
+    notebook = nbformat.read("tiny.ipynb", as_version=4)
+    notebook.cells[-1].source = SLOW_TO_SAVE
+    nbformat.write(notebook, "tiny.ipynb")
+    program = "from sumbook import cli, paths; paths.CHAPTERS = paths.Path(); cli.main()"
+    command = [sys.executable, "-c", program, "run", "tiny"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr) == (-signal.SIGTERM, "") and Path("saved").exists()

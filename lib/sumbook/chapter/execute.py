@@ -1,5 +1,6 @@
 """Executing a chapter through papermill."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
     """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
 
     A `UserError` in a cell is raised again here. The kernel shares this process's standard error.
+    Ctrl-C and SIGTERM interrupt the kernel, and wait for it to save.
     """
     executed.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -42,6 +44,9 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
         if error.ename == UserError.__name__:
             raise UserError(error.evalue) from None
         raise ChapterFailed(f"{error}\nThe notebook up to this cell is in {executed}.") from None
+    except KeyboardInterrupt:  # the kernel has saved and gone
+        logging.getLogger("asyncio").disabled = True  # or it reports the abandoned cell at length
+        raise
     except DeadKernelError:
         raise ChapterFailed(
             "The kernel died, perhaps for lack of memory. "

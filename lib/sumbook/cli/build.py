@@ -24,7 +24,7 @@ from pathlib import Path
 from sumbook import paths
 from sumbook.errors import UserError
 
-TOOLS = ("jupyter_book", "sphinx_external_toc", "onnx")  # the extra called `book`
+TOOLS = ("jupyter_book", "sphinx_external_toc", "onnx", "onnxruntime")  # the extra called `book`
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

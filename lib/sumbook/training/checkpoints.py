@@ -25,6 +25,10 @@ WORK_PER_SAVE = 50  # and at least this many times as long as the last took to w
 COUNTERS = ("setbacks", "in_a_row", "best_loss", "loss", "count")
 
 
+class _Saved(Exception):
+    """Leaves the loop, once a signal has had its checkpoint."""
+
+
 class NoCheckpoints:
     """For training that need not survive."""
 
@@ -57,7 +61,12 @@ class Checkpoints(NoCheckpoints):
         del content
         self.due = time.monotonic() + PERIOD
         with held_back(self.on_signal) as self.signals:
-            yield self.state
+            try:
+                yield self.state
+            except _Saved:
+                seen = self.state.history.examples
+                self.say(f"Saved after {seen:,} examples. The same command goes on from there.")
+                raise KeyboardInterrupt from None
 
     def on_signal(self, number: int) -> None:
         """A second Ctrl-C does not wait. torchrun repeats signals, so under it every one waits."""
@@ -69,10 +78,8 @@ class Checkpoints(NoCheckpoints):
         if stop or due or validated:
             self.save()
         if stop:
-            examples = self.state.history.examples
-            self.say(f"\nSaved after {examples:,} examples. The same command goes on from there.")
             distributed.for_any(True)  # none may leave before the leader has written
-            raise KeyboardInterrupt
+            raise _Saved
 
     def save(self) -> None:
         state, weights = self.state, tensors_of(self.model)

@@ -3,6 +3,7 @@
 import codecs
 import logging
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -72,6 +73,9 @@ def _torchrun() -> int:
         return 1
     except SignalException:
         return 130
+    finally:  # Jupyter goes on signalling, and torchrun's handler would raise during the exit
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
     return 0
 
 
