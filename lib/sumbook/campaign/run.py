@@ -19,6 +19,7 @@ from sumbook.paths import RESULTS, WEIGHTS
 from sumbook.results.publish import objections, publish
 from sumbook.results.record import Record, load_records, read_record
 from sumbook.runs.saved import CARD, MODEL, TENSORS
+from sumbook.stored import write_whole
 
 
 @dataclass
@@ -135,6 +136,6 @@ class Campaign:
         if before and (committed / CARD).is_file():
             run = json.loads((committed / CARD).read_bytes())["run"]
             if (run["variant"], run["weights"]) == (task.variant, before.run.weights):
-                for name in (TENSORS, CARD):
-                    shutil.copyfile(record.folder / MODEL / name, committed / name)
+                files = (record.folder / MODEL / name for name in (TENSORS, CARD))
+                write_whole(committed, {file.name: file.read_bytes() for file in files})
                 print(f"replaced the committed model of {task.chapter}", flush=True)

@@ -11,10 +11,8 @@ from sumbook.papers import get_paper
 from sumbook.results.paper import describe
 from sumbook.results.record import Record, Values, sha256
 from sumbook.results.systems import FITTED
+from sumbook.runs.resuming import AFTER_TRAINING
 from sumbook.scoring.summaries import protocol_for
-from sumbook.search.settings import SearchSettings
-
-AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
 
 
 @dataclass(frozen=True)

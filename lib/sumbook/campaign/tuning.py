@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sumbook.campaign.tasks import AFTER_TRAINING, Task, fingerprint
+from sumbook.campaign.tasks import Task, fingerprint
 from sumbook.papers import get_paper
 from sumbook.paths import RESULTS
 from sumbook.results.paper import load_paper
 from sumbook.results.record import Record
 from sumbook.results.tuning import Search, Trial, read_search, write_search
+from sumbook.runs.resuming import AFTER_TRAINING
 
 FACTORS = (0.5, 1, 2)
 SHORTER = 6  # a trial has this many times fewer examples than the run that it stands for

@@ -71,7 +71,6 @@ class Workers:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C is for the campaign, which then stops its runs
             )
         self.running.append(Running(task, self.free.pop(0), process))
 

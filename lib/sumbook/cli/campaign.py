@@ -10,7 +10,6 @@ example:
 
 import argparse
 import math
-import signal
 import sys
 from collections import Counter
 from pathlib import Path
@@ -117,6 +116,7 @@ def _carry_out(campaign: "Campaign", devices: list[str], minutes: float) -> None
 
     from sumbook.paths import PACKAGE
     from sumbook.results.provenance import checkout_state
+    from sumbook.training.signals import stopping_gently
 
     if checkout_state(PACKAGE)[1]:
         raise UserError(
@@ -124,14 +124,12 @@ def _carry_out(campaign: "Campaign", devices: list[str], minutes: float) -> None
             "your changes to lib/ and pyproject.toml first."
         )
     campaign.out.mkdir(parents=True, exist_ok=True)
-    for name in {"SIGTERM", "SIGHUP"} & set(signal.Signals.__members__):
-        if signal.getsignal(signal.Signals[name]) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(signal.Signals[name], signal.default_int_handler)
     try:
-        with FileLock(campaign.out / "lock", timeout=0):
-            campaign.run(devices, minutes)
+        with FileLock(campaign.out / "lock", timeout=0), stopping_gently():
+            try:
+                campaign.run(devices, minutes)
+            except KeyboardInterrupt:
+                print("Stopped. The same command carries on from here.", file=sys.stderr)
+                raise
     except Timeout:
         raise UserError(f"Another campaign is at work in {campaign.out}.") from None
-    except KeyboardInterrupt:
-        print("Stopped. The same command carries on from here.", file=sys.stderr)
-        raise

@@ -35,6 +35,10 @@ def claims_sentence(chapter: str, records: Records = None, *, scale: str | None 
     return Sentence(text)
 
 
+def all_claims(records: Records = None) -> scoreboard.Scoreboard:
+    return scoreboard.Scoreboard(published_unless(records))
+
+
 def say(chapter: str, template: str, records: Records = None) -> Sentence:
     """A sentence whose {abs.test.rouge1} and {claim 2} are filled in from the records."""
     return Sentence(prose.fill(chapter, template, published_unless(records)))

@@ -259,7 +259,7 @@ def _table(
         for row, figure in published:
             source = f"{figure.paper}, {figure.source}"
             row |= {column: str(figure), f"{column} source": f"{source} ({figure.tag})"}
-        notes.append(_sources([(str(row["System"]), figure) for row, figure in published]))
+        notes.append(sources_note([(str(row["System"]), figure) for row, figure in published]))
         if other_rows:
             notes.append(f"† On {theirs.label}: not what we score, so do not subtract.")
         if any(figure.tag == "recalled" for _, figure in published):
@@ -269,7 +269,7 @@ def _table(
     return Table(caption, columns, rows, list(dict.fromkeys(notes)), wrap={"System": 9})
 
 
-def _sources(published: Sequence[tuple[str, Figure]]) -> str:
+def sources_note(published: Sequence[tuple[str, Figure]]) -> str:
     """Which table each figure of a column is from."""
     rows: dict[str, list[str]] = {}
     for name, figure in published:

@@ -7,6 +7,7 @@ from typing import Final, Literal
 from sumbook.errors import UserError
 from sumbook.paths import RESULTS
 from sumbook.results.record import Stored
+from sumbook.stored import require_readable, write_whole
 
 FORMAT: Final = 1
 
@@ -34,11 +35,7 @@ def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None
         return None
     try:
         fields = json.loads(file.read_bytes())
-        if fields["format"] > FORMAT:
-            raise UserError(
-                f"{file} has format {fields['format']}, and this release reads up to {FORMAT}. "
-                "Upgrade sumbook."
-            )
+        require_readable(file, fields["format"], FORMAT)
         return Search.model_validate(fields)
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{file} is damaged. Delete it, and tune that chapter again.") from None
@@ -46,10 +43,7 @@ def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None
 
 def write_search(search: Search, root: Path = RESULTS) -> None:
     file = _file(search.chapter, search.scale, root)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    partial.write_text(search.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    partial.replace(file)
+    write_whole(file.parent, {file.name: f"{search.model_dump_json(indent=1)}\n".encode()})
 
 
 def _file(chapter: str, scale: str, root: Path) -> Path:

@@ -1,0 +1,169 @@
+"""The closing chapter's tables and figures. Each reads the published records, unless given some."""
+
+from itertools import pairwise
+
+from matplotlib import ticker
+
+from sumbook.campaign.costs import SIZES, Costs
+from sumbook.campaign.tasks import Published
+from sumbook.campaign.wanted import task_for, wanted
+from sumbook.choices import SCALES
+from sumbook.display.colours import colour
+from sumbook.display.figures import Picture, canvas
+from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.papers import get_paper
+from sumbook.results import comparison
+from sumbook.results.comparison import common_setting, full_name, scored, summarizers
+from sumbook.results.formats import Cell, Table
+from sumbook.results.paper import Selector, load_paper
+from sumbook.results.tables import duration
+
+LADDER = {
+    "The source as a bag of words": ("rush2015", "bow"),
+    "Attention": ("rush2015", "abs"),
+    "A recurrent decoder": ("chopra2016", "elman-abs-encoder"),
+    "Keys that know their neighbours and position": ("chopra2016", "ras-elman"),
+    "A recurrent encoder, and gates": ("nallapati2016", "words-lvt2k"),
+    "A pointer for unknown words": ("nallapati2016", "words-lvt2k-ptr"),
+    "A pointer for any word": ("free2026", "mixture"),
+}
+PREFIX = Selector(chapter="rush2015", variant="prefix")
+MARKERS = "osD^vP"
+
+
+def main_models() -> list[Selector]:
+    return [paper.systems[paper.headline.systems[0]] for paper in summarizers()]
+
+
+def every_system() -> list[Selector]:
+    papers = (get_paper(paper.chapter) for paper in summarizers())
+    return [
+        Selector(chapter=p.name, variant=v) for p in papers for v in [*p.systems, *p.pretrained]
+    ]
+
+
+def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
+    return comparison.leaderboard(common_setting(published_unless(records), scale), every_system())
+
+
+def best_sentence(records: Records = None) -> Sentence:
+    """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
+    at = common_setting(published_unless(records))
+    papers = [s for s in every_system() if load_paper(s.chapter).claims]
+    found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
+    if not (found := [system for system in found if system.has("valid", "rouge1")]):
+        return Sentence(f"No summarizer is run yet. {comparison.command_note(at.scale)}")
+    best = max(found, key=lambda system: system.score("valid", "rouge1").score)
+    ours = best.score("test", "rouge1")
+    theirs = comparison.published(Selector(chapter="rush2015", variant="abs-plus"))
+    assert theirs
+    relation = "Our interval spans"
+    if not ours.low <= theirs.value <= ours.high:
+        relation = "That is above" if ours.low > theirs.value else "That is below"
+    return Sentence(
+        f"Of the papers' variants that we have run, {best.label} ({load_paper(best.run.chapter).name}) "
+        f"has the best validation ROUGE-1. Trained on {best.run.data['train'].rows:,} pairs, it scores "
+        f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
+        f"{relation} the {theirs} that ABS+ reached with a hundred times the data ({theirs.paper}, "
+        f"{theirs.source})."
+    )
+
+
+def ladder(records: Records = None) -> Table:
+    rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in LADDER.values()]
+    steps = dict(zip(LADDER, [(None, rungs[0]), *pairwise(rungs)]))
+    return comparison.gains_table(common_setting(published_unless(records)), "Adds", steps)
+
+
+def controls(records: Records = None) -> Table:
+    """Each summarizer against itself without the changes for little data."""
+    steps: dict[str, tuple[Selector | None, Selector]] = {
+        paper.name: (control, Selector(chapter=paper.chapter, variant=control.variant))
+        for paper in summarizers()
+        if (control := paper.systems.get("control"))
+    }
+    return comparison.gains_table(common_setting(published_unless(records)), "Paper", steps)
+
+
+def learning_curves(records: Records = None) -> Picture | Sentence:
+    at = common_setting(published_unless(records))
+    curves = [(s, found) for s in main_models() if (found := comparison.by_training_size(at, s))]
+    rest = "The command for the smaller sizes is “sumbook campaign --only 'learning curve'”."
+    if not curves:
+        return Sentence(f"The learning curves are not run. {rest}")
+
+    told, quoted, full = [], [], SIZES["gigaword"].rows
+    with canvas(7, 4.4) as figure:
+        axes = figure.subplots()
+        for (selector, points), marker in zip(curves, MARKERS):
+            name, shade = full_name(selector.chapter, selector.label), colour(selector.variant)
+            scores, lows, highs = zip(*((p.score, p.low, p.high) for p in points.values()))
+            axes.vlines(list(points), lows, highs, color=shade, alpha=0.5)
+            axes.plot(list(points), scores, marker=marker, color=shade, label=name)
+            pairs = ", ".join(f"{point.score:.1f} at {rows:,}" for rows, point in points.items())
+            told.append(f"{name}, {pairs}")
+            # Nallapati et al. give a figure on these rows for their plain model alone.
+            paper = load_paper(selector.chapter)
+            for theirs in [paper.systems[system] for system in paper.headline.systems]:
+                if found := comparison.published(theirs):
+                    point = full, float(found.value)
+                    axes.plot(*point, marker=marker, color=shade, mfc="white", mew=1.6, ms=8)
+                    beside = {"xytext": (-9, 0), "textcoords": "offset points", "va": "center"}
+                    axes.annotate(f"{found.name}, published", point, ha="right", **beside)
+                    quoted.append(f"{found.name}, {found} ({found.paper}, {found.source})")
+                    break
+        if prefix := scored(at, PREFIX):
+            level = prefix.score("test", "rouge1").score
+            axes.axhline(level, color="0.45", ls=":", label="The first 75 characters")
+        axes.set(xscale="log", xlim=(3e3, 6e6), xlabel="Training pairs", ylabel="ROUGE-1 F1")
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+        figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+
+    caption = f"Filled marks are ours, at scale {at.scale}, with 95% intervals. "
+    caption += f"Hollow marks are published, on the same test rows: {'; '.join(quoted)}."
+    if short := [s.label for s in main_models() if len(comparison.by_training_size(at, s)) < 4]:
+        caption += f" Some sizes are not run for {', '.join(short)}. {rest}"
+    return Picture(figure, f"ROUGE-1 against training pairs. {'. '.join(told)}.", caption)
+
+
+def scales_table(records: Records = None) -> Table:
+    """The main models at each scale, or what one run would cost."""
+    records = list(published_unless(records))
+    costs, settings = Costs(records), [common_setting(records, scale) for scale in SCALES[1:]]
+    rows: list[dict[str, Cell]] = []
+    for selector in main_models():
+        row: dict[str, Cell] = {"System": full_name(selector.chapter, selector.label)}
+        for at in settings:
+            if system := scored(at, selector):
+                row[at.scale] = system.score("test", "rouge1")
+            else:
+                row[at.scale] = f"not run ({_about(costs.seconds(task_for(selector, at.scale)))})"
+        rows.append(row)
+    corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
+    caption = f"ROUGE-1 on the Gigaword test set, or the cost of one run. Trained on: {corpora}."
+    wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
+    return Table(caption, ["System", *SCALES[1:]], rows, [comparison.INTERVALS], wrap)
+
+
+def remaining_table(records: Records = None) -> Table:
+    """What `sumbook campaign` has still to do at each scale."""
+    records = list(published_unless(records))
+    costs, have = Costs(records), Published(records)
+    rows: list[dict[str, Cell]] = []
+    for scale in SCALES[1:]:
+        tasks = [task for task in wanted(scale) if task.scale == scale]
+        left = [costs.seconds(task) for task in tasks if not have.current(task)]
+        rows.append(
+            {
+                "Scale": scale,
+                "Records": f"{len(tasks) - len(left)} of {len(tasks)}",
+                "The rest": _about(sum(filter(None, left)) or None) if left else None,
+                "Command": f"sumbook campaign --scale {scale}",
+            }
+        )
+    caption = "The records that are in, and the time that the rest would take, one after another."
+    return Table(caption, list(rows[0]), rows, [costs.method], {"Command": 9})
+
+
+def _about(seconds: float | None) -> str:
+    return "cost unknown" if seconds is None else f"about {duration(seconds)}"
