@@ -11,7 +11,6 @@ from typing import Self
 import torch
 
 from sumbook.campaign.tasks import Task
-from sumbook.corpora.store import data_folder
 from sumbook.paths import PACKAGE
 from sumbook.training.devices import pick_device
 
@@ -58,9 +57,10 @@ class Workers:
     def start(self, task: Task, command: list[str], folder: Path) -> None:
         """On the device `free[0]`, with `folder` as the working folder."""
         code = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+        folders = ((name, os.environ.get(name)) for name in ("SUMBOOK_DATA", "SUMBOOK_CACHE"))
         environment = os.environ | {
             **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")},
-            "SUMBOOK_DATA": str(data_folder().resolve()),
+            **{name: str(Path(path).expanduser().resolve()) for name, path in folders if path},
             "PYTHONPATH": os.pathsep.join(code),
         }
         with (folder / LOG).open("wb") as log:
