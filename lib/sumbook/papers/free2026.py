@@ -59,7 +59,7 @@ PAPER = Paper(
     },
     pretrained={
         "t5-small": {
-            "examples": 3200,
+            "examples": 2400,  # about 14 minutes of one slow core
             "batch_size": 16,
             "validate_every": 800,
             "learning_rate": 0.0005,

@@ -125,6 +125,5 @@ def run_pretrained(job: Job) -> Record:
 
     size = sum(parameter.numel() for parameter in model.parameters())
     run = job.describe([train, scored[0]], parameters=size, seconds=job.seconds)
-    notes = {"pretrained": name, "revision": getattr(network.config, "_commit_hash", None)}
-    run = Run.model_validate(run.model_dump() | asdict(history) | {"notes": run.notes | notes})
+    run = Run.model_validate(run.model_dump() | asdict(history) | {"notes": {"pretrained": name}})
     return write_record(job.folder, run, evidence, outputs.get("test"))

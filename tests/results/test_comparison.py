@@ -1,0 +1,90 @@
+import re
+
+import pytest
+
+from sumbook.display import comparison as shown
+from sumbook.display.explorer import results_explorer
+from sumbook.results.comparison import by_training_size, common_setting
+from sumbook.results.paper import Selector, load_paper
+from sumbook.results.scoreboard import Scoreboard, claims_table
+from sumbook.scoring.signature import TestSet
+
+
+@pytest.fixture
+def run(make_record):
+    def make(variant, score, pairs=35_061, valid=None, **changes):
+        data = {"train": TestSet("gigaword-35k", "train", pairs, f"{pairs:064}")}
+        scores = {"rouge1": score, "rouge2": score / 2, "rougeL": score - 1}
+        return make_record(variant, scores, {"rouge1": valid or score}, data=data, **changes)
+
+    return make
+
+
+@pytest.fixture
+def records(run):
+    return [
+        run("bow", 18),
+        run("abs", 25, valid=40),
+        run("abs", 24, decoding={"beam": 1}),
+        run("abs", 20, 4400, overrides={"train_rows": 4400, "examples": 9}),
+        run("prefix", 23, kind="baseline"),
+        run("ras-elman", 31, chapter="chopra2016"),
+        run("abs", 35, scale="gpu"),
+    ]
+
+
+def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(records):
+    table = shown.leaderboard(records)
+    names = ["Chopra: ras-elman", "Rush: abs", "Rush: prefix", "Rush: bow"]
+    assert [row["System"] for row in table.rows] == names
+    assert [row["ROUGE-1"].score for row in table.rows] == [31, 25, 23, 18]
+    assert table.rows[1]["Paper R-1, R-2, R-L"] == "29.55 11.32 26.42"
+    assert "about 1%" in table.caption and re.search("Not run: .*t5-small", table.notes[-1])
+
+
+def test_the_best_variant_is_chosen_on_validation_data(records):
+    sentence = shown.best_sentence(records)
+    assert "abs (Rush" in sentence and "25.00" in sentence and "below the 29.76" in sentence
+
+
+def test_a_rung_s_gain_needs_both_runs(records):
+    first, second, third, fourth, *_ = shown.ladder(records).rows
+    assert "Gain" not in first and second["Gain"].score == pytest.approx(7)
+    assert third["ROUGE-1"] == fourth["Gain"] == "not run" and fourth["ROUGE-1"].score == 31
+
+
+def test_a_control_is_named_and_paired_with_its_model(records, run):
+    settings = load_paper("rush2015").systems["control"].recipe
+    settings = {name: None if value == "none" else value for name, value in settings.items()}
+    records.append(run("abs", 10, overrides=settings))
+    assert shown.controls(records).rows[0]["Gain"].score == pytest.approx(15)
+    assert "Rush: abs, no small-data changes" in str(results_explorer(records).data)
+
+
+def test_a_learning_curve_has_a_point_for_each_size(records):
+    points = by_training_size(common_setting(records), Selector(chapter="rush2015", variant="abs"))
+    assert {pairs: point.score for pairs, point in points.items()} == {4400: 20, 35_061: 25}
+    picture = shown.learning_curves(records)
+    assert "20.0 at 4,400" in picture.alt and "ABS, 29.55" in picture.caption
+    assert [s.label for s in common_setting(records).own if "train_rows" in s.label] == []
+
+
+def test_each_of_the_40_claims_links_to_its_row_in_its_chapter(records):
+    board, links = Scoreboard(records), 0
+    for paper in board.papers:
+        targets = re.findall(
+            r'id="(claim-\d+)"', claims_table(paper.chapter, records)._repr_html_()
+        )
+        found = re.findall(r'href="([^"]+)"', board.table(paper.chapter)._repr_html_())
+        assert found == [f"{paper.chapter}.html#{target}" for target in targets]
+        links += len(found)
+    assert links == 40 and str(board.tally().rows[-1]["Claims"]) == "40"
+    second = board.table("rush2015").rows[1]
+    assert [str(second[scale]) for scale in ("cpu", "gpu", "paper")] == ["held*", *["not run"] * 2]
+
+
+def test_with_no_records_everything_says_how_to_get_them():
+    for show in (shown.leaderboard, shown.best_sentence, shown.ladder, shown.learning_curves):
+        assert "sumbook campaign" in show([])._repr_html_()
+    assert {row["gpu"] for row in shown.scales_table([]).rows} == {"not run (cost unknown)"}
+    assert results_explorer([]).data["corpora"] == []
