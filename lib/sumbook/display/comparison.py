@@ -61,8 +61,9 @@ def best_sentence(records: Records = None) -> Sentence:
     if not ours.low <= theirs.value <= ours.high:
         relation = "That is above" if ours.low > theirs.value else "That is below"
     return Sentence(
-        f"Of the papers' variants that we have run, {best.label} ({load_paper(best.run.chapter).name}) "
-        f"has the best validation ROUGE-1. Trained on {best.run.data['train'].rows:,} pairs, it scores "
+        f"Of the papers' variants that we have run, {best.label} "
+        f"({load_paper(best.run.chapter).name}) has the best validation ROUGE-1. Trained on "
+        f"{best.run.data['train'].rows:,} pairs, it scores "
         f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
         f"{relation} the {theirs} that ABS+ reached with a hundred times the data ({theirs.paper}, "
         f"{theirs.source})."
