@@ -8,7 +8,7 @@ from typing import cast
 
 import torch
 
-from sumbook.corpora.pairs import Pair
+from sumbook.corpora.pairs import Pair, collate
 from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
 from sumbook.corpora.texts import Joined
@@ -29,6 +29,7 @@ from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.loop import row_losses
+from sumbook.training.progress import terminal
 
 
 def run_summarizer(job: Job, trained: Path | None = None) -> Record:
@@ -98,7 +99,7 @@ def train_network(job: Job, train: Prepared, valid: Split) -> None:
     predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
     run: Run = job.describe([train, valid], vocabulary=predicts)
     examples = pairs, pairs_of(writer, valid)
-    job.fit(network, examples, writer.collate, run, vocabulary, features, monitor=bleu)
+    job.fit(network, examples, collate, run, vocabulary, features, monitor=bleu)
 
 
 @torch.no_grad()
@@ -136,6 +137,9 @@ def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
     """Every measure of a model on a split, and its summaries. Perplexity is that of each row's
     first reference. A model that cannot see the source has nothing else."""
     sources = [writer.read(row["source"]) for row in split.rows]
+    if cut := sum(source.cut for source in sources):
+        rows = f"{cut:,} of the {len(sources):,} {split.name} sources"
+        print(f"The model reads only the start of {rows}.", file=terminal())
     pairs = [writer.pair(source, row["targets"][0]) for source, row in zip(sources, split.rows)]
     losses = row_losses(writer.network, pairs, writer.collate, writer.recipe.batch_size)
     measures = {"perplexity": Measure("perplexity", losses)}
