@@ -8,6 +8,10 @@ parts:
       - file: book/chapters/nallapati2016
       - file: book/chapters/lopyrev2015
       - file: book/chapters/denil2014
+  - caption: Side by side
+    chapters:
+      - file: book/chapters/free2026
+      - file: book/chapters/comparison
   - caption: Guide
     chapters:
       - file: book/guide/run

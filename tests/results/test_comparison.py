@@ -38,7 +38,7 @@ def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(rec
     names = ["Chopra: ras-elman", "Rush: abs", "Rush: prefix", "Rush: bow"]
     assert [row["System"] for row in table.rows] == names
     assert [row["ROUGE-1"].score for row in table.rows] == [31, 25, 23, 18]
-    assert table.rows[1]["Paper R-1, R-2, R-L"] == "29.55 11.32 26.42"
+    assert table.rows[1]["Paper R-1, R-2, R-L"] == "29.55, 11.32, 26.42"
     assert "about 1%" in table.caption and re.search("Not run: .*t5-small", table.notes[-1])
 
 

@@ -116,8 +116,10 @@ def _carry_out(campaign: "Campaign", devices: list[str], minutes: float) -> None
 
     from sumbook.paths import PACKAGE
     from sumbook.results.provenance import checkout_state
+    from sumbook.results.publish import require_writable
     from sumbook.training.signals import stopping_gently
 
+    require_writable(campaign.results, own=False)
     if checkout_state(PACKAGE)[1]:
         raise UserError(
             "Only runs from committed code may be published. Work in a Git checkout, and commit "

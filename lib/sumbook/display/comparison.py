@@ -16,7 +16,7 @@ from sumbook.results import comparison
 from sumbook.results.comparison import common_setting, full_name, scored, summarizers
 from sumbook.results.formats import Cell, Table
 from sumbook.results.paper import Selector, load_paper
-from sumbook.results.tables import duration
+from sumbook.results.tables import command_note
 
 LADDER = {
     "The source as a bag of words": ("rush2015", "bow"),
@@ -52,7 +52,7 @@ def best_sentence(records: Records = None) -> Sentence:
     papers = [s for s in every_system() if load_paper(s.chapter).claims]
     found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
     if not (found := [system for system in found if system.has("valid", "rouge1")]):
-        return Sentence(f"No summarizer is run yet. {comparison.command_note(at.scale)}")
+        return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
     best = max(found, key=lambda system: system.score("valid", "rouge1").score)
     ours = best.score("test", "rouge1")
     theirs = comparison.published(Selector(chapter="rush2015", variant="abs-plus"))
@@ -143,7 +143,7 @@ def scales_table(records: Records = None) -> Table:
     corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
     caption = f"ROUGE-1 on the Gigaword test set, or the cost of one run. Trained on: {corpora}."
     wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
-    return Table(caption, ["System", *SCALES[1:]], rows, [comparison.INTERVALS], wrap)
+    return Table(caption, ["System", *SCALES[1:]], rows, [comparison.INTERVALS, costs.method], wrap)
 
 
 def remaining_table(records: Records = None) -> Table:
@@ -154,17 +154,28 @@ def remaining_table(records: Records = None) -> Table:
     for scale in SCALES[1:]:
         tasks = [task for task in wanted(scale) if task.scale == scale]
         left = [costs.seconds(task) for task in tasks if not have.current(task)]
+        absent = sum(task.name not in have.records for task in tasks)
         rows.append(
             {
                 "Scale": scale,
-                "Records": f"{len(tasks) - len(left)} of {len(tasks)}",
-                "The rest": _about(sum(filter(None, left)) or None) if left else None,
+                "Done": str(len(tasks) - len(left)),
+                "Outdated": str(len(left) - absent),
+                "Not run": str(absent),
+                "Work left": _about(sum(filter(None, left)) or None) if left else None,
                 "Command": f"sumbook campaign --scale {scale}",
             }
         )
-    caption = "The records that are in, and the time that the rest would take, one after another."
-    return Table(caption, list(rows[0]), rows, [costs.method], {"Command": 9})
+    caption = "The records that each scale should have, and the time for the rest, one by one."
+    notes = [
+        "An outdated record was made with an earlier recipe. The book shows it until it is "
+        "replaced. Denil's records serve every scale, and are counted under paper."
+    ]
+    return Table(caption, list(rows[0]), rows, notes, {"Command": 9})
 
 
 def _about(seconds: float | None) -> str:
-    return "cost unknown" if seconds is None else f"about {duration(seconds)}"
+    if seconds is None:
+        return "cost unknown"
+    units = {"min": 60, "h": 3600, "days": 86400}
+    unit = "min" if seconds < 3000 else "h" if seconds < 3 * 86400 else "days"
+    return f"about {float(f'{seconds / units[unit]:.2g}'):,g} {unit}"

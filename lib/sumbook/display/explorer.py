@@ -5,9 +5,10 @@ from dataclasses import astuple
 from typing import Any
 
 from sumbook.choices import SCALES
-from sumbook.display.colours import colour
+from sumbook.display.colours import BASELINE, colour
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.tables import Records, published_unless
+from sumbook.papers import get_paper
 from sumbook.results.checks import ROUGE
 from sumbook.results.comparison import full_name
 from sumbook.results.paper import load_paper
@@ -28,7 +29,7 @@ def results_explorer(records: Records = None) -> Interactive:
     names = "; ".join(corpus["name"] for corpus in corpora) or "nothing yet"
     return Interactive(
         script="results",
-        title="Every result",
+        title="Our runs, ranked",
         data={"scales": SCALES[1:], "corpora": corpora},
         alt=f"A ranking of our runs for a chosen scale, corpus and metric. It covers {names}.",
         caption="A dot is a score, and its line the 95% interval. Try “Words”: a metric that "
@@ -60,7 +61,9 @@ def _row(system: System, metric: str) -> dict[str, Any]:
     return {
         "name": full_name(run.chapter, label),
         "scales": SCALES[1:] if load_paper(run.chapter).only_scale else [run.scale],
-        "colour": colour(run.variant),
+        "colour": colour(run.variant)
+        if run.variant in get_paper(run.chapter).variants
+        else BASELINE,
         "seeds": len(system.records) if run.kind == "neural" else 0,
         "interval": rounded(list(astuple(system.score("test", metric))), 2),
     }

@@ -66,7 +66,8 @@ def citation(chapter: str, records: Iterable[Record]) -> str:
     """The chapter's headline result, then the BibTeX of its paper."""
     paper = load_paper(chapter)
     sentence = result_sentence(chapter, records, traceable=True)
-    return "\n\n".join([f"{paper.name}, replicated in Sumbook. {sentence}", bibtex(paper.citation)])
+    what = "replicated in Sumbook" if paper.claims else "from Sumbook"
+    return "\n\n".join([f"{paper.name}, {what}. {sentence}", bibtex(paper.citation)])
 
 
 def _trace(system: System) -> str:

@@ -8,7 +8,7 @@ from sumbook.results.formats import Cell, Table
 from sumbook.results.paper import Figure, Paper, Selector, all_papers, load_paper
 from sumbook.results.record import Record
 from sumbook.results.systems import System, common_signature, select
-from sumbook.results.tables import LABELS, Setting, duration, setting, sources_note
+from sumbook.results.tables import LABELS, Setting, command_note, duration, setting, sources_note
 from sumbook.scoring.statistics import Interval, compare
 
 INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
@@ -52,7 +52,7 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
         row: dict[str, Cell] = {"System": name}
         row |= {LABELS[metric]: system.score("test", metric) for metric in ROUGE}
         if figures := [figure for metric in ROUGE if (figure := published(selector, metric))]:
-            row["Paper R-1, R-2, R-L"] = " ".join(map(str, figures))
+            row["Paper R-1, R-2, R-L"] = ", ".join(map(str, figures))
             quoted.append((name, figures[0]))
         if trained:
             row["Seeds"] = str(len(system.records))
@@ -118,7 +118,3 @@ def by_training_size(at: Setting, selector: Selector) -> dict[int, Interval]:
     if whole := scored(at, selector):
         points[whole.run.data["train"].rows] = whole.score("test", "rouge1")
     return dict(sorted(points.items()))
-
-
-def command_note(scale: str) -> str:
-    return f"The command for what is not run is “sumbook campaign --scale {scale}”."

@@ -11,7 +11,10 @@ from sumbook.choices import SCALES
 from sumbook.results.formats import Cell, Folded, Strong, Table, as_text
 from sumbook.results.paper import Paper, all_papers, load_paper
 from sumbook.results.record import Record
-from sumbook.results.verdicts import Outcome, Status, Verdict, judge, verdicts
+from sumbook.results.tables import command_note
+from sumbook.results.verdicts import Outcome, Status, Verdict, judge, still_improving, verdicts
+
+MARKS = ("* One seed.", "‡ A model was still improving when its budget ran out.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +57,8 @@ def claims_table(
     notes = []
     if any(verdict.seeds == 1 for verdict in found):
         notes.append("With one seed, an interval leaves out the luck of training.")
+    if any(map(_not_run, found)) and scale != "smoke" and corpus in (None, *paper.corpora):
+        notes.append(command_note(scale or "cpu", chapter))
     widths = {"Claim": 13, "Basis": 7, "Evidence": 15}
     numbers = [verdict.claim.number for verdict in found]
     anchors = [
@@ -96,6 +101,8 @@ class Scoreboard:
         notes = []
         if single := sum(verdict.seeds == 1 for verdict in found["All"]):
             notes.append(f"Verdicts that rest on one seed, and so on its luck: {single}.")
+        if early := sum(map(_cut_short, found["All"])):
+            notes.append(f"Inconclusive with a model that was still improving: {early}.")
         if waiting := sum(map(_not_run, found["All"])):
             notes.append(f"Claims that are not tested for want of a run: {waiting}.")
         return Table(caption, list(rows[0]), rows, notes, {"Paper": 7})
@@ -109,14 +116,16 @@ class Scoreboard:
                 decided = verdict.status in ("held", "reversed")
                 text = "not run" if _not_run(verdict) else verdict.status
                 text += "*" * (verdict.seeds == 1 and not _not_run(verdict))
+                text += "‡" * _cut_short(verdict)
                 row[scale] = Strong(text) if decided else text
         corpora = dict.fromkeys(verdict.corpus for verdict in self.at(paper, "cpu"))
         caption = f"At cpu, trained on {' or '.join(map(paper.trained_on, corpora))}."
         if paper.only_scale:
             caption += " Every scale has the same recipe, and so the same verdicts."
-        starred = any(str(row[scale]).endswith("*") for row in rows for scale in SCALES[1:])
+        shown = "".join(str(row[scale]) for row in rows for scale in SCALES[1:])
+        notes = [note for note in MARKS if note[0] in shown]
         links = [{"href": f"{chapter}.html#claim-{claim.number}"} for claim in paper.claims]
-        return Linked(caption, list(rows[0]), rows, ["* One seed."] * starred, {"Claim": 13}, links)
+        return Linked(caption, list(rows[0]), rows, notes, {"Claim": 13}, links)
 
 
 def _not_run(verdict: Verdict) -> bool:
@@ -150,3 +159,9 @@ def _measured(outcome: Outcome) -> str:
 def _record_ids(verdict: Verdict) -> list[str]:
     systems = [system for outcome in verdict.outcomes for system in outcome.systems]
     return sorted({record.id for system in systems for record in system.records})
+
+
+def _cut_short(verdict: Verdict) -> bool:
+    open_ones = [outcome for outcome in verdict.outcomes if outcome.status == "inconclusive"]
+    runs = (r.run for outcome in open_ones for system in outcome.systems for r in system.records)
+    return verdict.status == "inconclusive" and any(map(still_improving, runs))

@@ -69,6 +69,11 @@ def setting(
     return Setting(paper, scale, corpus, group(chosen))
 
 
+def command_note(scale: str, chapter: str | None = None) -> str:
+    only = f" --chapter {chapter}" if chapter else ""
+    return f"The command for what is not run is “sumbook campaign --scale {scale}{only}”."
+
+
 def metric_label(paper: Paper, metric: str) -> str:
     return paper.labels.get(metric) or LABELS.get(metric) or metric.replace("_", " ").capitalize()
 
@@ -123,7 +128,11 @@ def results_table(
     shown.sort(key=lambda line: (at.paper.place(line.variant), line.name))
 
     caption = f"{at} Scored on the {split} split of {tested_on}."
-    return _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
+    table = _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
+    absent = not shown or any(line.selector and not line.system for line in shown)
+    if absent and at.is_result and at.corpus in at.paper.corpora:
+        table.notes.append(command_note(at.scale, chapter))
+    return table
 
 
 def headline_tables(records: Iterable[Record], scale: str | None = None) -> list[Table]:

@@ -1,7 +1,7 @@
 """A pretrained reference: T5, fine-tuned by the book's own loop and scored by its own protocol.
 
-It needs the extra `pretrained`, and downloads the model on first use. A checkpoint would take a
-gigabyte, so none is kept, and nor is the model: a stopped run starts again.
+It needs the extra `pretrained`, and downloads the model on first use. Its checkpoint takes a
+gigabyte while it trains. The finished run keeps the record, and no model.
 """
 
 from collections.abc import Sequence
@@ -20,8 +20,11 @@ from sumbook.errors import UserError
 from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.results.record import Record, Run, write_record
 from sumbook.runs.job import Job
+from sumbook.runs.resuming import require_same_data
 from sumbook.runs.rouge import summary_evidence
-from sumbook.training.loop import fit
+from sumbook.training.checkpoint_file import CHECKPOINT
+from sumbook.training.checkpoints import Checkpoints
+from sumbook.training.loop import budget_of, fit
 
 MODELS = {"t5-small": "google-t5/t5-small"}
 PROMPT = "summarize: "  # as in T5's own training
@@ -119,11 +122,20 @@ def run_pretrained(job: Job) -> Record:
 
     torch.manual_seed(job.seed)
     examples = model.pieces(train), model.pieces(scored[0])
-    history = fit(model, *examples, model.collate, job.recipe, job.seed, label=job.variant)
+    size = sum(parameter.numel() for parameter in model.parameters())
+    run = job.describe([train, scored[0]], parameters=size)
+    if job.earlier:
+        require_same_data(job.earlier, run, job.folder, budget_of(job.recipe, examples[0]))
+
+    def so_far() -> dict[str, Any]:
+        notes = run.notes | {"pretrained": name}
+        return run.model_dump(mode="json") | {"seconds": job.seconds, "notes": notes}
+
+    saving = Checkpoints(job.folder / CHECKPOINT, so_far)
+    history = fit(
+        model, *examples, model.collate, job.recipe, job.seed, label=job.variant, checkpoints=saving
+    )
     outputs = {split.name: model.write(split) for split in scored}
     evidence = {split.name: summary_evidence(outputs[split.name], split) for split in scored}
-
-    size = sum(parameter.numel() for parameter in model.parameters())
-    run = job.describe([train, scored[0]], parameters=size, seconds=job.seconds)
-    run = Run.model_validate(run.model_dump() | asdict(history) | {"notes": {"pretrained": name}})
-    return write_record(job.folder, run, evidence, outputs.get("test"))
+    finished = Run.model_validate(so_far() | asdict(history))
+    return write_record(job.folder, finished, evidence, outputs.get("test"))
