@@ -69,6 +69,11 @@ def setting(
     return Setting(paper, scale, corpus, group(chosen))
 
 
+def command_note(scale: str, chapter: str | None = None) -> str:
+    only = f" --chapter {chapter}" if chapter else ""
+    return f"The command for what is not run is “sumbook campaign --scale {scale}{only}”."
+
+
 def metric_label(paper: Paper, metric: str) -> str:
     return paper.labels.get(metric) or LABELS.get(metric) or metric.replace("_", " ").capitalize()
 
@@ -123,7 +128,11 @@ def results_table(
     shown.sort(key=lambda line: (at.paper.place(line.variant), line.name))
 
     caption = f"{at} Scored on the {split} split of {tested_on}."
-    return _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
+    table = _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
+    absent = not shown or any(line.selector and not line.system for line in shown)
+    if absent and at.is_result and at.corpus in at.paper.corpora:
+        table.notes.append(command_note(at.scale, chapter))
+    return table
 
 
 def headline_tables(records: Iterable[Record], scale: str | None = None) -> list[Table]:
@@ -259,7 +268,7 @@ def _table(
         for row, figure in published:
             source = f"{figure.paper}, {figure.source}"
             row |= {column: str(figure), f"{column} source": f"{source} ({figure.tag})"}
-        notes.append(_sources([(str(row["System"]), figure) for row, figure in published]))
+        notes.append(sources_note([(str(row["System"]), figure) for row, figure in published]))
         if other_rows:
             notes.append(f"† On {theirs.label}: not what we score, so do not subtract.")
         if any(figure.tag == "recalled" for _, figure in published):
@@ -269,7 +278,7 @@ def _table(
     return Table(caption, columns, rows, list(dict.fromkeys(notes)), wrap={"System": 9})
 
 
-def _sources(published: Sequence[tuple[str, Figure]]) -> str:
+def sources_note(published: Sequence[tuple[str, Figure]]) -> str:
     """Which table each figure of a column is from."""
     rows: dict[str, list[str]] = {}
     for name, figure in published:
