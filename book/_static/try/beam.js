@@ -19,7 +19,9 @@ function forbidEarlyEnd(scores) {
 
 /** Of extensions that end in the same `window` words, leaves only the best. */
 function recombine(rows, open, window) {
-  const tails = open.map(({ history }) => `${history.slice(Math.max(history.length - window + 1, 0))}`);
+  const tails = open.map(
+    ({ history }) => `${history.slice(Math.max(history.length - window + 1, 0))}`,
+  );
   for (let later = 1; later < rows.length; later++) {
     for (let earlier = 0; earlier < later; earlier++) {
       if (tails[earlier] !== tails[later]) continue;
@@ -53,7 +55,10 @@ export async function beamSearch(step, barred, settings) {
   let open = [{ history: [], total: 0, parent: 0, column: END }];
   let best = { history: [], score: -Infinity };
   for (let length = 1; open.length; length++) {
-    const rows = await step(open.map((h) => h.column), open.map((h) => h.parent));
+    const rows = await step(
+      open.map((h) => h.column),
+      open.map((h) => h.parent),
+    );
     rows.forEach((scores, k) => {
       for (let c = 0; c < scores.length; c++) scores[c] += open[k].total;
       for (const column of barred) scores[column] = -Infinity;

@@ -21,8 +21,14 @@ export function mountBox(root) {
   const { models, examples } = JSON.parse(root.dataset.box);
   const [line, result] = [status(), html("div", { class: "try-result" })];
   const bar = html("progress", { "aria-label": "Download", hidden: true });
-  const input = html("textarea", { rows: 4, spellcheck: "false", oninput: typed, onkeydown: keyed });
-  const panel = models[0].task === "labels" ? reviewPanel(models, draw) : headlinePanel(models, run);
+  const input = html("textarea", {
+    rows: 4,
+    spellcheck: "false",
+    oninput: typed,
+    onkeydown: keyed,
+  });
+  const panel =
+    models[0].task === "labels" ? reviewPanel(models, draw) : headlinePanel(models, run);
   let [example, answers, timer] = [0, [], undefined];
   let turn = 0; // rises with each change, so that a late answer to an earlier text is dropped
   let busy = Promise.resolve();
@@ -85,10 +91,12 @@ export function mountBox(root) {
     const [mine, text] = [newTurn(), input.value];
     if (objection(text)) return stop("refused", objection(text));
     work();
-    busy = busy.then(() => askAll(text, mine)).catch((error) => {
-      const message = `The model could not run (${error.message}). Choose ${panel.action} to retry.`;
-      if (mine === turn) stop("failed", message);
-    });
+    busy = busy
+      .then(() => askAll(text, mine))
+      .catch((error) => {
+        const message = `The model could not run (${error.message}). Choose ${panel.action} to retry.`;
+        if (mine === turn) stop("failed", message);
+      });
   }
 
   function typed() {

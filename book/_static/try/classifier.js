@@ -26,7 +26,7 @@ export function classifier({ card, ids, integers, run }) {
     const lengths = Array(N).fill(0);
     sentences.forEach(({ tokens }, i) => {
       lengths[i] = tokens.length;
-      tokens.forEach((token, j) => (words[i * S + j] = ids.get(token) ?? UNK));
+      for (const [j, token] of tokens.entries()) words[i * S + j] = ids.get(token) ?? UNK;
     });
     const out = await run("explain", {
       words: integers(words, [N, S]),

@@ -31,10 +31,16 @@ function integers(values, shape = [values.length]) {
 export async function loadModel(name, progress) {
   const counter = (what, total) => {
     let bytes = 0;
-    return (more) => progress(what, (bytes += more), total);
+    return (more) => {
+      bytes += more;
+      progress(what, bytes, total);
+    };
   };
   const card = JSON.parse(new TextDecoder().decode(await download(`models/${name}/model.json`)));
-  const received = counter("model", Object.values(card.files).reduce((a, b) => a + b));
+  const received = counter(
+    "model",
+    Object.values(card.files).reduce((a, b) => a + b),
+  );
   const downloads = Object.keys(card.files).map(async (file) => {
     return [file, await download(`models/${name}/${file}?${card.version}`, received)];
   });

@@ -2,7 +2,7 @@
 
 import { compile, endOf, strippers } from "./text.js";
 
-export const UNKNOWN = "<unk>";
+const UNKNOWN = "<unk>";
 const END_SYMBOL = "</s>";
 
 /** Returns read(text, settings), which gives the words and whether any were cut. */
@@ -22,7 +22,7 @@ export function newsReader(rules) {
     return p.KEEPS_STOP.fullmatch(word);
   }
 
-  function escape(token) {
+  function escaped(token) {
     return (escapes.get(token) ?? token)
       .replace(/\p{Nd}/gu, "#")
       .replace(/(?<!\\)\//g, "\\/")
@@ -41,7 +41,7 @@ export function newsReader(rules) {
         tokens[tokens.length - 1] += ".";
       } else tokens.push(...(p.CLITIC.fullmatch(token)?.slice(1) ?? [token]));
     }
-    return style === "rush" ? tokens.map(escape) : tokens;
+    return style === "rush" ? tokens.map(escaped) : tokens;
   }
 
   function sentences(paragraph, style) {

@@ -34,7 +34,12 @@ export function headlinePanel(models, ask) {
     const style = { "--try-colour": model.colour };
     if (model.task === "summaries") {
       const title = alone ? `Headline by ${model.title}` : model.title;
-      return html("div", { class: "try-row", style }, heading(title), shown(answer, views.headline));
+      return html(
+        "div",
+        { class: "try-row", style },
+        heading(title),
+        shown(answer, views.headline),
+      );
     }
     const title = heading(`${model.title}, which takes any text for a film review`);
     const view = (found) => [views.label(found), views.extract(found, 1)];
@@ -62,7 +67,10 @@ export function reviewPanel([model], redraw) {
 
   function view(found) {
     const count = found.sentences.length;
-    control.set(Math.min(m, count) - 1, found.sentences.map((_, i) => `${i + 1} of ${count}`));
+    control.set(
+      Math.min(m, count) - 1,
+      found.sentences.map((_, i) => `${i + 1} of ${count}`),
+    );
     const title = heading(`Label and extract by ${model.title}`);
     const attributes = { class: "try-row", style: { "--try-colour": model.colour } };
     return [

@@ -24,7 +24,10 @@ export function reviewReader(rules) {
     return groups.word.normalize("NFKC").replaceAll("’", "'").toLowerCase();
   }
 
-  const tokens = (sentence) => p.TOKEN.all(sentence).filter((m) => !m.groups.tag).map(token);
+  const tokens = (sentence) =>
+    p.TOKEN.all(sentence)
+      .filter((m) => !m.groups.tag)
+      .map(token);
 
   return (text) => {
     const breaks = p.BREAK.all(text);
