@@ -94,8 +94,8 @@ export function mountBox(root) {
     busy = busy
       .then(() => askAll(text, mine))
       .catch((error) => {
-        const message = `The model could not run (${error.message}). Choose ${panel.action} to retry.`;
-        if (mine === turn) stop("failed", message);
+        const advice = `Choose ${panel.action} to retry.`;
+        if (mine === turn) stop("failed", `The model could not run (${error.message}). ${advice}`);
       });
   }
 
