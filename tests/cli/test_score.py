@@ -69,8 +69,9 @@ def test_the_table_shows_every_measure_then_the_signature(run):
         lambda data: data.replace(b"\n", b"\r\n"),
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: data.removesuffix(b"\n"),
+        lambda data: data + b"\n \n",
     ],
-    ids=["windows", "byte-order mark", "no final newline"],
+    ids=["windows", "byte-order mark", "no final newline", "blank lines at the end"],
 )
 def test_how_a_file_was_saved_changes_nothing(run, tmp_path, file, resave):
     command = "mine.txt --references first.txt --protocol duc --json"
@@ -97,6 +98,12 @@ def test_a_mistake_is_named_and_no_score_is_printed(run, arguments, message):
     printed = run(arguments, status=2)
     assert message in printed.err
     assert not printed.out
+
+
+def test_a_blank_last_line_is_a_row_only_if_some_file_has_text_there(run, tmp_path):
+    (tmp_path / "blank.txt").write_text("rain\nstrike\n\n")
+    for references, rows in [("first.txt", 3), ("blank.txt", 2), ("blank.txt first.txt", 3)]:
+        assert json.loads(run(f"blank.txt --references {references} --json").out)["rows"] == rows
 
 
 def test_notices(run):

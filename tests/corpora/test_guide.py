@@ -19,7 +19,7 @@ def test_it_leads_from_a_csv_file_to_a_score(data, capsys):
     first, *rows, _ = table.splitlines(keepends=True)
     Path(first.split()[2]).write_text("".join(rows))
     printed = []
-    for line in commands.splitlines():
+    for line in commands.replace("|\n", "|").splitlines():
         echo, _, command = line.rpartition("sumbook ")
         Path("input").write_text(shlex.split(echo)[1] if echo else "")
         assert main([*shlex.split(command), *["input"] * bool(echo)]) == 0

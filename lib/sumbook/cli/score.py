@@ -1,6 +1,7 @@
 """Score any system's summaries as the papers do, with 95% intervals.
 
-Files are UTF-8 text with one summary or reference a line. An empty line is an empty summary.
+Files are UTF-8 text, gzipped or not, with one summary or reference a line. An empty line is an
+empty summary, but empty lines after the last row are ignored.
 
 protocols:
   gigaword  full-length F1, with recall beside it
@@ -66,6 +67,10 @@ def run(args: argparse.Namespace) -> None:
     protocol = DEFAULT_PROTOCOL if args.protocol is None else args.protocol
     statistic = protocol_named(protocol).statistic
     sources = None
+    files = [file for file in (args.summaries, args.against) if file is not None]
+    texts = {
+        file: list(read_lines(file)) for file in dict.fromkeys(files + (args.references or []))
+    }
     if args.corpus is not None:
         split_name = choose("split", args.split or "test", ["test", "valid", "train"])
         split = load_split(args.corpus, split_name)
@@ -76,13 +81,12 @@ def run(args: argparse.Namespace) -> None:
     elif args.split is not None:
         raise UserError("--split chooses a part of a --corpus. Leave it out with --references.")
     else:
-        first = list(read_lines(args.references[0]))
-        expected = f"{_name(args.references[0])} has {_many(len(first), 'line')}"
-        others = (_read(file, len(first), expected) for file in args.references[1:])
-        references = list(zip(first, *others))
+        first = args.references[0]
+        rows = min(len(texts[first]), max(map(_last_with_text, texts.values())))
+        expected = f"{_name(first)} has {_many(rows, 'line')}"
+        references = list(zip(*(_rows(f, texts[f], rows, expected) for f in args.references)))
         test_set = TestSet.of_references(references)
-    files = [file for file in (args.summaries, args.against) if file is not None]
-    systems = [_read(file, len(references), expected) for file in files]
+    systems = [_rows(file, texts[file], len(references), expected) for file in files]
 
     result = report(systems[0], references, sources, protocol, test_set, *systems[1:])
     for notice in _notices(args, protocol, dict(zip(map(_name, files), systems)), references):
@@ -90,14 +94,17 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(result) if args.json else _table(result, statistic))
 
 
-def _read(file: str, rows: int, expected: str) -> list[str]:
-    lines = list(read_lines(file))
-    if len(lines) != rows:
+def _last_with_text(lines: list[str]) -> int:
+    return max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
+
+
+def _rows(file: str, lines: list[str], rows: int, expected: str) -> list[str]:
+    if not _last_with_text(lines) <= rows <= len(lines):
         raise UserError(
             f"{_name(file)} has {_many(len(lines), 'line')}, but {expected}. Each file needs one "
             "line for each row, in the same order and with no header. Blank lines count."
         )
-    return lines
+    return lines[:rows]
 
 
 def _name(file: str) -> str:

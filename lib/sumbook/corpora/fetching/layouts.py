@@ -92,7 +92,7 @@ def imdb(files: Sequence[Path]) -> Splits:
 
 
 def movies(files: Sequence[Path]) -> Splits:
-    path, documents, notes = the_archive(files), {}, {}
+    path, documents, notes = the_archive(files), dict[str, str](), dict[str, str]()
     for name, data in tar_members(path, MOVIES, MAX_IN_MEMORY):
         (documents if name[1] else notes)[name[1] or name[2]] = _text(data, path, name)
     splits: dict[str, list[Row]] = defaultdict(list)

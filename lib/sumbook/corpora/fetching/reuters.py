@@ -60,7 +60,7 @@ def _row(text: str) -> Row:
 
 def by_rule(splits: Splits) -> Splits:
     """For when the list of rows fails: the stories that open with a sentence, split by date."""
-    kept = {}
+    kept: dict[str, Row] = {}
     for story in splits["train"]:
         row = _row(TICKER.sub(" ", f"{story['targets'][0]}\0{story['source']}"))
         first = row["source"].partition("\n")[0]

@@ -30,7 +30,7 @@ class Table:
 
 def entry(place: str, columns: Columns, cells: Sequence[object]) -> Entry:
     """From the cells of `columns.names`."""
-    targets = []
+    targets: list[object] = []
     for name, cell in zip(columns.targets, cells[1:]):
         targets += cell if name in REFERENCES and isinstance(cell, list) else [cell]
     texts = [text for target in targets if (text := text_of(target, place))]
