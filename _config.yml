@@ -5,6 +5,11 @@ copyright: "2026"
 only_build_toc_files: true
 exclude_patterns: [_build, .venv, "**.ipynb_checkpoints"]
 
+# The one place for the repository's address. Once it is set, each chapter gets launch buttons.
+repository:
+  url: ""
+  branch: main
+
 execute:
   execute_notebooks: "off"
   stderr_output: remove
@@ -18,13 +23,16 @@ sphinx:
   extra_extensions: [sphinx.ext.autodoc]
   local_extensions:
     page_scripts: book/_ext
+    set_up_cells: book/_ext
   recursive_update: true
   config:
     project: Sumbook
     language: en
     default_role: literal # for `names` in docstrings
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, try/try.css]
+    html_js_files: [[book.js, {type: module}], [try/main.js, {type: module}]]
+    html_favicon: book/_static/icon.svg
     html_context: {default_mode: auto}
     html_theme_options: {navbar_persistent: []} # or the search box shows twice
     bibtex_reference_style: author_year

@@ -15,6 +15,10 @@ parts:
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results
-      - file: book/guide/library
+      - file: book/guide/publishing
       - file: book/guide/contributing
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/guide/library
       - file: book/references

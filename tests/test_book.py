@@ -11,7 +11,7 @@ import sumbook
 from sumbook.chapter.parameters import DEFAULTS
 from sumbook.cli import main
 from sumbook.papers import chapters, get_paper
-from sumbook.site import source_of, table_of_contents
+from sumbook.site.pages import source_of, table_of_contents
 
 ROOT = Path(__file__).parents[1]
 PAGES = table_of_contents(ROOT)

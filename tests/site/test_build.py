@@ -7,9 +7,10 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from sumbook import paths, site
+from sumbook import paths
 from sumbook.cli import main
 from sumbook.errors import UserError
+from sumbook.site import building
 
 ROOT = Path(__file__).parents[2]
 TOC = """
@@ -68,7 +69,7 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     source = (root / "book/chapters/first.ipynb").read_bytes()
     html = root / "_build/html"
     (html / ".git").mkdir(parents=True)
-    for name in (site.MARKER, "stale.html"):
+    for name in (building.MARKER, "stale.html"):
         (html / name).touch()
 
     assert main(["build"]) == 0
@@ -103,7 +104,7 @@ def test_a_sphinx_warning_fails_the_build_and_is_named(root, capsys):
 def test_a_page_that_shows_the_checkout_fails_the_build(root):
     (root / "book/notes.md").write_text(f"# Notes\n\n    {root}/book/results\n")
     with pytest.raises(UserError, match=r"book/notes\.html shows a path of this machine"):
-        site.build(root, root / "out", ["notes"])
+        building.build(root, root / "out", ["notes"])
 
 
 def test_only_skips_other_pages_but_keeps_links_to_them(root, tmp_path):
@@ -119,23 +120,23 @@ def test_only_skips_other_pages_but_keeps_links_to_them(root, tmp_path):
 
 def test_mistakes_are_refused_before_any_work(root):
     with pytest.raises(UserError, match="Did you mean 'first'"):
-        site.build(root, root / "out", ["frist"])
+        building.build(root, root / "out", ["frist"])
     with pytest.raises(UserError, match="would erase"):
-        site.build(root, root / "book")
+        building.build(root, root / "book")
     (root / "book/notes.md").unlink()
     with pytest.raises(UserError, match="do not exist: book/notes"):
-        site.build(root, root / "out")
+        building.build(root, root / "out")
 
 
 @pytest.mark.parametrize("text", ["/book", "at /book/a.py", r'"a\n/book/a"', "file:///book/a"])
 def test_a_machine_path_is_found(tmp_path, text):
     (tmp_path / "page.html").write_text(text)
     with pytest.raises(UserError, match="path of this machine"):
-        site.refuse_machine_paths(tmp_path, [Path("/book")])
+        building.refuse_machine_paths(tmp_path, [Path("/book")])
 
 
 def test_text_that_resembles_a_machine_path_passes(tmp_path):
     (tmp_path / "page.html").write_text("../book/a.html /books lib/book </book> / ")
-    site.refuse_machine_paths(tmp_path, [Path("/book"), Path("/")])
+    building.refuse_machine_paths(tmp_path, [Path("/book"), Path("/")])
     with pytest.raises(UserError, match="/books"):
-        site.refuse_machine_paths(tmp_path, [Path("/books")])
+        building.refuse_machine_paths(tmp_path, [Path("/books")])

@@ -1,0 +1,83 @@
+"""The front page's figure, and its words: our summarizers, the papers', and a baseline."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sumbook.display.colours import colour
+from sumbook.display.interactive import Interactive
+from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.results.formats import Cell, Table
+from sumbook.results.systems import System, group
+from sumbook.results.tables import headline_tables
+from sumbook.scoring.statistics import compare
+
+METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+Line = tuple[dict[str, Cell], System]
+
+
+def main_finding(records: Records = None) -> Interactive | Sentence:
+    """Drawn from the table of headline results in which most summarizers have run."""
+    records = list(published_unless(records))
+
+    def lines_of(table: Table) -> list[Line]:
+        rows = [row for row in table.rows if all(map(row.get, METRICS.values()))]
+        ids = (str(row["Records"]).split() for row in rows)
+        return list(zip(rows, (group(r for r in records if r.id in own)[0] for own in ids)))
+
+    table = max(reversed(headline_tables(records)), key=lambda table: len(lines_of(table)))
+    lines = lines_of(table)
+    models = [line for line in lines if line[1].run.kind != "baseline"]
+    baselines = [system for _, system in lines if system.run.kind == "baseline"]
+    if not models:
+        return Sentence("No summarizer's results are published yet.")
+
+    views = [_view(metric, models, baselines) for metric in METRICS]
+    scores = "; ".join(f"{row['name']} {row['score']:.1f}" for row in views[0]["rows"])
+    return Interactive(
+        script="finding",
+        title="Our summarizers, beside the papers’ figures",
+        data=views,
+        alt=f"A dot plot of scores. {views[0]['words']} {views[0]['label']} by model: {scores}.",
+        caption=" ".join([table.caption, *table.notes]),
+    )
+
+
+def _view(metric: str, models: Sequence[Line], baselines: Sequence[System]) -> dict[str, Any]:
+    label = METRICS[metric]
+    rows: list[dict[str, Any]] = []
+    for row, system in models:
+        published = str(row.get(f"Paper {label.replace('ROUGE', 'R')}") or "≈")
+        rows.append(
+            {
+                "name": system.label,
+                "paper": str(row["System"]).rpartition(": ")[0],
+                "colour": colour(system.run.variant),
+                "published": None if published.startswith("≈") else float(published),
+                **vars(system.score("test", metric)),
+            }
+        )
+    best = max(rows, key=lambda row: row["score"])
+    words = [f"On {label}, {best['name']} scores highest, at {best['score']:.1f}."]
+
+    reference = None
+    if baselines:
+        baseline = max(baselines, key=lambda system: system.score("test", metric).score)
+        reference = {"name": baseline.label, "score": baseline.score("test", metric).score}
+        theirs = baseline.measures("test", metric)
+        gaps = [compare(system.measures("test", metric), theirs) for _, system in models]
+        above, below = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
+        words.append(
+            f"Against {baseline.label}, a baseline that learns nothing, these {len(models)} models "
+            f"stand {above} above, {below} below and {len(models) - above - below} within the "
+            "noise, by a paired bootstrap."
+        )
+    if short := [row["score"] - row["published"] for row in rows if row["published"]]:
+        words.append(f"Ours are {_span(min(short), max(short))} the published figures.")
+    return {"label": label, "rows": rows, "baseline": reference, "words": " ".join(words)}
+
+
+def _span(low: float, high: float) -> str:
+    if low < 0 < high:
+        return f"from {-low:.1f} points below to {high:.1f} above"
+    sizes = dict.fromkeys(f"{size:.1f}" for size in sorted([abs(low), abs(high)]))
+    return f"{' to '.join(sizes)} points {'below' if low < 0 else 'above'}"
