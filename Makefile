@@ -1,22 +1,34 @@
 # Each target creates .venv if it must. To choose its Python: make env PYTHON=python3.12
+# lab, wheel and campaign pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
 PYTHON ?= python3
 PAIRS ?= 38000 380000
+SCALE ?= cpu
+PORT ?= 8000
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 UNFINISHED := $(VENV)/.unfinished
+BIOME := node_modules/.bin/biome
+SITE := _build/html/index.html
 ONE_THREAD := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: help env book test lint check-rouge benchmark constraints
+.PHONY: help env book serve lab lint test test-browser wheel check-rouge benchmark campaign \
+    screenshot constraints
 
 help:
-	@echo "make book         execute the notebooks and build the site in _build/html"
-	@echo "make test         lint, check types, run the tests, verify the published figures"
-	@echo "make lint         only lint and check types"
-	@echo "make env          only create .venv"
-	@echo "make check-rouge  compare our ROUGE with the reference scorer"
-	@echo "make benchmark    time the scorer, and the preparation of PAIRS made-up pairs"
-	@echo "make constraints  pin the versions that are now in .venv"
+	@echo "make book          execute the notebooks and build the site in _build/html"
+	@echo "make serve         serve the built site on this machine"
+	@echo "make lab           open the chapters in JupyterLab"
+	@echo "make test          lint, check types, run the tests, verify the published figures"
+	@echo "make test-browser  build the site, and test every page in Chromium"
+	@echo "make wheel         install a wheel outside the checkout, and try it"
+	@echo "make lint          only lint and check types"
+	@echo "make env           only create .venv"
+	@echo "make campaign      run and publish what the book lacks at SCALE: cpu, gpu or paper"
+	@echo "make check-rouge   compare our ROUGE with the reference scorer"
+	@echo "make benchmark     time training and decoding, scoring, preparation and the browser"
+	@echo "make screenshot    take the README's picture of the built site"
+	@echo "make constraints   pin the versions that are now in .venv"
 
 env: $(INSTALLED)
 
@@ -34,10 +46,30 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@rm -f $(UNFINISHED)
 	@touch $@
 
+$(BIOME): package.json package-lock.json
+	@command -v npm >/dev/null || { \
+	    echo "Linting the JavaScript needs npm. Install Node.js, which includes it." >&2; exit 1; }
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
 book: env
 	$(BIN)/sumbook build
 
-lint: env
+$(SITE):
+	$(MAKE) book
+
+serve: $(SITE) env
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
+
+$(BIN)/jupyter-lab: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[lab]'
+	@touch $@
+
+lab: $(BIN)/jupyter-lab
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter-lab book/chapters $(ARGS)
+
+lint: env $(BIOME)
+	$(BIOME) lint --error-on-warnings
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -47,12 +79,26 @@ test: lint
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile
 	$(BIN)/sumbook verify
 
+test-browser: book
+	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile tests/browser
+
+wheel: env
+	$(BIN)/python tests/try_wheel.py $(ARGS)
+
+campaign: env
+	$(BIN)/sumbook campaign --scale "$(SCALE)" $(ARGS)
+
+screenshot: $(SITE) env
+	$(BIN)/python tests/browser/screenshot.py
+
 check-rouge: env
 	$(BIN)/python benchmarks/check_rouge.py
 
 benchmark: env
+	$(BIN)/python benchmarks/peer.py
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/preparation.py $(PAIRS)
+	$(BIN)/python benchmarks/browser.py
 
 # To move a pin: upgrade the package in .venv, run `make test book`, then `make constraints`.
 # What depends on the platform (torch's build and its GPU libraries) is left for pip to choose.

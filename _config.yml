@@ -34,7 +34,9 @@ sphinx:
     html_js_files: [[book.js, {type: module}], [try/main.js, {type: module}]]
     html_favicon: book/_static/icon.svg
     html_context: {default_mode: auto}
-    html_theme_options: {navbar_persistent: []} # or the search box shows twice
+    html_theme_options:
+      navbar_persistent: [] # or the search box shows twice
+      repository_url: "" # the theme has no use for it here, and refuses a host it does not know
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_heading_anchors: 3

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from sumbook import paths
@@ -77,7 +78,12 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     page = (html / "book/chapters/first.html").read_text()
     assert "sees sample only" in page
     assert "12321" in page and "removed_code" not in page
-    assert page.index("<details") < page.index("folded_code") < page.index("</details>")
+    set_up, folded = (
+        box.text for box in BeautifulSoup(page, "html.parser").select(".cell details")
+    )
+    assert "Show the parameters and set-up" in set_up and "folded_code" in folded
+    assert set_up.index("output_dir = ''") < set_up.index("import os")
+    assert "sumbook-launch" not in page and not (html / "colab").exists()
     assert "runs/first" not in page  # the injected cell
     assert "widget-state+json" in page and "_static/widgets.js" in page
     assert "THEBE_JS_URL" not in page
@@ -86,6 +92,21 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     assert not (html / "stale.html").exists()
     assert (root / "book/chapters/first.ipynb").read_bytes() == source
     assert not list(root.rglob("runs"))
+
+
+def test_an_address_gives_a_chapter_its_buttons_and_a_first_cell_that_installs(root):
+    config = root / "_config.yml"
+    config.write_text(config.read_text().replace('url: ""', "url: https://example.org/us/book"))
+    write_chapter(root, code("output_dir = ''", "parameters"))
+    (page,) = building.build(root, root / "out", ["first"])
+
+    soup = BeautifulSoup(page.read_text(), "html.parser")
+    (button,) = soup.select(".sumbook-launch a")
+    assert "example.org%2Fus%2Fbook/main?urlpath=lab/tree/book/chapters/first" in button["href"]
+    assert "git+https://example.org/us/book@main" in soup.select_one(".cell details").text
+    for copy in ("colab", "_sources/book/chapters"):
+        cells = nbformat.read(root / "out" / copy / "first.ipynb", as_version=4).cells
+        assert "%pip install" in next(cell.source for cell in cells if cell.cell_type == "code")
 
 
 def test_a_cell_that_raises_fails_the_build_and_is_named(root, capsys):

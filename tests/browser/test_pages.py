@@ -1,0 +1,177 @@
+"""Every page of the built site, in Chromium, under a sub-path and with no kernel."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from bs4 import BeautifulSoup
+
+from sumbook.site.pages import table_of_contents
+
+PAGES = [*table_of_contents(Path(__file__).parents[2]), "genindex", "search"]
+CHECKS = Path(__file__).with_name("checks.js").read_text("utf-8")
+# For each kind of control: keys to try in turn, each with the key that undoes it.
+STEPS = [("ArrowDown", "ArrowUp"), ("ArrowUp", "ArrowDown"), ("End", None), ("Home", None)]
+KEYS = {
+    "select-one": STEPS,
+    "range": STEPS,
+    "number": STEPS,
+    "checkbox": [("Space", "Space")],
+    "radio": [("Space", None)],
+    "text": [("Home+x", None), ("Enter", None)],
+    "textarea": [("Control+Home", None), ("x", None), ("Control+Enter", None)],
+}
+
+
+def ask(page, check, *arguments):
+    return page.evaluate(f"arguments_ => window.checks.{check}(...arguments_)", list(arguments))
+
+
+def ready(page):
+    page.wait_for_load_state("networkidle")
+    load = """async code => {
+        const file = new Blob([code], {type: "text/javascript"});
+        window.checks = await import(URL.createObjectURL(file));
+    }"""
+    page.evaluate(load, CHECKS)
+    ask(page, "settled")
+    return page
+
+
+def file_at(url, site_url, site_folder):
+    return site_folder / unquote(urlsplit(url).path.removeprefix(urlsplit(site_url).path))
+
+
+@cache
+def anchors(file):
+    return {tag["id"] for tag in BeautifulSoup(file.read_bytes(), "html.parser").select("[id]")}
+
+
+def broken_links(page, site_url, site_folder):
+    """Links to other sites are not followed."""
+
+    def works(url):
+        file, anchor = file_at(url, site_url, site_folder), unquote(urlsplit(url).fragment)
+        return (
+            url.startswith(site_url) and file.is_file() and (not anchor or anchor in anchors(file))
+        )
+
+    links = set(page.eval_on_selector_all("a[href]:not(svg *)", "all => all.map(a => a.href)"))
+    inside = (url for url in links if urlsplit(url).netloc in (urlsplit(site_url).netloc, ""))
+    return sorted(url for url in inside if not url.startswith("mailto:") and not works(url))
+
+
+def overflow(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    ask(page, "settled")
+    return ask(page, "overflow")
+
+
+def dead_controls(page):
+    """Those that the keyboard cannot reach, that have no name, or that change nothing."""
+    dead = []
+    while control := ask(page, "nextControl"):
+        if not (control["reached"] and control["name"] and responds(page, control["kind"])):
+            dead.append(control["html"])
+    return dead
+
+
+def responds(page, kind):
+    for key, undo in KEYS.get(kind, [("Enter", None)]):
+        page.keyboard.press(key)
+        if ask(page, "changed", 600):
+            if undo:
+                page.keyboard.press(undo)
+                ask(page, "idle")
+            return True
+    return False
+
+
+@pytest.fixture(scope="module", params=PAGES, ids=lambda page: Path(page).name)
+def page(request, new_page, site_url):
+    page = ready(new_page(f"{site_url}{request.param}.html"))
+    page.first_load = [url for url in page.fetched if url.startswith(site_url)]
+    yield page
+    page.context.close()
+
+
+def test_it_loads_with_no_error_and_from_no_other_host(page):
+    assert page.problems == []
+    assert ask(page, "undrawn") == []
+
+
+def test_its_first_load_is_under_3_mb_compressed(page, site_url, site_folder):
+    files = {file_at(url, site_url, site_folder) for url in page.first_load}
+    assert 10_000 < sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) < 3_000_000
+
+
+def test_its_links_lead_somewhere(page, site_url, site_folder):
+    assert broken_links(page, site_url, site_folder) == []
+
+
+def test_it_shows_no_raw_latex(page):
+    assert ask(page, "rawLatex") == []
+
+
+def test_its_figures_have_alt_text(page):
+    assert ask(page, "withoutAltText") == []
+
+
+def test_each_control_changes_what_is_shown_from_the_keyboard(page):
+    assert dead_controls(page) == []
+    assert page.locator("[data-state=failed]").all_inner_texts() == []
+    assert page.problems == []
+
+
+def test_it_fits_a_phone_and_a_desktop_with_everything_unfolded(page):
+    page.eval_on_selector_all("article details", "all => all.forEach(box => box.open = true)")
+    assert overflow(page, 375) == []
+    assert overflow(page, 1440) == []
+
+
+def test_no_page_is_left_out_of_these_tests(site_folder):
+    built = {file.relative_to(site_folder).as_posix() for file in site_folder.rglob("*.html")}
+    pages = {name for name in built if not name.startswith("_static/")}
+    assert pages == {f"{name}.html" for name in ["index", *PAGES]}
+
+
+def test_the_root_leads_to_the_front_page_in_the_reader_s_theme(open_page, site_url):
+    page = open_page(site_url, dark=True, width=375)
+    page.wait_for_selector("html[data-theme=dark] [data-figure=finding] .sb-line .sb-ours")
+
+
+def test_search_finds_a_word_in_its_chapter(open_page, site_url):
+    page = open_page(f"{site_url}search.html")
+    page.locator("main input[type=search]").fill("recombination")
+    page.keyboard.press("Enter")
+    page.locator("#search-results a[href*=rush2015]").first.click()
+    page.wait_for_selector("article .highlighted", state="attached")
+
+
+def test_the_site_carries_the_licences_of_its_scripts(site_folder):
+    packages = list((site_folder / "_static/vendor").iterdir())
+    assert packages and all((package / "LICENSE").stat().st_size > 500 for package in packages)
+
+
+def test_each_check_finds_its_fault(new_page, serve, tmp_path):
+    (tmp_path / "faults.html").write_text(
+        r"""<main><article id="top"><p>$x_i$ costs $5, and \alpha $6.</p><code>\beta</code>
+        <a href="#top">good</a> <a href="#nowhere">bad</a> <a href="/faults.html">above the site</a>
+        <img src="missing.png"> <p style="width: 600px">wide</p>
+        <div style="overflow-x: auto"><p style="width: 600px">scrolls</p></div>
+        <details><summary>Good</summary>text</details> <button id="idle">Idle</button>
+        <label>Own<input id="own" type="checkbox" onchange="this.after('!')"></label>
+        <span id="mouse" role="button" onclick="this.after('!')">Mouse</span>
+        <script>console.error("oh")</script></article></main>"""
+    )
+    url = serve(tmp_path)
+    page = ready(new_page(f"{url}faults.html"))
+    assert {"console: oh", f"404 {url}missing.png"} <= set(page.problems)
+    assert ask(page, "rawLatex") == ["$x_i$", r"\alpha"]
+    assert ask(page, "withoutAltText") == ['<img src="missing.png">']
+    assert len(broken_links(page, url, tmp_path)) == 2
+    assert [html.split('"')[1] for html in dead_controls(page)] == ["idle", "own", "mouse"]
+    assert overflow(page, 375) == ["608 wide", '<p style="width: 600px">wide</p>']
+    page.context.close()

@@ -1,0 +1,54 @@
+"""The front page's figure and the "Cite this" box, against the published records."""
+
+from dataclasses import replace
+
+import pytest
+from bs4 import BeautifulSoup
+
+from sumbook.display.citing import citable, cite_box
+from sumbook.display.finding import main_finding
+from sumbook.results.record import load_records
+from sumbook.results.tables import NO_RESULT, results_table
+
+
+@pytest.fixture(scope="module")
+def records():
+    """One seed of ABS, and the prefix baseline."""
+    wanted = [("cpu", 1, variant, "gigaword-35k") for variant in ("abs", "prefix")]
+    plain = [r for r in load_records() if not r.run.overrides and not r.run.decoding]
+    found = {(r.run.scale, r.run.seed, r.run.variant, r.tested_on): r for r in plain}
+    return [found[key] for key in wanted]
+
+
+def test_the_figure_and_its_words_follow_the_records(records):
+    ours, prefix = (record.scores["test"]["rouge1"].score for record in records)
+    view = main_finding(records).data[0]
+    (row,) = view["rows"]
+    assert (row["name"], row["score"], row["published"]) == ("abs", ours, 29.55)
+    assert view["baseline"] == {"name": "prefix", "score": prefix}
+    assert f"{29.55 - ours:.1f} points below the published" in view["words"]
+    assert ours > prefix + 1 and "1 above, 0 below" in view["words"]
+
+
+def test_the_figure_does_without_what_has_not_run(records):
+    assert "baseline" not in main_finding(records[:1]).data[0]["words"]
+    assert (
+        main_finding([])
+        == main_finding(records[1:])
+        == "No summarizer's results are published yet."
+    )
+
+
+def test_the_box_names_the_records_and_both_works(records):
+    table = results_table("rush2015", records)
+    cited = citable(table, "rush2015")
+    text = BeautifulSoup(cited._repr_html_(), "html.parser").select_one(".sumbook-cite").text
+    assert all(record.id in text for record in records)
+    assert "@misc{sumbook," in text and "@inproceedings{rush2015neural," in text
+    assert records[0].splits["test"].signature in text
+    assert repr(cited) == repr(table)
+
+
+def test_what_is_no_result_cannot_be_cited(records):
+    assert cite_box(results_table("rush2015", [])) == ""
+    assert cite_box(replace(results_table("rush2015", records), caption=NO_RESULT)) == ""
