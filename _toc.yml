@@ -16,6 +16,7 @@ parts:
     chapters:
       - file: book/guide/run
       - file: book/guide/distributed
+      - file: book/guide/own-data
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results

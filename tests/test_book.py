@@ -15,13 +15,17 @@ from sumbook.site.pages import source_of, table_of_contents
 
 ROOT = Path(__file__).parents[1]
 PAGES = table_of_contents(ROOT)
-CHAPTERS = [page for page in PAGES if page.startswith("book/chapters/")]
+CHAPTERS = [page for page in PAGES if Path(page).name in chapters()]
 NOTEBOOKS = sorted([*ROOT.glob("book/*.ipynb"), *ROOT.glob("book/*/*.ipynb")])
 
 
 def test_the_table_of_contents_lists_every_page():
     on_disk = {*NOTEBOOKS, *ROOT.glob("book/*.md"), *ROOT.glob("book/guide/*.md")}
     assert {source_of(ROOT, page) for page in PAGES} == on_disk
+
+
+def test_every_paper_has_a_chapter():
+    assert sorted(Path(page).name for page in CHAPTERS) == sorted(chapters())
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -47,7 +51,7 @@ def test_a_chapter_declares_the_parameters_and_checks_them_in_the_next_cell(page
 
 def test_the_committed_models_fit_their_allowance():
     files = [file for file in (ROOT / "book/weights").rglob("*") if file.is_file()]
-    assert {file.parent.name for file in files} == {Path(page).name for page in CHAPTERS}
+    assert {file.parent.name for file in files} == set(chapters()) - {"free2026"}
     assert sum(file.stat().st_size for file in files) < 30 * 2**20
 
 
@@ -66,4 +70,6 @@ def test_papermill_recognises_every_parameter(page):
 @pytest.mark.parametrize("chapter", chapters())
 def test_a_chapter_s_citation_is_of_its_headline_variant(chapter, capsys):
     assert main(["cite", chapter]) == 0
-    assert f"{get_paper(chapter).headline} scores" in " ".join(capsys.readouterr().out.split())
+    has_run = (ROOT / "book/results" / chapter).exists()
+    expected = f"{get_paper(chapter).headline} {'scores' if has_run else 'has no'}"
+    assert expected in " ".join(capsys.readouterr().out.split())

@@ -5,66 +5,24 @@ fail, and never skip, if the site or a tool is missing.
 """
 
 import os
-import shutil
-import threading
 from contextlib import ExitStack
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+from sumbook.site import vendor
+from sumbook.site.viewing import SUB_PATH, chromium, serving
 
 ROOT = Path(__file__).parents[2]
-SUB_PATH = "/some/where/"
-CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 USERS_CACHE = os.environ.get("SUMBOOK_CACHE", "")  # read before the tests get a cache of their own
-
-
-class Handler(SimpleHTTPRequestHandler):
-    def send_head(self):
-        if self.path == "/favicon.ico":  # the browser's own idea, on a page that names no icon
-            self.send_response(204)
-            self.end_headers()
-        elif not self.path.startswith(SUB_PATH):
-            self.send_error(404)
-        else:
-            return super().send_head()
-
-    def translate_path(self, path):
-        return super().translate_path(path.removeprefix(SUB_PATH[:-1]))
-
-    def log_message(self, *args):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
-    def handle_error(self, request, client_address):
-        """A page that closes leaves its downloads unfinished."""
 
 
 @pytest.fixture(scope="session")
 def serve():
     """Serves a folder, and gives its URL, which ends in a slash."""
     with ExitStack() as stack:
-
-        def start(folder):
-            handler = partial(Handler, directory=folder)
-            server = stack.enter_context(Server(("127.0.0.1", 0), handler))
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            stack.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
-
-        yield start
+        yield lambda folder: stack.enter_context(serving(folder))
 
 
 @pytest.fixture(scope="session")
@@ -84,8 +42,6 @@ def site_url(serve, site_folder):
 @pytest.fixture(scope="session")
 def vendored(tmp_path_factory):
     """A folder like the site's _static/vendor, for a test that makes a page of its own."""
-    from sumbook.site import vendor
-
     folder = tmp_path_factory.mktemp("vendor")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUMBOOK_CACHE", USERS_CACHE)
@@ -95,14 +51,8 @@ def vendored(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    names = filter(None, [os.environ.get("SUMBOOK_CHROMIUM"), *CHROMIUM])
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        message = "These tests need Chromium or Chrome: on the PATH, or named by SUMBOOK_CHROMIUM."
-        pytest.fail(message, pytrace=False)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield chromium(playwright)
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from serving import launch, serving
+
+from sumbook.site.viewing import chromium, serving
 
 ROOT = Path(__file__).parents[2]
-site = sys.argv[1] if len(sys.argv) > 1 else ROOT / "_build/html"
+site = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "_build/html"
 
 with serving(site) as url, sync_playwright() as playwright:
-    page = launch(playwright).new_page(viewport={"width": 1280, "height": 760})
+    page = chromium(playwright).new_page(viewport={"width": 1280, "height": 760})
     page.goto(f"{url}book/chapters/nallapati2016.html#try-it", wait_until="networkidle")
     page.wait_for_selector(".sumbook-try.sb-drawn")
     page.add_style_tag(content="#pst-back-to-top { display: none !important }")
