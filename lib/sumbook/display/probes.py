@@ -84,11 +84,11 @@ def unit_figure() -> Picture:
         "class", ["trained", "untrained"], var_name="Network"
     )
     hues = {"trained": colour(CHAPTER), "untrained": BASELINE}
-    with canvas(6.5, 3.4) as figure:
+    with canvas(4.8, 3.6) as figure:
         axes = figure.subplots()
         sns.barplot(table, x="value", y="class", hue="Network", palette=hues, ax=axes)
         axes.set(xlim=(0.5, 1), ylabel="", xlabel="Held-out area under the curve (0.5 is chance)")
-        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False)
+        sns.move_legend(axes, "lower left", bbox_to_anchor=(0, 1), ncols=2, title="", frameon=False)
     rows = study.to_dict("records")
     scores = (f"{r['class']} {r['auc']:.2f} against {r['untrained_auc']:.2f}" for r in rows)
     ahead = int((study["auc"] > study["untrained_auc"]).sum())
