@@ -50,6 +50,7 @@ PAPER = Paper(
     build=build,
     variants={"mixture": {}},
     headline="mixture",
+    baselines=("lead-8", "lead-12"),
     scales={
         "smoke": SMOKE | {"hidden": 16, "attention": 16},
         "cpu": CPU | SMALL | {"hidden": 128},

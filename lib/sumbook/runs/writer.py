@@ -14,6 +14,7 @@ from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.summarizers import SummarizerRecipe
 from sumbook.runs import saved
 from sumbook.search.beam import Hypothesis, Watched, beam_search
+from sumbook.search.consensus import by_consensus
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus
 from sumbook.search.settings import SearchSettings
@@ -84,7 +85,9 @@ class Writer:
             weights = r.extractive_weights
             bonus = extractive_bonus(candidates.source, weights) if any(weights) else None
             step, state = network.stepper(source, candidates)
-            best = beam_search(step, state, candidates.words, allowed, r, n_best, bonus, watch)
+            n = max(n_best, r.consensus)
+            best = beam_search(step, state, candidates.words, allowed, r, n, bonus, watch)
+            best = [by_consensus(each)[:n_best] for each in best] if r.consensus else best
             found.update(zip(rows, best))
         return [found[row] for row in range(len(pairs))]
 

@@ -30,6 +30,9 @@ class SearchSettings(Settings):
     """Choose among the source's words and this many frequent ones, not the whole vocabulary."""
     extractive_weights: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
     """Rewards for a unigram, bigram or trigram of the source, and for reversing source order."""
+    consensus: Annotated[int, Field(ge=0, le=1000)] = 0
+    """Of this many best summaries, write the one that shares most words with the others; 0 writes
+    the most probable. It is meant for `length_penalty=1`."""
     duc_length: Length = 14
     """The fixed length under the DUC protocol, which scores the recall of the first 75 bytes."""
 
