@@ -79,7 +79,8 @@ PAPER = Paper(
     headline="ras-elman",
     scales={
         "smoke": SMOKE,
-        "cpu": CPU | SMALL,
+        # At the usual budget the sigmoid cell's validation loss is still falling fast.
+        "cpu": CPU | SMALL | {"examples": 420_000},
         "gpu": GPU | SMALL,
         "paper": {
             "embedding": 512,
