@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -49,7 +50,11 @@ def train(out, corpus, **more):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("planted")
     test = [*planted(59, 2), {"text": "", "label": 0, "rationales": []}]
-    write(root / "planted", train=planted(300, 1), test=test)
+    # Reviews with neither word, of both labels. Or the network could go by one word alone.
+    neither = [
+        row | {"text": re.sub("awful|superb", "town", row["text"])} for row in planted(100, 6)
+    ]
+    write(root / "planted", train=planted(300, 1) + neither, test=test)
     write(root / "movie_rationales", valid=planted(10, 3), test=planted(20, 4))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUMBOOK_DATA", str(root))
