@@ -8,13 +8,22 @@ parts:
       - file: book/chapters/nallapati2016
       - file: book/chapters/lopyrev2015
       - file: book/chapters/denil2014
+  - caption: Side by side
+    chapters:
+      - file: book/chapters/free2026
+      - file: book/chapters/comparison
   - caption: Guide
     chapters:
       - file: book/guide/run
       - file: book/guide/distributed
+      - file: book/guide/own-data
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results
-      - file: book/guide/library
+      - file: book/guide/publishing
       - file: book/guide/contributing
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/guide/library
       - file: book/references

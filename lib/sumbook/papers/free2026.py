@@ -50,6 +50,7 @@ PAPER = Paper(
     build=build,
     variants={"mixture": {}},
     headline="mixture",
+    baselines=("lead-8", "lead-12"),
     scales={
         "smoke": SMOKE | {"hidden": 16, "attention": 16},
         "cpu": CPU | SMALL | {"hidden": 128},
@@ -59,7 +60,7 @@ PAPER = Paper(
     },
     pretrained={
         "t5-small": {
-            "examples": 3200,
+            "examples": 2400,  # about 14 minutes of one slow core
             "batch_size": 16,
             "validate_every": 800,
             "learning_rate": 0.0005,
