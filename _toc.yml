@@ -16,9 +16,14 @@ parts:
     chapters:
       - file: book/guide/run
       - file: book/guide/distributed
+      - file: book/guide/own-data
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results
-      - file: book/guide/library
+      - file: book/guide/publishing
       - file: book/guide/contributing
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/guide/library
       - file: book/references

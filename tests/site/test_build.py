@@ -5,11 +5,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from sumbook import paths, site
+from sumbook import paths
 from sumbook.cli import main
 from sumbook.errors import UserError
+from sumbook.site import building
 
 ROOT = Path(__file__).parents[2]
 TOC = """
@@ -68,7 +70,7 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     source = (root / "book/chapters/first.ipynb").read_bytes()
     html = root / "_build/html"
     (html / ".git").mkdir(parents=True)
-    for name in (site.MARKER, "stale.html"):
+    for name in (building.MARKER, "stale.html"):
         (html / name).touch()
 
     assert main(["build"]) == 0
@@ -76,7 +78,12 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     page = (html / "book/chapters/first.html").read_text()
     assert "sees sample only" in page
     assert "12321" in page and "removed_code" not in page
-    assert page.index("<details") < page.index("folded_code") < page.index("</details>")
+    set_up, folded = (
+        box.text for box in BeautifulSoup(page, "html.parser").select(".cell details")
+    )
+    assert "Show the parameters and set-up" in set_up and "folded_code" in folded
+    assert set_up.index("output_dir = ''") < set_up.index("import os")
+    assert "sumbook-launch" not in page and not (html / "colab").exists()
     assert "runs/first" not in page  # the injected cell
     assert "widget-state+json" in page and "_static/widgets.js" in page
     assert "THEBE_JS_URL" not in page
@@ -85,6 +92,21 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     assert not (html / "stale.html").exists()
     assert (root / "book/chapters/first.ipynb").read_bytes() == source
     assert not list(root.rglob("runs"))
+
+
+def test_an_address_gives_a_chapter_its_buttons_and_a_first_cell_that_installs(root):
+    config = root / "_config.yml"
+    config.write_text(config.read_text().replace('url: ""', "url: https://example.org/us/book"))
+    write_chapter(root, code("output_dir = ''", "parameters"))
+    (page,) = building.build(root, root / "out", ["first"])
+
+    soup = BeautifulSoup(page.read_text(), "html.parser")
+    (button,) = soup.select(".sumbook-launch a")
+    assert "example.org%2Fus%2Fbook/main?urlpath=lab/tree/book/chapters/first" in button["href"]
+    assert "git+https://example.org/us/book@main" in soup.select_one(".cell details").text
+    for copy in ("colab", "_sources/book/chapters"):
+        cells = nbformat.read(root / "out" / copy / "first.ipynb", as_version=4).cells
+        assert "%pip install" in next(cell.source for cell in cells if cell.cell_type == "code")
 
 
 def test_a_cell_that_raises_fails_the_build_and_is_named(root, capsys):
@@ -103,7 +125,7 @@ def test_a_sphinx_warning_fails_the_build_and_is_named(root, capsys):
 def test_a_page_that_shows_the_checkout_fails_the_build(root):
     (root / "book/notes.md").write_text(f"# Notes\n\n    {root}/book/results\n")
     with pytest.raises(UserError, match=r"book/notes\.html shows a path of this machine"):
-        site.build(root, root / "out", ["notes"])
+        building.build(root, root / "out", ["notes"])
 
 
 def test_only_skips_other_pages_but_keeps_links_to_them(root, tmp_path):
@@ -119,23 +141,23 @@ def test_only_skips_other_pages_but_keeps_links_to_them(root, tmp_path):
 
 def test_mistakes_are_refused_before_any_work(root):
     with pytest.raises(UserError, match="Did you mean 'first'"):
-        site.build(root, root / "out", ["frist"])
+        building.build(root, root / "out", ["frist"])
     with pytest.raises(UserError, match="would erase"):
-        site.build(root, root / "book")
+        building.build(root, root / "book")
     (root / "book/notes.md").unlink()
     with pytest.raises(UserError, match="do not exist: book/notes"):
-        site.build(root, root / "out")
+        building.build(root, root / "out")
 
 
 @pytest.mark.parametrize("text", ["/book", "at /book/a.py", r'"a\n/book/a"', "file:///book/a"])
 def test_a_machine_path_is_found(tmp_path, text):
     (tmp_path / "page.html").write_text(text)
     with pytest.raises(UserError, match="path of this machine"):
-        site.refuse_machine_paths(tmp_path, [Path("/book")])
+        building.refuse_machine_paths(tmp_path, [Path("/book")])
 
 
 def test_text_that_resembles_a_machine_path_passes(tmp_path):
     (tmp_path / "page.html").write_text("../book/a.html /books lib/book </book> / ")
-    site.refuse_machine_paths(tmp_path, [Path("/book"), Path("/")])
+    building.refuse_machine_paths(tmp_path, [Path("/book"), Path("/")])
     with pytest.raises(UserError, match="/books"):
-        site.refuse_machine_paths(tmp_path, [Path("/books")])
+        building.refuse_machine_paths(tmp_path, [Path("/books")])
