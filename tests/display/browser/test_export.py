@@ -7,9 +7,20 @@ from sumbook.display.browser.patterns import to_javascript
 from sumbook.errors import UserError
 
 
-def test_a_model_that_the_browser_would_run_wrongly_is_refused(untrained, tmp_path):
-    with pytest.raises(UserError, match="source_only"):
-        export(untrained("rush2015", "abs", source_only=True), tmp_path)
+@pytest.mark.parametrize(
+    "chapter, variant, changes, cause",
+    [
+        ("rush2015", "abs", {"source_only": True}, "source_only"),
+        ("rush2015", "abs", {"consensus": 3}, "consensus"),
+        ("nallapati2016", "words-lvt2k", {"temporal": True}, "temporal"),
+        ("free2026", "mixture", {}, "soft switch"),
+    ],
+)
+def test_a_model_that_the_browser_would_run_wrongly_is_refused(
+    untrained, tmp_path, chapter, variant, changes, cause
+):
+    with pytest.raises(UserError, match=cause):
+        export(untrained(chapter, variant, **changes), tmp_path)
     assert not list(tmp_path.iterdir())
 
 

@@ -14,8 +14,10 @@ from sumbook.runs.reader import LABELS
 from sumbook.runs.writer import Writer
 from sumbook.search.settings import SearchSettings
 
-# What the browser's reader and search do not do. No committed model asks for any of it.
-UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal", "source_only")
+# The search settings that the browser follows, or never needs. Any other must be at its default.
+SEARCH = {"beam", "min_length", "max_length", "length_penalty", "recombine", "no_repeat"}
+SEARCH |= {"no_unknown", "frequent_words", "duc_length"}
+UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal")  # in no committed model
 
 
 def export(model: Model, folder: Path) -> None:
@@ -42,7 +44,11 @@ def export(model: Model, folder: Path) -> None:
 def _settings(writer: Writer) -> dict[str, Any]:
     recipe = writer.recipe
     asked = [name for name in UNSUPPORTED if getattr(recipe, name, False)]
-    asked += ["extractive_weights"] * any(recipe.extractive_weights)
+    for name, field in SearchSettings.model_fields.items():
+        if name not in SEARCH and getattr(recipe, name) != field.default:
+            asked.append(name)
+    if writer.network.switch and writer.network.switch.soft:
+        asked.append("a soft switch")
     if asked:
         raise UserError(f"The browser cannot run a model with {' and '.join(asked)}.")
-    return recipe.model_dump(include={*TextSettings.model_fields, *SearchSettings.model_fields})
+    return recipe.model_dump(include={*TextSettings.model_fields, *SEARCH})
