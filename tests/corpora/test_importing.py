@@ -196,6 +196,23 @@ def test_mistakes_in_the_command(data):
     assert "Choose another" in data("import Sample a.csv", 2)
 
 
+@pytest.mark.parametrize(
+    ("name", "row", "note"),
+    [
+        ("mine", ("a", "b c"), "the right way round"),
+        ("mine", ("a", "b" * 20_001), "Scoring refuses them"),
+        ("mine", ("a " * 101, "b"), "reads 100 tokens"),
+        ("ducks", ("a", "b"), "by the duc protocol"),
+    ],
+    ids=range(4),
+)
+def test_what_would_spoil_a_run_is_noted(data, name, row, note):
+    write("a.csv", table(stories(3)))
+    write("test.csv", table([row]))
+    assert "Note" not in data("import clean a.csv")
+    assert note in data(f"import {name} test.csv")
+
+
 def test_limits(data, monkeypatch):
     write("open.csv", 'text,title\n"' + ("a" * 9999 + "\n") * (MAX_LINE // 10_000 + 1))
     assert "line 2, perhaps for want of a closing quote: longer" in data("import mine open.csv", 2)

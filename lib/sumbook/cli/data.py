@@ -44,7 +44,7 @@ examples:
   sumbook data import my-news train.src train.tgt test.src test.tgt
   sumbook data import my-reviews reviews.csv --target-column stars --positive 4 5 --negative 1 2
 """
-HEADLINE_WORDS = 100, 25  # the text and summary that the recipes are made for, at most
+HEADLINE_TEXT, HEADLINE = 100, 25  # the most words of each that the recipes are made for
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -137,23 +137,32 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
 
     from sumbook.corpora.identity import KNOWN
     from sumbook.scoring.protocols import protocol_for
+    from sumbook.scoring.summaries import MAX_CHARACTERS
 
     if saved.name in KNOWN:
         return
-    if (train := report.splits.get("train")) is None:
+    if "train" not in report.splits:
         yield "With no training rows, it serves only for scoring. --split train changes that."
     if saved.manifest.task == "labels":
         return
+    rows = np.concatenate(list(report.splits.values()))
+    text, summary = np.median(rows["source_words"]), np.median(rows["target_words"])
+    if summary > text:
+        yield "Its summaries are longer than its texts. Are the columns the right way round?"
+    scored = [part for split, part in report.splits.items() if split != "train"]
+    if long := sum(int((part["longest"] > MAX_CHARACTERS).sum()) for part in scored):
+        yield (
+            f"Validation or test summaries of over {MAX_CHARACTERS:,} characters: {long:,}. "
+            "Scoring refuses them, so shorten them before you train."
+        )
     if (protocol := protocol_for(saved.name)) != "gigaword":
         yield f"Its name starts with {protocol}, so runs score it by the {protocol} protocol."
-    elif train is not None:
-        medians = np.median(train["source_words"]), np.median(train["target_words"])
-        if any(median > most for median, most in zip(medians, HEADLINE_WORDS)):
-            yield (
-                f"By default a model reads {HEADLINE_WORDS[0]} tokens and writes a headline. For "
-                "whole documents and longer summaries, give the corpus a name that starts with "
-                "cnndm, or override max_source_words, max_target_words and max_length."
-            )
+    elif text > HEADLINE_TEXT or summary > HEADLINE:
+        yield (
+            f"By default a model reads {HEADLINE_TEXT} tokens and writes a headline. For whole "
+            "documents and longer summaries, give the corpus a name that starts with cnndm, or "
+            "override max_source_words, max_target_words and max_length."
+        )
 
 
 def _announce(saved: "Saved") -> None:

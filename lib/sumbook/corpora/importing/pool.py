@@ -11,7 +11,7 @@ from sumbook.corpora.importing.entries import Entry
 from sumbook.corpora.rows import SPLITS
 from sumbook.text.lines import MAX_LINE, too_long
 
-FIELDS = ("offset", "split", "label", "source", "row", "source_words", "target_words")
+FIELDS = ("offset", "split", "label", "source", "row", "source_words", "target_words", "longest")
 NO_LABEL = -1
 SLACK = 32  # a stored row has its keys too
 
@@ -28,13 +28,14 @@ class Pool:
         words = entry.source.casefold().split()
         source = _key((self.salt + " ".join(words)).encode())
         summary = len(entry.targets[0].split()) if entry.targets else 0
-        row = self.size, SPLITS.index(split), label, source, _key(line), len(words), summary
-        self.numbers.extend(row)
+        sizes = len(words), summary, max(map(len, entry.targets), default=0)
+        self.numbers.extend((self.size, SPLITS.index(split), label, source, _key(line), *sizes))
         self.size += self.file.write(line)
 
     def index(self) -> np.ndarray:
         """A record of `FIELDS` for each row. `source` is a seeded hash of the text, in which case
-        and spacing do not count, so sorting by it is a shuffle that keeps equal texts together."""
+        and spacing do not count, so sorting by it is a shuffle that keeps equal texts together.
+        `longest` is the characters in its longest target."""
         return np.frombuffer(self.numbers, [(name, np.int64) for name in FIELDS])
 
     def read(self, offset: int) -> tuple[str, list[str]]:
