@@ -95,6 +95,7 @@ def test_tab_reaches_each_control_and_a_key_changes_the_figure(name, draw):
     for control in controls:
         page.keyboard.press("Tab")
         expect(control).to_be_focused()
+        expect(control).to_have_attribute("data-lm-suppress-shortcuts", "")  # for JupyterLab
         assert control.evaluate("(c) => (c.labels[0] ?? c).textContent.trim()")
         key = control.evaluate(
             """(c) => c.type === "range" ? (c.value === c.max ? "ArrowLeft" : "ArrowRight")

@@ -14,7 +14,10 @@ function fill(node, attributes, children) {
 
 /** An element. A child that is a string is always text, never markup. */
 export function html(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+  const node = document.createElement(tag);
+  // JupyterLab takes the arrow keys from any control that lacks this.
+  node.toggleAttribute("data-lm-suppress-shortcuts", node.tabIndex >= 0);
+  return fill(node, attributes, children);
 }
 
 export function svg(tag, attributes = {}, ...children) {

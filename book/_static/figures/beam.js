@@ -70,7 +70,8 @@ mount(({ stories, beams, window, first }) => {
 
   function draw() {
     const [story, { steps, summary }] = [stories[state.story], search()];
-    const t = (state.step = Math.min(state.step, steps.length - 1));
+    const t = Math.min(state.step, steps.length - 1);
+    state.step = t;
     step.set(t, steps.map((_, i) => `${i + 1} of ${steps.length}`));
     show(source, wordLine(story.source, null, story.unknown));
     show(map, lattice(steps, t));

@@ -10,12 +10,13 @@ export function heatMap({ rows, columns, values, height = 17, pointed }) {
   let marked = {};
 
   function mark(where) {
-    const { row, column } = (marked = where);
+    marked = where;
+    const { row, column } = where;
     const box =
       column === undefined
         ? [left, (row ?? 0) * height, cell * columns.length, height]
         : [left + column * cell, 0, cell, height * rows.length];
-    ["x", "y", "width", "height"].forEach((name, i) => marker.setAttribute(name, box[i]));
+    for (const [i, name] of ["x", "y", "width", "height"].entries()) marker.setAttribute(name, box[i]);
   }
 
   function square(value, row, column) {

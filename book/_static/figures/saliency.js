@@ -14,7 +14,7 @@ mount(({ reviews }) => {
 
   function draw() {
     const review = reviews[state.review];
-    const m = (state.m = Math.min(state.m, review.extracts.length - 1));
+    const m = Math.min(state.m, review.extracts.length - 1);
     size.set(m, review.extracts.map((_, i) => `${i + 1} of ${review.extracts.length}`));
     const most = Math.max(...review.sentences.map((sentence) => sentence.score)) || 1;
     const rows = review.sentences.map(({ score, pieces }, i) => {

@@ -26,7 +26,7 @@ mount(({ stories }) => {
   function choose(t) {
     const step = story.steps[t];
     word.set(t, story.steps.map((each) => each.word));
-    gauges.forEach((node, i) => node.classList.toggle("sb-chosen", i === t));
+    for (const [i, node] of gauges.entries()) node.classList.toggle("sb-chosen", i === t);
     source.shade(relative(step.attention).map((weight) => (step.pointed ? -weight : weight)));
     show(
       panels,

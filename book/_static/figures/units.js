@@ -23,7 +23,7 @@ mount(({ stories, units, classes }) => {
     unit.set(i);
     finds.input.selectedIndex = named < 0 ? other.index : named;
     grid.mark({ row: i });
-    lines.forEach((line, n) => line.shade(stories[n].values[i]));
+    for (const [n, line] of lines.entries()) line.shade(stories[n].values[i]);
     const best = classes[named];
     show(
       said,

@@ -37,7 +37,7 @@ class Interactive:
         title, alt, caption = map(html.escape, (self.title, self.alt, self.caption))
         return html_block(
             f'<div class="sb-figure" role="figure" aria-label="{title}" data-figure="{self.script}"'
-            f' data-lm-suppress-shortcuts="true"><style>{style}</style>'  # or JupyterLab takes keys
+            f"><style>{style}</style>"
             f'<div class="sb-title">{title}</div><p class="sb-alt">{alt}</p>'
             f'<div class="sb-stage"></div><div class="sb-caption">{caption}</div>'
             f'<script type="application/json">{data}</script>'
