@@ -2,7 +2,7 @@ from statistics import mean
 
 import pytest
 
-from sumbook.campaign.costs import Costs
+from sumbook.campaign.costs import START, Costs
 from sumbook.campaign.plan import Step, matching, within
 from sumbook.campaign.tasks import Published, Task
 from sumbook.campaign.wanted import wanted
@@ -81,7 +81,9 @@ def test_an_estimate_scales_a_record_by_its_examples(records):
     run = same[0].run
     as_run = {name: value for name, value in run.recipe.items() if name != "encoder"}
     short = Task("rush2015", "cpu", run.corpus, "bow", overrides=as_run | {"examples": 1000})
-    assert Costs(same[:1]).seconds(short) == pytest.approx(run.seconds * 1000 / run.examples)
+    assert Costs(same[:1]).seconds(short) == pytest.approx(
+        START + run.seconds * 1000 / run.examples
+    )
     assert Costs([]).seconds(short) is None
     larger = Task("rush2015", "paper", "gigaword", "bow")
     assert Costs(same).seconds(larger) > 100 * mean(record.run.seconds for record in same)

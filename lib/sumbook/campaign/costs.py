@@ -32,6 +32,7 @@ SIZES = {
     "cnndm": Size(287_113, 750, 55),
     "imdb": Size(25_000, 230, 1),
 }
+START = 10  # seconds to start Python and PyTorch, which a record does not count
 SENTENCE = 30  # words
 LARGE_VOCABULARY = 69_000  # for a recipe that sets no limit
 
@@ -60,7 +61,8 @@ class Costs:
             return None
         best = max(peers)[0]
         self.hardware |= {on for like, _, on in peers if like == best}
-        return median(r for like, r, _ in peers if like == best) * _work(task, task.recipe)
+        rate = median(rate for like, rate, _ in peers if like == best)
+        return START + rate * _work(task, task.recipe)
 
     @property
     def method(self) -> str:
