@@ -55,25 +55,24 @@ def test_a_task_is_named_as_its_record_is_placed(records):
 
 
 def test_the_results_will_fit_their_allowance_once_every_cpu_run_is_in(tasks, records):
-    """A missing record counts as the largest of its kind, or twice that on CNN/Daily Mail."""
+    """A missing record counts as the largest of those most like it."""
 
     def size(folder):
         return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
-    def kind(task):
-        return get_paper(task.chapter).task, bool(task.tested_on), task.tested_on == "duc2004"
+    def likeness(one, other):
+        fields = ("tested_on", "corpus", "chapter", "variant")
+        same = [getattr(one, name) == getattr(other, name) for name in fields]
+        return get_paper(one.chapter).task == get_paper(other.chapter).task, *same
 
-    largest = {}
-    for record in records:
-        key = kind(Task.of(record))
-        largest[key] = max(largest.get(key, 0), size(record.folder))
-    have = Published(records).records
-    to_come = [
-        largest.get(kind(task), max(largest.values())) * (2 if "cnndm" in task.corpus else 1)
-        for task in tasks
-        if task.name not in have
-    ]
-    assert size(RESULTS) + sum(to_come) < 15 * 2**20
+    # Beside Gigaword's 3,951 scored rows, these have 1,500, and 5,490 with much longer summaries.
+    factors = {"reuters21578": 0.4, "cnndm-25k": 2}
+    sizes = [(Task.of(record), size(record.folder)) for record in records]
+    total, have = size(RESULTS), Published(records).records
+    for task in (task for task in tasks if task.name not in have):
+        other, expected = max(sizes, key=lambda known: (likeness(task, known[0]), known[1]))
+        total += expected * factors.get(task.corpus, 1) / factors.get(other.corpus, 1)
+    assert total < 15 * 2**20, f"{total / 2**20:.1f} MiB"
 
 
 def test_an_estimate_scales_a_record_by_its_examples(records):

@@ -4,9 +4,10 @@ import pytest
 
 from sumbook.display import comparison as shown
 from sumbook.display.explorer import results_explorer
+from sumbook.display.verdicts import claims_table
 from sumbook.results.comparison import by_training_size, common_setting
 from sumbook.results.paper import Selector, load_paper
-from sumbook.results.scoreboard import Scoreboard, claims_table
+from sumbook.results.scoreboard import Scoreboard
 from sumbook.scoring.signature import TestSet
 
 

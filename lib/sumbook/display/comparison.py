@@ -8,6 +8,7 @@ from sumbook.campaign.costs import SIZES, Costs
 from sumbook.campaign.tasks import Published
 from sumbook.campaign.wanted import task_for, wanted
 from sumbook.choices import SCALES
+from sumbook.display.citing import citable
 from sumbook.display.colours import colour
 from sumbook.display.figures import Picture, canvas
 from sumbook.display.tables import Records, Sentence, published_unless
@@ -15,7 +16,7 @@ from sumbook.papers import get_paper
 from sumbook.results import comparison
 from sumbook.results.comparison import common_setting, full_name, scored, summarizers
 from sumbook.results.formats import Cell, Table
-from sumbook.results.paper import Selector, load_paper
+from sumbook.results.paper import Figure, Selector, load_paper
 from sumbook.results.tables import command_note
 
 LADDER = {
@@ -43,7 +44,8 @@ def every_system() -> list[Selector]:
 
 
 def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
-    return comparison.leaderboard(common_setting(published_unless(records), scale), every_system())
+    at = common_setting(published_unless(records), scale)
+    return citable(comparison.leaderboard(at, every_system()))
 
 
 def best_sentence(records: Records = None) -> Sentence:
@@ -73,7 +75,8 @@ def best_sentence(records: Records = None) -> Sentence:
 def ladder(records: Records = None) -> Table:
     rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in LADDER.values()]
     steps = dict(zip(LADDER, [(None, rungs[0]), *pairwise(rungs)]))
-    return comparison.gains_table(common_setting(published_unless(records)), "Adds", steps)
+    at = common_setting(published_unless(records))
+    return citable(comparison.gains_table(at, "Adds", steps))
 
 
 def controls(records: Records = None) -> Table:
@@ -83,7 +86,8 @@ def controls(records: Records = None) -> Table:
         for paper in summarizers()
         if (control := paper.systems.get("control"))
     }
-    return comparison.gains_table(common_setting(published_unless(records)), "Paper", steps)
+    at = common_setting(published_unless(records))
+    return citable(comparison.gains_table(at, "Paper", steps))
 
 
 def learning_curves(records: Records = None) -> Picture | Sentence:
@@ -103,16 +107,12 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
             axes.plot(list(points), scores, marker=marker, color=shade, label=name)
             pairs = ", ".join(f"{point.score:.1f} at {rows:,}" for rows, point in points.items())
             told.append(f"{name}, {pairs}")
-            # Nallapati et al. give a figure on these rows for their plain model alone.
-            paper = load_paper(selector.chapter)
-            for theirs in [paper.systems[system] for system in paper.headline.systems]:
-                if found := comparison.published(theirs):
-                    point = full, float(found.value)
-                    axes.plot(*point, marker=marker, color=shade, mfc="white", mew=1.6, ms=8)
-                    beside = {"xytext": (-9, 0), "textcoords": "offset points", "va": "center"}
-                    axes.annotate(f"{found.name}, published", point, ha="right", **beside)
-                    quoted.append(f"{found.name}, {found} ({found.paper}, {found.source})")
-                    break
+            if theirs := _published_point(selector.chapter):
+                point = full, float(theirs.value)
+                axes.plot(*point, marker=marker, color=shade, mfc="white", mew=1.6, ms=8)
+                label = f"{theirs.name}, published"
+                axes.annotate(label, point, (-9, -3), textcoords="offset points", ha="right")
+                quoted.append(f"{theirs.name}, {theirs} ({theirs.paper}, {theirs.source})")
         if prefix := scored(at, PREFIX):
             level = prefix.score("test", "rouge1").score
             axes.axhline(level, color="0.45", ls=":", label="The first 75 characters")
@@ -171,6 +171,13 @@ def remaining_table(records: Records = None) -> Table:
         "replaced. Denil's records serve every scale, and are counted under paper."
     ]
     return Table(caption, list(rows[0]), rows, notes, {"Command": 9})
+
+
+def _published_point(chapter: str) -> Figure | None:
+    """For the first headline system that has one: Nallapati et al. give none for their pointer."""
+    paper = load_paper(chapter)
+    figures = (comparison.published(paper.systems[name]) for name in paper.headline.systems)
+    return next(filter(None, figures), None)
 
 
 def _about(seconds: float | None) -> str:

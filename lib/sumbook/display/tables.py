@@ -6,6 +6,7 @@ from typing import Any
 
 from IPython.display import HTML
 
+from sumbook.display.citing import citable
 from sumbook.results import cite, tables
 from sumbook.results.formats import Table, html_block
 from sumbook.results.record import Record, load_records
@@ -26,12 +27,12 @@ def published_unless(records: Records) -> Iterable[Record]:
 
 def results_table(chapter: str, records: Records = None, **options: Any) -> Table:
     """Ours beside the paper's. The options are those of `results.tables.results_table`."""
-    return tables.results_table(chapter, published_unless(records), **options)
+    return citable(tables.results_table(chapter, published_unless(records), **options), chapter)
 
 
 def headline_table(records: Records = None, scale: str | None = None) -> HTML:
     found = tables.headline_tables(published_unless(records), scale)
-    return HTML("".join(table._repr_html_() for table in found))
+    return HTML("".join(citable(table)._repr_html_() for table in found))
 
 
 def cost_table(chapter: str, records: Records = None, **options: Any) -> Table:

@@ -1,8 +1,10 @@
 """Verdicts as a chapter shows them. Each call reads the published records, unless given others."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import get_args
 
+from sumbook.display.citing import Citable
 from sumbook.display.tables import Records, Sentence, published_unless
 from sumbook.results import prose, scoreboard
 from sumbook.results.formats import Table
@@ -11,10 +13,16 @@ from sumbook.results.tables import setting
 from sumbook.results.verdicts import Status, judge
 
 
+@dataclass(frozen=True, repr=False)
+class Claims(Citable, scoreboard.Linked):
+    """A table whose rows the scoreboard links to, with its "Cite this" box."""
+
+
 def claims_table(
     chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
 ) -> Table:
-    return scoreboard.claims_table(chapter, published_unless(records), scale=scale, corpus=corpus)
+    table = scoreboard.claims_table(chapter, published_unless(records), scale=scale, corpus=corpus)
+    return Claims(**vars(table), chapters=[chapter])
 
 
 def claims_sentence(chapter: str, records: Records = None, *, scale: str | None = None) -> Sentence:

@@ -96,8 +96,10 @@ def gains_table(
         row["ROUGE-1"] = now.score("test", "rouge1") if now else "not run"
         if before:
             row["Gain"] = gain(now, was) if now and was else "not run"
-        rows.append(row)
-        used += [now, was] if before else [now]
+        pair = [now, was] if before else [now]
+        ids = (record.id for system in pair if system for record in system.records)
+        rows.append(row | {"Records": " ".join(ids)})
+        used += pair
     notes = [INTERVALS]
     notes += [ONE_SEED] * any(system and len(system.records) == 1 for system in used)
     notes += [command_note(at.scale)] * (None in used)

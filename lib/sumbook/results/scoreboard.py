@@ -114,7 +114,7 @@ class Scoreboard:
         for scale in SCALES[1:]:
             for row, verdict in zip(rows, self.at(paper, scale)):
                 decided = verdict.status in ("held", "reversed")
-                text = "not run" if _not_run(verdict) else verdict.status
+                text: str = "not run" if _not_run(verdict) else verdict.status
                 text += "*" * (verdict.seeds == 1 and not _not_run(verdict))
                 text += "‡" * _cut_short(verdict)
                 row[scale] = Strong(text) if decided else text
