@@ -12,7 +12,7 @@ MAX_DOWNLOAD = 2**30  # bytes; Gigaword, the largest, is 578 MB
 
 class Link(NamedTuple):
     url: str
-    sha256: str | None = None  # None if none is published
+    sha256: str | None = None  # None if none is known
 
     @property
     def name(self) -> str:
