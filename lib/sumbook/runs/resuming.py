@@ -33,13 +33,13 @@ def unfinished(folder: Path) -> Run | None:
 
 def changes(earlier: Run, now: Run, folder: Path) -> dict[str, list[Any]]:
     """The settings that differ, each as [was, is]. One that cannot be applied is refused."""
-    names = ("chapter", "variant", "scale", "corpus", "seed")
+    names = ["chapter", "variant", "scale", "corpus", "seed"]
     found = {name: [getattr(earlier, name), getattr(now, name)] for name in names}
     found = {name: pair for name, pair in found.items() if pair[0] != pair[1]}
     if not found:
         usual = get_paper(now.chapter).recipe.model_construct().model_dump(mode="json")
         was = usual | earlier.recipe  # a setting that is newer than the checkpoint had its default
-        names = tuple(name for name in was if was[name] != now.recipe.get(name))
+        names = [name for name in was if was[name] != now.recipe.get(name)]
         found = {name: [was[name], now.recipe.get(name)] for name in names}
     if refused := {name: pair for name, pair in found.items() if name not in HARMLESS | MIDWAY}:
         raise UserError(

@@ -125,8 +125,8 @@ class Checkpoints(NoCheckpoints):
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": memory})
 
         for kind, generator in self.generators().items():  # a new process or device has none
-            if (own := tensors.get(f"random/{distributed.rank()}/{kind}")) is not None:
-                generator.set_rng_state(own)
+            if (label := f"random/{distributed.rank()}/{kind}") in tensors:
+                generator.set_rng_state(tensors[label])
         counters = {name: notes[name] for name in COUNTERS}
         self.state = State(History(**notes["history"]), best_weights=under("best/"), **counters)
 
