@@ -36,7 +36,7 @@ sphinx:
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: [] # or the search box shows twice
-      repository_url: "" # the theme has no use for it here, and refuses a host it does not know
+      repository_url: '' # leave empty: the theme refuses a host that it does not know
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_heading_anchors: 3
@@ -46,7 +46,4 @@ sphinx:
     nitpick_ignore_regex: [["py:(class|data|obj)", ".*"]]
     # Other people's scripts are served from the site itself: see book/vendor.toml.
     mathjax_path: vendor/mathjax/tex-svg-full.js
-    nb_ipywidgets_js: # MyST-NB's two scripts, with ours between them
-      vendor/requirejs/require.js: {}
-      widgets.js: {}
-      vendor/html-manager/embed-amd.js: {}
+    nb_ipywidgets_js: {} # no page shows an ipywidget, since few of them respond without a kernel

@@ -43,7 +43,8 @@ export function withoutAltText() {
   ].map(describe);
 }
 
-export const undrawn = () => all("[data-figure], .sumbook-try").filter((node) => !node.matches(".sb-drawn")).map(describe);
+export const undrawn = () =>
+  all("[data-figure]:not(.sb-drawn), .sumbook-try:not(.sb-drawn), script[type*=widget-view]").map(describe);
 
 const CONTROLS = "article :is(button, input, select, textarea, summary, [role=button], [role=tab], [role=slider])";
 const CHOSEN = "[type=radio]:checked, [aria-pressed=true], [aria-selected=true]";
@@ -81,16 +82,22 @@ function shown() {
   return look(box);
 }
 
-export async function idle() {
-  do await frame();
-  while (box.matches("[data-state=working]"));
+const pause = () => new Promise((done) => setTimeout(done, 50));
+
+async function answered() {
+  while (box.matches("[data-state=working]")) await pause();
 }
 
-export async function changed(milliseconds) {
-  const end = performance.now() + milliseconds;
-  do {
-    await idle();
+export async function idle() {
+  await answered();
+  await frame();
+}
+
+export async function changed() {
+  for (let tries = 0; tries < 10; tries++) {
+    await answered();
     if (shown() !== before) return true;
-  } while (performance.now() < end);
+    await (tries ? pause() : frame());
+  }
   return false;
 }

@@ -81,7 +81,7 @@ def dead_controls(page):
 def responds(page, kind):
     for key, undo in KEYS.get(kind, [("Enter", None)]):
         page.keyboard.press(key)
-        if ask(page, "changed", 600):
+        if ask(page, "changed"):
             if undo:
                 page.keyboard.press(undo)
                 ask(page, "idle")
@@ -91,7 +91,7 @@ def responds(page, kind):
 
 @pytest.fixture(scope="module", params=PAGES, ids=lambda page: Path(page).name)
 def page(request, new_page, site_url):
-    page = ready(new_page(f"{site_url}{request.param}.html"))
+    page = ready(new_page(f"{site_url}{request.param}.html", width=375, height=667))
     page.first_load = [url for url in page.fetched if url.startswith(site_url)]
     yield page
     page.context.close()

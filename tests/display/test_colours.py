@@ -8,7 +8,7 @@ from sumbook.display.colours import colour
 from sumbook.errors import UserError
 from sumbook.papers import chapters, get_paper
 
-GROUNDS = ("#ffffff", "#14181e")  # the theme's light and dark pages
+GROUNDS = ("#ffffff", "#121212")  # the theme's light and dark pages
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 EYES = {
     "typical": np.eye(3),

@@ -6,9 +6,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.display.citing import citable, cite_box
-from sumbook.display.finding import main_finding
+from sumbook.display.finding import _standing, main_finding
 from sumbook.results.record import load_records
 from sumbook.results.tables import NO_RESULT, results_table
+from sumbook.scoring.statistics import Difference
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,12 @@ def test_the_figure_and_its_words_follow_the_records(records):
     assert (row["name"], row["score"], row["published"]) == ("abs", ours, 29.55)
     assert view["baseline"] == {"name": "prefix", "score": prefix}
     assert f"{29.55 - ours:.1f} points below the published" in view["words"]
-    assert ours > prefix + 1 and "1 above, 0 below" in view["words"]
+    assert ours > prefix + 1 and "every model here is above it" in view["words"]
+
+
+def test_a_gap_counts_only_if_its_interval_excludes_zero():
+    gaps = [Difference(0, low, high, 0) for low, high in [(1, 2), (1, 3), (-1, 5), (-2, -1)]]
+    assert _standing(gaps) == "2 are above it, 1 is within its noise and 1 is below it"
 
 
 def test_the_figure_does_without_what_has_not_run(records):

@@ -1,5 +1,6 @@
 """`sumbook build` on a tiny book that has the real book's configuration."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -85,7 +86,7 @@ def test_a_whole_build(root, tmp_path, monkeypatch, capsys):
     assert set_up.index("output_dir = ''") < set_up.index("import os")
     assert "sumbook-launch" not in page and not (html / "colab").exists()
     assert "runs/first" not in page  # the injected cell
-    assert "widget-state+json" in page and "_static/widgets.js" in page
+    assert not re.findall(r'src="(?:https?:)?//', page)  # as MyST-NB's own widget scripts are
     assert "THEBE_JS_URL" not in page
     assert "papermill" not in (html / "_sources/book/chapters/first.ipynb").read_text()
     assert (html / "index.html").exists() and (html / ".git").exists()

@@ -1,5 +1,6 @@
 """The front page's figure, and its words: our summarizers, the papers', and a baseline."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,10 @@ from sumbook.display.tables import Records, Sentence, published_unless
 from sumbook.results.formats import Cell, Table
 from sumbook.results.systems import System, group
 from sumbook.results.tables import headline_tables
-from sumbook.scoring.statistics import compare
+from sumbook.scoring.statistics import Difference, compare
 
 METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+NOTICE = "Notice the distance to the dashed line, and how it changes with the score."
 Line = tuple[dict[str, Cell], System]
 
 
@@ -38,7 +40,7 @@ def main_finding(records: Records = None) -> Interactive | Sentence:
         title="Our summarizers, beside the papers’ figures",
         data=views,
         alt=f"A dot plot of scores. {views[0]['words']} {views[0]['label']} by model: {scores}.",
-        caption=" ".join([table.caption, *table.notes]),
+        caption=" ".join([NOTICE, table.caption, *table.notes]),
     )
 
 
@@ -65,15 +67,24 @@ def _view(metric: str, models: Sequence[Line], baselines: Sequence[System]) -> d
         reference = {"name": baseline.label, "score": baseline.score("test", metric).score}
         theirs = baseline.measures("test", metric)
         gaps = [compare(system.measures("test", metric), theirs) for _, system in models]
-        above, below = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
         words.append(
-            f"Against {baseline.label}, a baseline that learns nothing, these {len(models)} models "
-            f"stand {above} above, {below} below and {len(models) - above - below} within the "
-            "noise, by a paired bootstrap."
+            f"The baseline {baseline.label} learns nothing, and scores {reference['score']:.1f}. "
+            f"By a paired bootstrap, {_standing(gaps)}."
         )
     if short := [row["score"] - row["published"] for row in rows if row["published"]]:
         words.append(f"Ours are {_span(min(short), max(short))} the published figures.")
     return {"label": label, "rows": rows, "baseline": reference, "words": " ".join(words)}
+
+
+def _standing(gaps: Sequence[Difference]) -> str:
+    places = Counter(
+        "above it" if gap.low > 0 else "below it" if gap.high < 0 else "within its noise"
+        for gap in gaps
+    )
+    if len(places) == 1:
+        return f"every model here is {next(iter(places))}"
+    *most, last = (f"{n} {'is' if n == 1 else 'are'} {place}" for place, n in places.most_common())
+    return f"{', '.join(most)} and {last}"
 
 
 def _span(low: float, high: float) -> str:
