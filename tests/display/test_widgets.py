@@ -21,6 +21,7 @@ CHANGES = {
     "source_only": True,
     "frequent_words": 50,
     "duc_length": 4,
+    "consensus": 2,
 }
 
 

@@ -47,7 +47,10 @@ def trace(writer: Writer, text: str) -> dict[str, Any]:
 
 def beam_figure(writer: Writer, count: int = 4) -> Interactive:
     window = writer.recipe.recombine
-    writers = [[writer.decoding({"beam": k, "recombine": n}) for n in (0, window)] for k in BEAMS]
+    writers = [
+        [writer.decoding({"beam": k, "recombine": n, "consensus": 0}) for n in (0, window)]
+        for k in BEAMS
+    ]
     stories = [
         {**story(writer, text), "searches": [[trace(w, text) for w in pair] for pair in writers]}
         for text in shown_texts()[:count]

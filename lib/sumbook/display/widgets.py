@@ -20,14 +20,8 @@ from sumbook.search.settings import SearchSettings
 
 LONGEST_TEXT = 20_000  # characters
 BEST_SHOWN = 3
-SLIDERS = {  # the least and most that each slider offers, unless a recipe has more
-    "beam": (1, 50),
-    "min_length": (0, 40),
-    "max_length": (1, 40),
-    "recombine": (0, 10),
-    "no_repeat": (0, 4),
-    "duc_length": (1, 40),
-}
+SLIDERS = {"beam": (1, 50), "max_length": (1, 40), "duc_length": (1, 40), "no_repeat": (0, 4)}
+OTHER_SLIDER = (0, 40)  # the least and most that a slider offers, unless a recipe has more
 FEATURES = ("unigram", "bigram", "trigram", "reversal")
 
 
@@ -96,19 +90,21 @@ class Summarizing(Form):
     def __init__(self, models: Mapping[str, str | Path]):
         super().__init__(models, sample_rows()[2]["source"])
         self.load = cache(lambda model: Writer.load(model, "cpu"))
-        for name, (least, most) in SLIDERS.items():
-            self.add(name, widgets.IntSlider, min=least, max=most)
+        for name, field in SearchSettings.model_fields.items():
+            tip = field.description
+            if name == "extractive_weights":
+                for feature in FEATURES:
+                    self.add(feature, widgets.FloatText, step=0.25, tooltip=tip)
+            elif name == "frequent_words":
+                self.add(name, widgets.IntText, tooltip=f"{tip} 0 is the whole vocabulary.")
+            elif field.annotation is bool:
+                self.add(name, widgets.Checkbox, tooltip=tip)
+            elif field.annotation is float:
+                self.add(name, widgets.FloatSlider, max=3, step=0.1, tooltip=tip)
+            else:
+                least, most = SLIDERS.get(name, OTHER_SLIDER)
+                self.add(name, widgets.IntSlider, min=least, max=most, tooltip=tip)
         self.add("use duc_length", widgets.Checkbox, tooltip="Fix the length, as for DUC.")
-        self.add("length_penalty", widgets.FloatSlider, max=3, step=0.1)
-        self.add("no_unknown", widgets.Checkbox)
-        self.add("source_only", widgets.Checkbox)
-        self.add("frequent_words", widgets.IntText)
-        for feature in FEATURES:
-            tooltip = f"Of extractive_weights, the reward for each {feature}."
-            self.add(feature, widgets.FloatText, step=0.25, tooltip=tooltip)
-        for name in self.controls.keys() & SearchSettings.model_fields.keys():
-            self.controls[name].tooltip = SearchSettings.model_fields[name].description
-        self.controls["frequent_words"].tooltip += " 0 is the whole vocabulary."
         self.model.unobserve(self.update, "value")
         self.model.observe(self.reset, "value")
         self.reset()
@@ -139,7 +135,8 @@ class Summarizing(Form):
             raise UserError("The text is empty. Type a sentence of news.")
         writer = self.load(self.model.value).decoding(self.settings())
         source = writer.read(self.text.value)
-        (found,) = writer.search([writer.pair(source)], n_best=BEST_SHOWN)
+        shown = min(BEST_SHOWN, writer.recipe.consensus or BEST_SHOWN)  # more would join its vote
+        (found,) = writer.search([writer.pair(source)], n_best=shown)
         lines = [f"{html.escape(writer.text(h, source))} ({h.score:.2f})" for h in found]
         read = " ".join(
             html.escape(word) if word in writer.vocabulary.ids else f"<u>{html.escape(word)}</u>"
