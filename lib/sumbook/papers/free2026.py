@@ -42,7 +42,18 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return tables.join(encoder, decoder, narrow=True, switch=Mixture)
 
 
-SMALL = {"swaps": 0.2, "frequent_words": 2000, "min_length": 7, "length_penalty": 1.3}
+# Chosen on the validation split of gigaword-35k, with runs of 105,000 examples.
+SMALL = {
+    "features": True,
+    "copy_start": 1.0,
+    "swaps": 0.2,
+    "frequent_words": 2000,
+    "beam": 16,
+    "consensus": 32,
+    "min_length": 7,
+    "max_length": 16,
+    "length_penalty": 1.2,
+}
 
 PAPER = Paper(
     name="free2026",
@@ -53,7 +64,7 @@ PAPER = Paper(
     baselines=("lead-8", "lead-12"),
     scales={
         "smoke": SMOKE | {"hidden": 16, "attention": 16},
-        "cpu": CPU | SMALL | {"hidden": 128},
+        "cpu": CPU | SMALL | {"hidden": 128, "dropout": 0.2, "examples": 280_000},
         "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
         # There is no paper to follow, so this is the `gpu` recipe, for ten passes over the corpus.
         "paper": GPU | SMALL | {"hidden": 400, "attention": 200, "examples": None, "epochs": 10},
