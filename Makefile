@@ -27,7 +27,7 @@ help:
 	@echo "make campaign      run and publish what the book lacks at SCALE: cpu, gpu or paper"
 	@echo "make check-rouge   compare our ROUGE with the reference scorer"
 	@echo "make benchmark     time training and decoding, scoring, preparation and the browser"
-	@echo "make screenshot    take the README's picture of the built site"
+	@echo "make screenshot    take the README's picture of the site"
 	@echo "make constraints   pin the versions that are now in .venv"
 
 env: $(INSTALLED)
@@ -88,13 +88,13 @@ wheel: env
 campaign: env
 	$(BIN)/sumbook campaign --scale "$(SCALE)" $(ARGS)
 
-screenshot: $(SITE) env
+screenshot: book
 	$(BIN)/python tests/browser/screenshot.py
 
 check-rouge: env
 	$(BIN)/python benchmarks/check_rouge.py
 
-benchmark: env
+benchmark: book
 	$(BIN)/python benchmarks/peer.py
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/preparation.py $(PAIRS)

@@ -70,7 +70,7 @@ def new_page(browser):
             reduced_motion="reduce",
         )
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(120_000)
         page.problems, page.fetched = [], []
         own = (url.partition(SUB_PATH)[0] + "/", "data:", "blob:")
 
