@@ -1,4 +1,4 @@
-"""How large and how fast is "Try it"? Writes book/guide/browser.json.
+"""How large and how fast is "Try it"? Writes book/guide/benchmarks/browser.json.
 
 It opens each chapter of the built site in Chromium, from a local server. A first load is every
 file that the page fetches before the reader does anything, each gzipped as a host would send it.
@@ -84,7 +84,7 @@ def measure(browser: Browser, site: Path, url: str, chapter: str) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("site", nargs="?", type=Path, default=BOOK.parent / "_build/html")
-    parser.add_argument("--out", type=Path, default=BOOK / "guide" / "browser.json")
+    parser.add_argument("--out", type=Path, default=BOOK / "guide/benchmarks/browser.json")
     args = parser.parse_args()
     if missing := [c for c in committed() if not (args.site / "_static/try/models" / c).is_dir()]:
         parser.error(f"{args.site} lacks {', '.join(missing)}. Run `make book` first.")

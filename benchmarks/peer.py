@@ -73,8 +73,23 @@ THEIR_BEST = {
 }
 THEIR_BEST_SEARCH = THEIR_SEARCH | {"block_ngram_repeat": 2, "length_penalty": "avg"}
 EPOCH, THEIR_EPOCHS, RACE_ROWS = 550, 5, 1000  # an epoch, in its steps
-OUR_BEST: dict[str, Any] = {"batch_size": 64}
-OUR_BUDGETS = [round(8750 * 2 ** (n / 2)) for n in range(11)]
+OUR_BEST: dict[str, Any] = {
+    "features": False,  # tagging would take longer than training
+    "vocabulary": 3000,
+    "shortlist": None,
+    "embedding": 96,
+    "hidden": 64,
+    "attention": 48,
+    "dropout": 0.0,
+    "swaps": 0.0,
+    "batch_size": 64,
+    "learning_rate": 0.008,
+    "consensus": 0,  # the peer has nothing like it, and the race is one of training
+    "beam": 5,
+    "length_penalty": 1.3,
+    "max_length": 30,
+}
+OUR_BUDGETS = [round(17_500 * 2 ** (n / 2)) for n in range(9)]
 
 
 def say(text: str) -> None:

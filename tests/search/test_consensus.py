@@ -32,3 +32,4 @@ def test_a_writer_chooses_among_its_best(untrained, toy):
     chosen = plain.decoding({"consensus": 8}).search(pairs)
     assert chosen == [by_consensus(found)[:1] for found in plain.search(pairs, n_best=8)]
     assert chosen != plain.search(pairs)
+    assert chosen == [found[:1] for found in plain.decoding({"consensus": 8}).search(pairs, 50)]

@@ -135,8 +135,7 @@ class Summarizing(Form):
             raise UserError("The text is empty. Type a sentence of news.")
         writer = self.load(self.model.value).decoding(self.settings())
         source = writer.read(self.text.value)
-        shown = min(BEST_SHOWN, writer.recipe.consensus or BEST_SHOWN)  # more would join its vote
-        (found,) = writer.search([writer.pair(source)], n_best=shown)
+        (found,) = writer.search([writer.pair(source)], n_best=BEST_SHOWN)
         lines = [f"{html.escape(writer.text(h, source))} ({h.score:.2f})" for h in found]
         read = " ".join(
             html.escape(word) if word in writer.vocabulary.ids else f"<u>{html.escape(word)}</u>"

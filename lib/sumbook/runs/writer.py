@@ -85,7 +85,7 @@ class Writer:
             weights = r.extractive_weights
             bonus = extractive_bonus(candidates.source, weights) if any(weights) else None
             step, state = network.stepper(source, candidates)
-            n = max(n_best, r.consensus)
+            n = r.consensus or n_best  # so that asking for more cannot change who votes
             best = beam_search(step, state, candidates.words, allowed, r, n, bonus, watch)
             best = [by_consensus(each)[:n_best] for each in best] if r.consensus else best
             found.update(zip(rows, best))
