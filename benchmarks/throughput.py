@@ -45,6 +45,7 @@ class Trainer:
         if paper.task == "labels":
             examples = reviews.read_reviews(load_split(corpus, "train", "labels"))
             vocabulary = Vocabulary.build((e.words for e in examples), min_count=r.min_count)
+            examples = [review.encoded(vocabulary) for review in examples]
             collate = partial(reviews.collate, vocabulary=vocabulary)
         else:
             split = training_split(corpus, r)
@@ -76,7 +77,7 @@ class Trainer:
         in_place = {torch.ops.aten.addmm_: lambda _, a, b, **__: 2 * a[0] * a[1] * b[1]}
         seen = 0
         with (
-            torch.backends.mkldnn.flags(enabled=False),
+            torch.backends.mkldnn.flags(enabled=False, allow_tf32=None),
             torch.backends.cudnn.flags(enabled=False),
             FlopCounterMode(display=False, custom_mapping=in_place) as counter,
         ):

@@ -5,8 +5,8 @@ each review stops. W is the number of words in a batch, and N the number of sent
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -25,6 +25,7 @@ class Review:
     words: list[str]
     lengths: list[int]  # the words in each sentence
     label: int
+    ids: np.ndarray | None = field(default=None, compare=False)
 
     @classmethod
     def read(cls, text: str, label: int = 0) -> "Review":
@@ -32,6 +33,12 @@ class Review:
         found = [[word for word, _ in words(text[start:end])] for start, end in spans]
         tokens = [word for sentence in found for word in sentence]
         return cls(text, spans, tokens, [len(sentence) for sentence in found], label)
+
+    def encoded(self, vocabulary: Vocabulary) -> "Review":
+        """With its words looked up, which training need then not do in each epoch."""
+        if self.ids is not None:
+            return self
+        return replace(self, ids=np.array(vocabulary.encode(self.words), dtype=np.int32))
 
     @property
     def sentences(self) -> list[str]:
@@ -69,7 +76,7 @@ def collate(
     reviews: Sequence[Review], vocabulary: Vocabulary, device: torch.device | str = "cpu"
 ) -> Reviews:
     columns = (
-        vocabulary.encode(word for review in reviews for word in review.words),
+        np.concatenate([cast(np.ndarray, review.encoded(vocabulary).ids) for review in reviews]),
         [length for review in reviews for length in review.lengths],
         [len(review) for review in reviews],
         [review.label for review in reviews],

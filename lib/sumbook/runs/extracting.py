@@ -58,7 +58,8 @@ def run_classifier(job: Job) -> Record:
         return {"accuracy": 100 * float(np.mean(losses < np.log(2)))}  # p(true label) > 1/2
 
     described = job.describe([whole, valid])
-    job.fit(network, (reviews, held), batch, described, vocabulary, monitor=accuracy)
+    examples = [review.encoded(vocabulary) for review in reviews], held
+    job.fit(network, examples, batch, described, vocabulary, monitor=accuracy)
 
     model = saved.load(job.folder, job.device)
     assess, run = Assessor.of(model, reviews), model.card.run
