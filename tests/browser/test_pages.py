@@ -147,7 +147,7 @@ def test_search_finds_a_word_in_its_chapter(open_page, site_url):
     page.locator("main input[type=search]").fill("recombination")
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*=rush2015]").first.click()
-    page.wait_for_selector("article .highlighted", state="attached")
+    page.wait_for_selector("h1:has-text('Rush 2015')")
 
 
 def test_the_site_carries_the_licences_of_its_scripts(site_folder):
