@@ -47,6 +47,7 @@ class Peer:
     python: Path
     folder: Path  # for its data, checkpoints and log
     threads: int
+    keeps_memory: bool = True  # the allocator settings that Sumbook gives itself
 
     def write(self, name: str, texts: list[list[str]]) -> None:
         (self.folder / name).write_text("".join(" ".join(t) + "\n" for t in texts), "utf-8")
@@ -61,9 +62,9 @@ class Peer:
         environment = os.environ | {
             "OMP_NUM_THREADS": str(self.threads),
             "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1",  # or it cannot read its own checkpoints
-            "MALLOC_MMAP_THRESHOLD_": str(KEPT),  # the allocator settings that we give ourselves
-            "MALLOC_TRIM_THRESHOLD_": str(KEPT),
         }
+        if self.keeps_memory:
+            environment |= {f"MALLOC_{name}_THRESHOLD_": str(KEPT) for name in ("MMAP", "TRIM")}
         command = [self.python, WORKER, task, "arguments.json", "result.json"]
         ran = subprocess.run(
             command, cwd=self.folder, env=environment, capture_output=True, text=True

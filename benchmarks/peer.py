@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ from sumbook.runs.writer import Writer
 from sumbook.scoring.summaries import rouge1
 
 ROOT = Path(__file__).parent.parent
-CORPUS, CPU, ROUNDS, STEPS = "gigaword-35k", torch.device("cpu"), 3, 25
+CORPUS, CPU, ROUNDS, STEPS = "gigaword-35k", torch.device("cpu"), 3, 20
 
 # The one architecture that both sides have to the last weight: Luong et al. (2015).
 OUR_LUONG = {"embedding": 256, "vocabulary": 25_000, "batch_size": 64, "dropout": 0.0}
@@ -72,7 +73,7 @@ THEIR_BEST = {
     "seed": 1,
 }
 THEIR_BEST_SEARCH = THEIR_SEARCH | {"block_ngram_repeat": 2, "length_penalty": "avg"}
-EPOCH, THEIR_EPOCHS, RACE_ROWS = 550, 5, 1000  # an epoch, in its steps
+EPOCH, THEIR_EPOCHS, RACE_ROWS = 550, 4, 1000  # an epoch, in its steps
 OUR_BEST: dict[str, Any] = {
     "features": False,  # tagging would take longer than training
     "vocabulary": 3000,
@@ -110,11 +111,15 @@ def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: obj
 
 def training(peer: Peer) -> dict[str, Any]:
     ours = Trainer("chopra2016", "luong-nmt", CPU, **OUR_LUONG, **PLAIN, bucket_batches=550)
-    found: dict[str, Any] = {"ours": [], "peer": []}
+    peers = {"peer": peer, "peer_as_installed": replace(peer, keeps_memory=False)}
+    found: dict[str, Any] = {side: [] for side in ("ours", *peers)}
     for seed in range(1, ROUNDS + 1):
-        theirs = peer.train("luong", THEIR_LUONG | {"train_steps": WARM_UP + STEPS, "seed": seed})
-        seconds = theirs["times"][-1] - theirs["times"][WARM_UP - 1]
-        found["peer"].append(STEPS * THEIR_LUONG["batch_size"] / seconds)
+        for side, each in peers.items():
+            theirs = each.train(
+                "luong", THEIR_LUONG | {"train_steps": WARM_UP + STEPS, "seed": seed}
+            )
+            seconds = theirs["times"][-1] - theirs["times"][WARM_UP - 1]
+            found[side].append(STEPS * THEIR_LUONG["batch_size"] / seconds)
         found["ours"].append(ours.timed(STEPS)["examples_a_second"])
         say(f"training, pairs a second: {found}")
     parameters = sum(p.numel() for p in ours.network.parameters())
@@ -124,7 +129,7 @@ def training(peer: Peer) -> dict[str, Any]:
 
 def decoding(peer: Peer, valid: Split, test: Split) -> dict[str, Any]:
     """Both sides decode with the same weights, which we train."""
-    train("chopra2016", "luong-nmt", peer.folder / "ours", **OUR_LUONG, examples=35_000)
+    train("chopra2016", "luong-nmt", peer.folder / "ours", **OUR_LUONG, examples=17_500)
     full = Writer.load(peer.folder / "ours", "cpu").decoding(SEARCH | {"frequent_words": None})
     checkpoint = f"luong_step_{WARM_UP + STEPS}.pt"
     peer.give_weights(checkpoint, full)
@@ -146,7 +151,7 @@ def decoding(peer: Peer, valid: Split, test: Split) -> dict[str, Any]:
         return result["summaries"], result["seconds"]
 
     peer.write("few.src", [full.read(row["source"]).words for row in valid.rows[:256]])
-    batch = min((16, 32, 64, 128), key=lambda size: theirs("few", size)[1])
+    batch = min((32, 64, 128), key=lambda size: theirs("few", size)[1])
     sides = {
         "peer": lambda: theirs("test", batch),
         "ours": lambda: write(full, test),

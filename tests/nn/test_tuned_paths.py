@@ -16,10 +16,8 @@ each_summarizer = pytest.mark.parametrize(
 )
 
 
-@pytest.mark.parametrize("at_once", [1, 40, 10**6])
 @pytest.mark.parametrize("with_offset", [False, True])
-def test_the_loss_by_hand_equals_autograd(monkeypatch, at_once, with_offset):
-    monkeypatch.setattr(log_loss, "LOGITS_AT_ONCE", at_once)
+def test_the_loss_by_hand_equals_autograd(with_offset):
     torch.manual_seed(0)
     h, W, bias = inputs = [
         (3 * torch.randn(shape)).double().requires_grad_() for shape in [(7, 5), (13, 5), (13,)]

@@ -53,6 +53,9 @@ def peer_table(figures: Figures) -> pd.DataFrame:
         "Training the same model (pairs a second)": row(
             train["ours"], train["peer"], 1.5, True, True
         ),
+        "The same, with the peer's usual allocator": row(
+            train["ours"], train["peer_as_installed"], 1.5, True, True
+        ),
         f"Training to a validation ROUGE-1 of {best:.1f} (s)": row(ours, [seconds], 4, every_seed),
         "Decoding the test set, all words (s)": row(decode["ours"], decode["peer"], 1.5, True),
         "Decoding it, restricted (s)": row(decode["restricted"], decode["peer"], 5, lost <= 0.1),
