@@ -47,13 +47,15 @@ class WordSoftmax(nn.Module):
             h, W = h.bfloat16(), W.bfloat16()
         return LogLikelihood.apply(h, W, bias, column, offset)
 
+    @torch.no_grad()
     def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
         """log p [B, T, C] over each input's own C candidates, from features [B, T, *]."""
-        h, n = self.project(features), candidates.frequent
-        shared = F.linear(h, self.table.weight[:n], self.bias[:n])
+        h, W, n = self.project(features), self.table.weight, candidates.frequent
+        z = h.new_empty(*h.shape[:2], candidates.words.shape[1])  # large, so filled in place
+        torch.addmm(self.bias[:n], h.flatten(0, 1), W[:n].T, out=z.flatten(0, 1)[:, :n])
         ids = candidates.words[:, n:]
         usable = candidates.real[:, n:] & (ids < len(self))
         ids = ids * usable
         bias = self.bias[ids].masked_fill(~usable, -math.inf)
-        own = h @ F.embedding(ids, self.table.weight).transpose(1, 2) + bias[:, None]
-        return torch.cat([shared, own], dim=-1).log_softmax(dim=-1)
+        z[..., n:] = h @ F.embedding(ids, W).transpose(1, 2) + bias[:, None]
+        return torch.log_softmax(z, dim=-1, out=z)

@@ -58,17 +58,19 @@ def beam_search(
     history = words.new_zeros(len(words), 1, 0)  # the columns chosen so far
     previous = words.new_full((len(words), 1), END)
     total = torch.zeros(len(words), 1, device=words.device)  # -inf marks an empty place
-    barred = torch.where(allowed, 0.0, -math.inf)[:, None]
+    some = (~allowed).any(dim=0).nonzero()[:, 0]  # the few columns that any input may not use
+    barred = torch.where(allowed[:, None, some], 0.0, -math.inf)
     finished: list[list[Hypothesis]] = [[] for _ in words]
 
     for length in range(1, settings.max_length + 1):
         log_p, state = step(previous, state, inputs)
-        scores = (bonus(log_p, history, inputs) if bonus else log_p).add_(barred)
-        scores += total[..., None]
+        scores = bonus(log_p, history, inputs) if bonus else log_p
+        scores[..., some] += barred
         if settings.no_repeat:
             forbid_repeats(scores, history, settings.no_repeat)
         if length <= settings.min_length:
             forbid_early_end(scores)
+        scores += total[..., None]
 
         if settings.recombine:
             total, parent, column = recombined_top(

@@ -1,6 +1,6 @@
 """Rules on what a hypothesis may write next.
 
-`scores` [B, K, C] holds each extension's total, and `history` [B, K, t] the columns so far.
+`scores` [B, K, C] holds each extension's score, and `history` [B, K, t] the columns so far.
 """
 
 import math
@@ -35,7 +35,8 @@ def forbid_early_end(scores: Tensor) -> None:
     """Bar END, unless the other rules leave a hypothesis nothing else to write."""
     end = scores[..., END].clone()
     scores[..., END] = -math.inf
-    scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
+    if not scores[..., :64].amax(dim=-1).isfinite().all():  # a glance is nearly always enough
+        scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
 
 
 def recombined_top(
