@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ THEIR_LUONG = {
     "learning_rate": 0.001,
 }
 SEARCH = {"min_length": 7, "max_length": 30, "no_repeat": 0, "beam": 5}
+BATCHES = (64, 128, 256)  # each side decodes with its fastest
 THEIR_SEARCH = {"min_length": 7, "max_length": 30, "beam_size": 5, "ban_unk_token": True}
 
 # Each side's best recipe, for the race.
@@ -73,7 +75,7 @@ THEIR_BEST = {
     "seed": 1,
 }
 THEIR_BEST_SEARCH = THEIR_SEARCH | {"block_ngram_repeat": 2, "length_penalty": "avg"}
-EPOCH, THEIR_EPOCHS, RACE_ROWS = 550, 4, 1000  # an epoch, in its steps
+EPOCH, THEIR_EPOCHS, RACE_ROWS = 550, 5, 1000  # an epoch, in its steps
 OUR_BEST: dict[str, Any] = {
     "features": False,  # tagging would take longer than training
     "vocabulary": 3000,
@@ -85,12 +87,8 @@ OUR_BEST: dict[str, Any] = {
     "swaps": 0.0,
     "batch_size": 64,
     "learning_rate": 0.008,
-    "consensus": 0,  # the peer has nothing like it, and the race is one of training
-    "beam": 5,
-    "length_penalty": 1.3,
-    "max_length": 30,
 }
-OUR_BUDGETS = [round(17_500 * 2 ** (n / 2)) for n in range(9)]
+OUR_BUDGETS = [round(50_000 * 2 ** (n / 2)) for n in range(5)]
 
 
 def say(text: str) -> None:
@@ -134,37 +132,37 @@ def decoding(peer: Peer, valid: Split, test: Split) -> dict[str, Any]:
     checkpoint = f"luong_step_{WARM_UP + STEPS}.pt"
     peer.give_weights(checkpoint, full)
 
-    def write(writer: Writer, split: Split) -> tuple[list[str], float]:
-        started = time.perf_counter()
-        summaries = writer.summarize([row["source"] for row in split.rows])
-        return summaries, time.perf_counter() - started
+    sources = {s.name: [full.read(row["source"]) for row in s.rows] for s in (valid, test)}
+    sources["few"] = sources["valid"][:512]
+    peer.write("few.src", [source.words for source in sources["few"]])
 
-    goal = rouge(write(full, valid)[0], valid)
-    for words in (250, 500, 1000, 2000, 4000, 8000):  # the fewest that lose little on validation
-        restricted = full.decoding({"frequent_words": words})
-        if rouge(write(restricted, valid)[0], valid) > goal - 0.1:
-            break
+    def ours(writer: Writer, name: str, batch: int) -> tuple[list[str], float]:
+        started = time.perf_counter()
+        return writer.write(sources[name], batch), time.perf_counter() - started
 
     def theirs(name: str, batch: int) -> tuple[list[str], float]:
         settings = THEIR_SEARCH | {"batch_size": batch, "length_penalty": "none"}
         result = peer.translate(checkpoint, f"{name}.src", settings)
         return result["summaries"], result["seconds"]
 
-    peer.write("few.src", [full.read(row["source"]).words for row in valid.rows[:256]])
-    batch = min((32, 64, 128), key=lambda size: theirs("few", size)[1])
-    sides = {
-        "peer": lambda: theirs("test", batch),
-        "ours": lambda: write(full, test),
-        "restricted": lambda: write(restricted, test),
-    }
-    rounds = [{side: run() for side, run in sides.items()} for _ in range(ROUNDS)]
+    goal = rouge(ours(full, "valid", 128)[0], valid)
+    for words in (250, 500, 1000, 2000, 4000, 8000):  # the fewest that lose little on validation
+        restricted = full.decoding({"frequent_words": words})
+        if rouge(ours(restricted, "valid", 128)[0], valid) > goal - 0.1:
+            break
+
+    sides = {"peer": theirs, "ours": partial(ours, full), "restricted": partial(ours, restricted)}
+    batch = {side: min(BATCHES, key=lambda n: run("few", n)[1]) for side, run in sides.items()}
+    rounds = [
+        {side: run("test", batch[side]) for side, run in sides.items()} for _ in range(ROUNDS)
+    ]
     texts = {side: rounds[0][side][0] for side in sides}
     return {
         **{side: [each[side][1] for each in rounds] for side in sides},
         "rouge1": {side: rouge(texts[side], test) for side in sides},
         "same_summaries": float(np.mean([a == b for a, b in zip(texts["ours"], texts["peer"])])),
         "frequent_words": words,
-        "peer_batch": batch,
+        "batch": batch,
     }
 
 
