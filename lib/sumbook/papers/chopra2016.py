@@ -79,8 +79,7 @@ PAPER = Paper(
     headline="ras-elman",
     scales={
         "smoke": SMOKE,
-        # At the usual budget the sigmoid cell's validation loss is still falling fast.
-        "cpu": CPU | SMALL | {"examples": 420_000},
+        "cpu": CPU | SMALL,
         "gpu": GPU | SMALL,
         "paper": {
             "embedding": 512,
