@@ -1,7 +1,7 @@
 # Each target creates .venv if it must. To choose its Python: make env PYTHON=python3.12
 # lab, wheel and campaign pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
 PYTHON ?= python3
-PAIRS ?= 38000 380000
+PAIRS ?= 380000 3800000
 SCALE ?= cpu
 PORT ?= 8000
 VENV := .venv
@@ -13,7 +13,7 @@ SITE := _build/html/index.html
 ONE_THREAD := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 .PHONY: help env book serve lab lint test test-browser wheel check-rouge benchmark campaign \
-    screenshot constraints
+    readme screenshot constraints
 
 help:
 	@echo "make book          execute the notebooks and build the site in _build/html"
@@ -27,6 +27,7 @@ help:
 	@echo "make campaign      run and publish what the book lacks at SCALE: cpu, gpu or paper"
 	@echo "make check-rouge   compare our ROUGE with the reference scorer"
 	@echo "make benchmark     time training and decoding, scoring, preparation and the browser"
+	@echo "make readme        put the published figures into the README"
 	@echo "make screenshot    take the README's picture of the site"
 	@echo "make constraints   pin the versions that are now in .venv"
 
@@ -87,6 +88,11 @@ wheel: env
 
 campaign: env
 	$(BIN)/sumbook campaign --scale "$(SCALE)" $(ARGS)
+
+readme: env
+	{ sed '/<!-- headline -->/q' README.md && $(BIN)/sumbook export && \
+	  sed -n '/<!-- .headline -->/,$$p' README.md; } > $(VENV)/README.md
+	mv $(VENV)/README.md README.md
 
 screenshot: book
 	$(BIN)/python tests/browser/screenshot.py

@@ -20,6 +20,7 @@ parts:
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results
+      - file: book/guide/benchmarks
       - file: book/guide/publishing
       - file: book/guide/contributing
   - caption: Reference

@@ -41,6 +41,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           BRANCH: results/${{ inputs.scale }}-${{ github.run_id }}-${{ github.run_attempt }}
         run: |
+          make readme
           git add book/results book/weights README.md
           if git diff --cached --quiet; then
             echo "There are no new records."

@@ -68,9 +68,9 @@ def decoding_sentence(figures: Figures) -> str:
     decode = figures["decoding"]
     rouge = decode["rouge1"]
     return (
-        f"Over all words, the two searches wrote the same summary for {decode['same_summaries']:.1%} "
-        f"of the rows. Test ROUGE-1 was {rouge['peer']:.2f} for the peer, {rouge['ours']:.2f} for "
-        f"us, and {rouge['restricted']:.2f} when we chose among the source's words and the "
+        f"Over all words, the two searches agreed on {decode['same_summaries']:.1%} of the rows. "
+        f"Test ROUGE-1 was {rouge['peer']:.2f} for the peer, {rouge['ours']:.2f} for us, and "
+        f"{rouge['restricted']:.2f} when we chose among the source's words and the "
         f"{decode['frequent_words']:,} most frequent."
     )
 
