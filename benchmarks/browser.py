@@ -11,26 +11,21 @@ answered once. The texts are the sample's test split; the summarizers search wit
 import argparse
 import gzip
 import json
-import os
-import shutil
 import statistics
-import threading
 from collections.abc import Iterable
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, sync_playwright
+from report import report
 
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import committed
 from sumbook.display.examples import sample_rows
 from sumbook.paths import BOOK
-from sumbook.results.provenance import provenance
+from sumbook.site.viewing import chromium, serving
 
 BEAM = 5
-CHROMIUM = [os.environ.get("SUMBOOK_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
 TIME = """async ([client, name, texts, beam]) => {
     const { ask } = await import(client);
     const times = [];
@@ -41,11 +36,6 @@ TIME = """async ([client, name, texts, beam]) => {
     }
     return times;
 }"""
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *args: object) -> None:
-        pass
 
 
 def sizes(files: Iterable[Path]) -> dict[str, int]:
@@ -67,7 +57,7 @@ def measure(browser: Browser, site: Path, url: str, chapter: str) -> dict:
         page.on("request", lambda request: fetched.add(request.url))
         page.goto(f"{url}book/chapters/{chapter}.html", wait_until="networkidle")
         page.wait_for_selector(".sumbook-try[data-state=example]")
-        files = {site / urlsplit(address).path[1:] for address in fetched if url in address}
+        files = {site / urlsplit(each.removeprefix(url)).path for each in fetched if url in each}
         load, *times = page.evaluate(TIME, [f"{url}_static/try/client.js", chapter, texts, BEAM])
     return {
         "chapter": chapter,
@@ -84,25 +74,17 @@ def measure(browser: Browser, site: Path, url: str, chapter: str) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("site", nargs="?", type=Path, default=BOOK.parent / "_build/html")
-    parser.add_argument("--out", type=Path, default=BOOK / "guide/benchmarks/browser.json")
     args = parser.parse_args()
     if missing := [c for c in committed() if not (args.site / "_static/try/models" / c).is_dir()]:
         parser.error(f"{args.site} lacks {', '.join(missing)}. Run `make book` first.")
-    if not (program := next(filter(None, map(shutil.which, CHROMIUM)), None)):
-        parser.error("This needs Chromium or Chrome: on the PATH, or named by SUMBOOK_CHROMIUM.")
 
-    record = {"version": 1, "beam": BEAM, "provenance": provenance("cpu").model_dump()}
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=args.site))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    url = f"http://127.0.0.1:{server.server_port}/"
-    with server, sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=program, args=[offline])
+    record = {"beam": BEAM}
+    with serving(args.site) as url, sync_playwright() as playwright:
+        browser = chromium(playwright)
         record["chromium"] = browser.version
         record["runtime"] = sizes((args.site / "_static/vendor/ort").glob("ort*"))
         record["chapters"] = [measure(browser, args.site, url, name) for name in committed()]
-        server.shutdown()
-    args.out.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+    report("browser", record)
     for row in record["chapters"]:
         print(
             f"{row['chapter']:14} first load {row['first_load']['gzipped'] / 1e6:.2f} MB gzipped, "
