@@ -33,7 +33,7 @@ def colour(name: str) -> str:
 
 @cache
 def _palette() -> dict[str, str]:
-    palette = {}
+    palette: dict[str, str] = {}
     for chapter in sorted(chapters(), key=lambda name: name in MAIN):  # a shared name stays as is
         paper = get_paper(chapter)
         lesser = [variant for variant in paper.variants if variant != paper.headline]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.stats import rankdata
 from torch import Tensor
 
 from sumbook.corpora.batching import in_length_order
@@ -71,6 +70,8 @@ def attention_units(writer: Writer, sources: Sequence[Tokens]) -> list[np.ndarra
 
 def area_under_curve(units: np.ndarray, marked: np.ndarray) -> np.ndarray:
     """For each unit of [N, units], the chance that it is higher on a marked word than not."""
+    from scipy.stats import rankdata  # slow to import, and every training run imports this file
+
     yes, no = marked.sum(), (~marked).sum()
     return (rankdata(units, axis=0)[marked].sum(axis=0) - yes * (yes + 1) / 2) / (yes * no)
 
