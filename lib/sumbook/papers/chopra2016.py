@@ -79,7 +79,7 @@ PAPER = Paper(
     headline="ras-elman",
     scales={
         "smoke": SMOKE,
-        "cpu": CPU | SMALL,
+        "cpu": CPU | SMALL | {"examples": 350_000, "learning_rate": 0.006},
         "gpu": GPU | SMALL,
         "paper": {
             "embedding": 512,
