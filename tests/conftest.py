@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import signal
 from functools import cache
 from pathlib import Path
 
@@ -32,6 +33,12 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUMBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heard():
+    """A shell's background jobs ignore SIGINT, and the tests may run as one."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
