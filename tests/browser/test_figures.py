@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from sumbook.display import alignments, beams, coverage, encoders, hierarchy, overlaps, pointers
-from sumbook.display.interactive import Interactive
 from sumbook.display.probes import committed_record, unit_explorer
 from sumbook.display.reviews import saliency_figure
 from sumbook.runs.reader import Reader
@@ -21,21 +20,13 @@ def model(chapter):
     return Writer.load(chapter, "cpu")
 
 
-def two_levels():
-    stories = hierarchy.sentence_study(model("nallapati2016"))
-    for story in stories:
-        story["by_word"] = [row[::-1] for row in story["attention"]]
-    return Interactive("hierarchy", "Made-up weights", {"stories": stories}, "", "")
-
-
 MAKERS = {
     "alignment": lambda: alignments.alignment_figure(model("rush2015"), ""),
     "positions": alignments.positions_figure,
     "encoders": encoders.encoders_figure,
     "beam": lambda: beams.beam_figure(model("rush2015")),
     "switch": lambda: pointers.switch_figure(model("nallapati2016")),
-    "sentences": lambda: hierarchy.hierarchy_figure(model("nallapati2016")),
-    "two levels": two_levels,
+    "sentences": hierarchy.hierarchy_figure,
     "coverage": coverage.coverage_figure,
     "units": lambda: unit_explorer(
         model("lopyrev2015"), committed_record().run.notes["attention_units"]

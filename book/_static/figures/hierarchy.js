@@ -1,11 +1,9 @@
-// Attention over words and over sentences. A flat model has no `by_word`: its sentences' shares
-// are only sums of its attention.
+// Attention over words and over sentences.
 import { argmax, controls, heading, html, mount, percent, show, slider, status, toggle } from "./base.js";
 import { barRow, relative, storyMenu, wordLine } from "./words.js";
 
 mount(({ stories }) => {
   const [body, said] = [html("div"), status()];
-  const hierarchical = "by_word" in stories[0];
   let story, headline, sentences;
   let rescaled = true;
   const word = slider("Word", [""], choose);
@@ -21,7 +19,7 @@ mount(({ stories }) => {
       return percent(places.reduce((sum, j) => sum + weights[j], 0));
     });
     const j = argmax(weights);
-    const what = hierarchical ? (rescaled ? "Rescaled attention" : "Word attention alone") : "Attention";
+    const what = rescaled ? "Rescaled attention" : "Word attention alone";
     show(
       said,
       html("b", {}, `For “${story.summary[t]}”. `),
@@ -48,5 +46,5 @@ mount(({ stories }) => {
     rescaled = on;
     choose(word.input.valueAsNumber);
   });
-  return [controls(storyMenu(stories, open), hierarchical && rescale, word), body, said];
+  return [controls(storyMenu(stories, open), rescale, word), body, said];
 });

@@ -33,10 +33,6 @@ def save_study(study: Study) -> None:
     write_whole(FOLDER, {f"{study.variant}.json": f"{study.model_dump_json()}\n".encode()})
 
 
-def has_study(variant: str) -> bool:
-    return (FOLDER / f"{variant}.json").is_file()
-
-
 def load_study(variant: str) -> Study:
     file = FOLDER / f"{variant}.json"
     try:
