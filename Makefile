@@ -102,6 +102,7 @@ check-rouge: env
 
 benchmark: book
 	$(BIN)/python benchmarks/peer.py
+	$(BIN)/python benchmarks/throughput.py --device cpu
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/preparation.py $(PAIRS)
 	$(BIN)/python benchmarks/browser.py

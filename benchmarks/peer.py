@@ -20,7 +20,7 @@ import numpy as np
 import torch
 from opennmt import VERSION, Peer, install
 from report import report
-from throughput import WARM_UP, Trainer, headline_models
+from throughput import WARM_UP, Trainer
 
 from sumbook.corpora.pairs import read_source
 from sumbook.corpora.store import Split, load_split
@@ -214,7 +214,6 @@ def main() -> None:
         found["decoding"] = decoding(peer, valid, test)
         say(f"decoding: {found['decoding']}")
         found["race"] = race(peer, valid)
-    found["throughput"] = headline_models(CPU)
     report("peer", found)
 
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from report import report
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -119,4 +120,8 @@ if __name__ == "__main__":
     parser.add_argument("--device", default="auto")
     parser.add_argument("--compile", action="store_true", help="try torch.compile")
     options = parser.parse_args()
-    print(json.dumps(headline_models(pick_device(options.device), options.compile), indent=1))
+    device = pick_device(options.device)
+    found = headline_models(device, options.compile)
+    print(json.dumps(found, indent=1))
+    if device.type == "cpu" and not options.compile:
+        report("throughput", found)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-import pandas as pd
-
 from sumbook.paths import BOOK
+from sumbook.results.formats import Cell, Table
 
 FOLDER = BOOK / "guide" / "benchmarks"
 
@@ -24,9 +23,11 @@ def spread(values: Sequence[float], digits: int = 1) -> str:
     return f"{middle} ({low}–{high})" if len(values) > 1 else middle
 
 
-def machine(figures: Figures) -> str:
+def _table(figures: Figures, heading: str, rows: dict[str, dict[str, Cell]]) -> Table:
     origin = figures["provenance"]
-    return f"Measured on {origin['hardware']}, with PyTorch {origin['versions']['torch']}."
+    caption = f"Measured on {origin['hardware']}, with PyTorch {origin['versions']['torch']}."
+    lines = [{heading: name, **cells} for name, cells in rows.items()]
+    return Table(caption, list(lines[0]), lines, wrap={heading: 10})
 
 
 def race_times(race: Figures) -> tuple[float, float, list[float]]:
@@ -36,7 +37,7 @@ def race_times(race: Figures) -> tuple[float, float, list[float]]:
     return best, seconds, [min(times) for times in passed if times]
 
 
-def peer_table(figures: Figures) -> pd.DataFrame:
+def peer_table(figures: Figures) -> Table:
     train, decode = figures["training"], figures["decoding"]
     best, seconds, ours = race_times(figures["race"])
     lost = decode["rouge1"]["ours"] - decode["rouge1"]["restricted"]
@@ -61,7 +62,9 @@ def peer_table(figures: Figures) -> pd.DataFrame:
         "Decoding it, restricted (s)": row(decode["restricted"], decode["peer"], 5, lost <= 0.1),
     }
     columns = ["Sumbook", f"OpenNMT-py {figures['peer']}", "Times faster", "Our goal"]
-    return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+    return _table(
+        figures, "Task", {task: dict(zip(columns, cells)) for task, cells in rows.items()}
+    )
 
 
 def decoding_sentence(figures: Figures) -> str:
@@ -75,22 +78,21 @@ def decoding_sentence(figures: Figures) -> str:
     )
 
 
-def models_table(figures: Figures) -> pd.DataFrame:
-    found = figures["throughput"]
-    share = f"Share of {found['matrix_rate'] / 1e9:,.0f} GFLOPS"
-    rows = {
+def models_table(figures: Figures) -> Table:
+    share = f"Share of {figures['matrix_rate'] / 1e9:,.0f} GFLOPS"
+    rows: dict[str, dict[str, Cell]] = {
         name: {
             "Examples a second": f"{model['examples_a_second']:,.0f}",
             "Waiting for data": f"{model['waiting']:.1%}",
             share: f"{model['share_of_matrix_rate']:.0%}",
         }
-        for name, model in found["models"].items()
+        for name, model in figures["models"].items()
     }
-    return pd.DataFrame.from_dict(rows, orient="index")
+    return _table(figures, "Model", rows)
 
 
-def preparation_table(figures: Figures) -> pd.DataFrame:
-    rows = {
+def preparation_table(figures: Figures) -> Table:
+    rows: dict[str, dict[str, Cell]] = {
         f"{size['pairs']:,} pairs": {
             "Preparing (s)": f"{size['prepare']:,.0f}",
             "Its peak memory (MiB)": f"{size['mib']:,.0f}",
@@ -98,16 +100,18 @@ def preparation_table(figures: Figures) -> pd.DataFrame:
         }
         for size in figures["sizes"]
     }
-    return pd.DataFrame.from_dict(rows, orient="index")
+    return _table(figures, "Corpus", rows)
 
 
-def commands_table(figures: Figures) -> pd.DataFrame:
+def commands_table(figures: Figures) -> Table:
     names = {"help": "sumbook --help", "score": "sumbook score, 1,951 rows"}
-    return pd.DataFrame({"Seconds": {n: spread(figures[key], 2) for key, n in names.items()}})
+    return _table(
+        figures, "Command", {n: {"Seconds": spread(figures[key], 2)} for key, n in names.items()}
+    )
 
 
-def browser_table(figures: Figures) -> pd.DataFrame:
-    rows = {
+def browser_table(figures: Figures) -> Table:
+    rows: dict[str, dict[str, Cell]] = {
         page["chapter"]: {
             "First load, gzipped (MB)": f"{page['first_load']['gzipped'] / 1e6:.2f}",
             "Model (MB)": f"{page['model']['bytes'] / 1e6:.2f}",
@@ -116,4 +120,4 @@ def browser_table(figures: Figures) -> pd.DataFrame:
         }
         for page in figures["chapters"]
     }
-    return pd.DataFrame.from_dict(rows, orient="index")
+    return _table(figures, "Chapter", rows)
