@@ -147,12 +147,15 @@ def test_search_finds_a_word_in_its_chapter(open_page, site_url):
     page.locator("main input[type=search]").fill("recombination")
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*=rush2015]").first.click()
-    page.wait_for_selector("h1:has-text('Rush 2015')")
+    page.wait_for_selector("article h1:has-text('Rush 2015')")
 
 
 def test_the_site_carries_the_licences_of_its_scripts(site_folder):
-    packages = list((site_folder / "_static/vendor").iterdir())
-    assert packages and all((package / "LICENSE").stat().st_size > 500 for package in packages)
+    static = site_folder / "_static"
+    packages = {file.parent for file in static.glob("vendor/*/*js")}
+    assert len(packages) >= 2 and all((p / "LICENSE").stat().st_size > 500 for p in packages)
+    for theme_script in ("bootstrap", "fontawesome"):
+        assert "MIT" in (static / f"scripts/{theme_script}.js.LICENSE.txt").read_text()
 
 
 def test_each_check_finds_its_fault(new_page, serve, tmp_path):
