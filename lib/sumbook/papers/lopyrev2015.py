@@ -84,8 +84,7 @@ PAPER = Paper(
             "layers": 2,
             "attention_units": 32,
             "learning_rate": 0.004,
-            "examples": 140_000,
-            "validate_every": 17_500,
+            "examples": 280_000,
         },
         "gpu": GPU | SMALL | {"hidden": 600, "layers": 2},
         "paper": SHARED

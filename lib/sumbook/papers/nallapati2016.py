@@ -93,7 +93,7 @@ PAPER = Paper(
             "embedding_scale": 0.22,
             "hidden": 160,
             "attention": 64,
-            "examples": 280_000,
+            "examples": 420_000,
         },
         "gpu": GPU | SMALL | {"hidden": 400, "attention": 200},
         "paper": SHARED

@@ -168,7 +168,7 @@ def for_corpus(corpus: str, scale: str) -> Changes:
     changes: dict[str, object] = {"preprocessing": "plain"}
     if corpus.startswith("reuters"):
         changes |= {"sentences": 1}
-        if scale == "cpu":  # eight passes, as over gigaword-35k
+        if scale == "cpu":  # eight passes
             changes |= {"examples": 107_200, "validate_every": 13_400}
     if corpus.startswith("cnndm") and scale != "smoke":
         changes |= {"max_source_words": 800, "max_target_words": 100}
