@@ -40,6 +40,14 @@ def test_seeds_are_averaged_and_overrides_kept_apart(make_record):
     assert "Paper R-1" not in row(table, "abs, hidden=99")
 
 
+@pytest.mark.parametrize("table", [results_table, cost_table])
+@pytest.mark.parametrize("name, values", [("hidden", [2, 10, 100]), ("dropout", [0.05, 0.25, 0.3])])
+def test_rows_that_differ_in_a_number_stand_in_its_order(make_record, table, name, values):
+    records = [make_record(overrides={name: value}) for value in values[::-1]]
+    names = [found["System"] for found in table("rush2015", records).rows]
+    assert [each for each in names if name in each] == [f"abs, {name}={v}" for v in values]
+
+
 @pytest.mark.parametrize("changes", [{"rows": 100}, {"protocol": "duc"}])
 def test_a_column_has_one_signature(make_record, changes):
     with pytest.raises(UserError, match="different signatures"):

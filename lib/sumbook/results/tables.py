@@ -1,5 +1,6 @@
 """Tables of our scores beside the papers'."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -39,7 +40,7 @@ class Setting:
         curve are left out, as they had less data than the caption says."""
         own = [system for system in self.systems if system.run.chapter == self.paper.chapter]
         own = [system for system in own if "train_rows" not in system.run.overrides] or own
-        return sorted(own, key=lambda system: (self.paper.place(system.run.variant), system.label))
+        return sorted(own, key=lambda system: _place(self.paper, system.run.variant, system.label))
 
     @property
     def is_result(self) -> bool:
@@ -125,7 +126,7 @@ def results_table(
         if any(system.has(split, metric) for metric in metrics):
             lines.setdefault(id(system), _Line(system.label, system, [], None))
     shown = [line for line in lines.values() if variants is None or line.variant in variants]
-    shown.sort(key=lambda line: (at.paper.place(line.variant), line.name))
+    shown.sort(key=lambda line: _place(at.paper, line.variant, line.name))
 
     caption = f"{at} Scored on the {split} split of {tested_on}."
     table = _table(at.paper, caption if shown else f"{at} No runs yet.", shown, split, metrics)
@@ -194,6 +195,11 @@ class _Line:
         if self.system:
             return self.system.run.variant
         return self.selector.variant if self.selector else self.name
+
+
+def _place(paper: Paper, variant: str, name: str) -> tuple[int, str]:
+    """Rows go by variant and then by name, with beam=2 before beam=10."""
+    return paper.place(variant), re.sub(r"(?<![\d.])\d+", lambda n: n[0].zfill(12), name)
 
 
 def _name(selector: Selector, chapter: str) -> str:
