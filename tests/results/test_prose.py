@@ -29,6 +29,20 @@ def test_a_sentence_about_a_missing_run_gives_the_command(records):
     assert "Not run: conv" in text and "sumbook campaign --chapter rush2015" in text
 
 
+def test_a_sentence_may_speak_of_another_training_corpus(make_record):
+    records = [
+        make_record("words-lvt2k", {"rouge1": score}, chapter="nallapati2016", corpus=corpus)
+        for corpus, score in {"gigaword-35k": 29, "cnndm-25k": 21}.items()
+    ]
+    assert fill("nallapati2016", "{lvt.test.rouge1}", records) == "29.00"
+    assert fill("nallapati2016/cnndm-25k", "{lvt.test.rouge1}", records) == "21.00"
+    assert objection("nallapati2016/cnndm-25k", "lvt.test.rouge1 > 25", records)
+    absent = fill("nallapati2016/reuters21578", "{lvt.test.rouge1}", records)
+    assert "“sumbook campaign --chapter nallapati2016”" in absent
+    with pytest.raises(UserError, match="Did you mean 'cnndm-25k'"):
+        fill("nallapati2016/cnndm-25", "{lvt.test.rouge1}", records)
+
+
 def test_a_misspelt_metric_is_not_taken_for_a_missing_run(records):
     with pytest.raises(ValueError, match="no test rogue1"):
         fill("rush2015", "{abs.test.rogue1}", records)

@@ -27,12 +27,13 @@ class NotRun(Exception):
 
 
 class Facts:
-    """What the records say of one chapter."""
+    """What the records say of CHAPTER, on its main corpus, or of CHAPTER/CORPUS."""
 
-    def __init__(self, chapter: str, records: Iterable[Record]) -> None:
+    def __init__(self, subject: str, records: Iterable[Record]) -> None:
+        chapter, _, corpus = subject.partition("/")
         self.paper, self.records = load_paper(chapter), list(records)
-        scale = self.paper.only_scale or SCALE
-        self.at = setting(chapter, self.records, scale, self.paper.judged_on[0])
+        corpus = choose("corpus", corpus, self.paper.corpora) if corpus else self.paper.judged_on[0]
+        self.at = setting(chapter, self.records, self.paper.only_scale or SCALE, corpus)
 
     def status(self, number: str) -> Status:
         claims = {str(claim.number): claim for claim in self.paper.claims}
@@ -76,7 +77,8 @@ def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
     try:
         return re.sub(r"\{([^{}]+)\}", field, template)
     except NotRun as missing:
-        return f"Not run: {missing}. The command is “sumbook campaign --chapter {chapter}”."
+        command = f"sumbook campaign --chapter {facts.paper.chapter}"
+        return f"Not run: {missing}. The command is “{command}”."
 
 
 def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | None:
