@@ -74,3 +74,11 @@ def test_only_gigaword_masks_digits():
 def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):
     with pytest.raises(UserError, match=message):
         get_paper(chapter).recipe_for(variant, scale, overrides=overrides)
+
+
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+@pytest.mark.parametrize("scale", SCALES[1:])
+@pytest.mark.parametrize("corpus", ["cnndm-25k", "cnndm"])
+def test_documents_get_no_reward_for_length_as_they_may_repeat(paper, scale, corpus):
+    recipe = paper.recipe_for(paper.headline, scale, corpus)
+    assert (recipe.no_repeat, recipe.length_penalty) == (0, 0)

@@ -172,7 +172,8 @@ def for_corpus(corpus: str, scale: str) -> Changes:
             changes |= {"examples": 107_200, "validate_every": 13_400}
     if corpus.startswith("cnndm") and scale != "smoke":
         changes |= {"max_source_words": 800, "max_target_words": 100}
-        changes |= {"min_length": 0, "max_length": 100, "no_repeat": 0}
+        # Where repeats are allowed, a reward for length is a reward for going round in a loop.
+        changes |= {"min_length": 0, "max_length": 100, "no_repeat": 0, "length_penalty": 0.0}
         if scale != "paper":
             changes |= {"max_source_words": 400, "min_length": 35, "batch_size": 32}
         if scale == "cpu":
