@@ -84,5 +84,19 @@ def account(earlier: Run, now: Run, folder: Path) -> list[dict[str, Any]]:
     return [*before, {"until": earlier.examples, **entry}] if entry else before
 
 
+def taken_over(trained: Run, now: Run) -> Run:
+    """The account of a run that scores a trained network, its own or one that it shares. It names
+    the code that scored. If other code trained, that becomes an earlier sitting."""
+    sittings, code = trained.notes.get("resumed", []), {"commit", "uncommitted", "versions"}
+    was, new = (run.provenance.model_dump(include=code) for run in (trained, now))
+    if other := {name: value for name, value in was.items() if value != new[name]}:
+        sittings = [*sittings, {"until": trained.examples, **other}]
+    mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
+    mine["notes"] |= {"resumed": sittings} if sittings else {}
+    return trained.model_copy(
+        update=mine | {"provenance": trained.provenance.model_copy(update=new)}
+    )
+
+
 def listed(changed: dict[str, list[Any]]) -> str:
     return ", and ".join(f"{name} was {was} (now {now})" for name, (was, now) in changed.items())

@@ -23,6 +23,7 @@ from sumbook.runs.mert import tune, tuning_split
 from sumbook.runs.pointing import pointer_measures
 from sumbook.runs.preparing import training_split
 from sumbook.runs.probes import can_probe, unit_study
+from sumbook.runs.resuming import taken_over
 from sumbook.runs.rouge import summary_evidence
 from sumbook.runs.writer import Writer
 from sumbook.scoring.signature import TestSet
@@ -41,11 +42,7 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
         train_network(job, training_split(job.corpus, job.recipe), valid)
     model = saved.load(trained or job.folder, job.device)
     writer, run = Writer.of(model), model.card.run
-    own = {"variant", "recipe", "overrides", "command", "notes"}
-    mine = job.describe([]).model_dump(include=own)
-    if "resumed" in run.notes:  # a shared network brings its history along
-        mine["notes"]["resumed"] = run.notes["resumed"]
-    run, writer = run.model_copy(update=mine), replace(writer, recipe=job.recipe)
+    run, writer = taken_over(run, job.describe([])), replace(writer, recipe=job.recipe)
 
     if getattr(job.recipe, "tune_extractive", False):
         tuning = tuning_split(job, valid)
