@@ -43,6 +43,16 @@ def test_a_sentence_may_speak_of_another_training_corpus(make_record):
         fill("nallapati2016/cnndm-25", "{lvt.test.rouge1}", records)
 
 
+def test_a_timing_never_mixes_hardware(make_record, make_run):
+    elsewhere = make_run().provenance.model_copy(update={"hardware": "another"})
+    here = [make_record("bow", train_seconds=300), make_record("abs", train_seconds=100)]
+    slow = make_record("abs", seed=2, train_seconds=900, provenance=elsewhere)
+    ratio = "bow.run.seconds_per_example / abs.run.seconds_per_example"
+    assert fill("rush2015", f"{{{ratio}}}", [*here, slow]) == "3.00"
+    assert "different hardware" in fill("rush2015", f"{{{ratio}}}", [here[0], slow])
+    assert "different hardware" in objection("rush2015", f"{ratio} > 2", [here[0], slow])
+
+
 def test_a_misspelt_metric_is_not_taken_for_a_missing_run(records):
     with pytest.raises(ValueError, match="no test rogue1"):
         fill("rush2015", "{abs.test.rogue1}", records)

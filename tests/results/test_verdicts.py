@@ -171,8 +171,23 @@ def test_a_timing_needs_seeds_and_one_machine(make_record, make_run):
     assert verdict(records[:2], check).status == "inconclusive"
     assert verdict(records, check).status == "held"
     elsewhere = make_run().provenance.model_copy(update={"hardware": "another"})
-    records.append(make_record(rows=5, seed=3, provenance=elsewhere))
-    assert "different hardware" in verdict(records, check).reason
+    slow = make_record(rows=5, seed=3, train_seconds=900, provenance=elsewhere)
+    assert "different hardware" in verdict([records[0], records[2], slow], check).reason
+    found = verdict([*records, slow], check)
+    assert (found.status, found.seeds) == ("held", 2)
+
+
+def test_a_timing_uses_the_machine_with_most_seeds_of_both(make_record, make_run):
+    check = "bow.run.seconds_per_example / abs.run.seconds_per_example > 2.5"
+    times = [("bow", 1, 100, "a"), ("bow", 2, 600, "b"), ("bow", 3, 600, "b")]
+    times += [("abs", 1, 100, "a"), ("abs", 2, 200, "b"), ("abs", 3, 200, "b")]
+    on = {name: make_run().provenance.model_copy(update={"hardware": name}) for name in "ab"}
+    records = [
+        make_record(name, rows=5, seed=seed, train_seconds=time, provenance=on[machine])
+        for name, seed, time, machine in times
+    ]
+    (outcome,) = verdict(records, check).outcomes
+    assert outcome.found[0].score == pytest.approx(3)
 
 
 def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):

@@ -14,7 +14,7 @@ from sumbook.errors import choose
 from sumbook.results.checks import Side, Term, parse, parse_side
 from sumbook.results.paper import Selector, load_paper
 from sumbook.results.record import Record
-from sumbook.results.systems import select
+from sumbook.results.systems import MixedHardware, System, on_one_machine, select
 from sumbook.results.tables import setting
 from sumbook.results.verdicts import Status, judge, run_fact
 
@@ -42,26 +42,29 @@ class Facts:
         return judge(self.paper, claim, self.records, scale, corpus).status
 
     def value(self, side: Side) -> float:
-        return float(side.evaluate({term: self._term(term) for term in side.terms}))
+        ours = on_one_machine({t: self._system(t) for t in side.terms if not t.published})
+        values = {t: float(self.paper.figure(t).value) for t in side.terms if t.published}
+        return float(side.evaluate(values | {t: _mean(system, t) for t, system in ours.items()}))
 
-    def _term(self, term: Term) -> float:
-        """The mean over the seeds."""
-        if term.published:
-            return float(self.paper.figure(term).value)
+    def _system(self, term: Term) -> System:
         variant = Selector(chapter=self.paper.chapter, variant=term.system.replace("_", "-"))
         selector = self.paper.systems.get(term.system, variant)
         at_home = term.where in ("valid", "test", "run")
-        system = select(self.at.systems, selector, self.at.corpus if at_home else term.where)
-        split = "valid" if term.where == "valid" else "test"
-        if system and term.where == "run":
-            facts = [run_fact(record.run, term.metric) for record in system.records]
-            if None not in facts:
-                return fmean(fact or 0 for fact in facts)
-        elif system and system.has(split, term.metric):
-            return fmean(record.scores[split][term.metric].score for record in system.records)
-        if system:
-            raise ValueError(f"{selector.label} has no {term.where} {term.metric}")
+        if system := select(self.at.systems, selector, self.at.corpus if at_home else term.where):
+            return system
         raise NotRun(selector.label + ("" if at_home else f" on {term.where}"))
+
+
+def _mean(system: System, term: Term) -> float:
+    """Over the seeds."""
+    split = "valid" if term.where == "valid" else "test"
+    if term.where == "run":
+        facts = [run_fact(record.run, term.metric) for record in system.records]
+        if None not in facts:
+            return fmean(fact or 0 for fact in facts)
+    elif system.has(split, term.metric):
+        return fmean(record.scores[split][term.metric].score for record in system.records)
+    raise ValueError(f"{system.label} has no {term.where} {term.metric}")
 
 
 def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
@@ -79,6 +82,8 @@ def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
     except NotRun as missing:
         command = f"sumbook campaign --chapter {facts.paper.chapter}"
         return f"Not run: {missing}. The command is “{command}”."
+    except MixedHardware as error:
+        return f"Not compared. {error}"
 
 
 def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | None:
@@ -94,6 +99,8 @@ def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | 
                 return f"the sides are now {', '.join(f'{value:.2f}' for value in values)}"
     except NotRun as missing:
         return f"{missing} has no record"
+    except MixedHardware as error:
+        return str(error)
     return None
 
 

@@ -3,17 +3,22 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sumbook.errors import UserError
+from sumbook.results.checks import Term
 from sumbook.results.paper import Selector, all_papers, describe
 from sumbook.results.record import Record, Run
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
 
 FITTED = {"extractive_weights"}  # recipe fields that a run fits, and so differ between its seeds
+
+
+class MixedHardware(UserError):
+    """No machine ran all the systems whose times are compared."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,25 @@ def select(systems: Iterable[System], selector: Selector, tested_on: str) -> Sys
 
     found = [s for s in systems if s.tested_on == tested_on and s.matches(selector)]
     return min(found, key=rank, default=None)
+
+
+def on_one_machine(chosen: Mapping[Term, System]) -> dict[Term, System]:
+    """For terms that are timings, keep only the seeds from hardware that ran all of them.
+
+    Of several such machines, it is the one on which the system with fewest seeds has most.
+    """
+    timed = [term for term in chosen if term.where == "run" and "seconds" in term.metric]
+    if not timed:
+        return dict(chosen)
+
+    def seeds(term: Term, machine: str) -> tuple[Record, ...]:
+        return tuple(r for r in chosen[term].records if r.run.provenance.hardware == machine)
+
+    machines = sorted({record.run.provenance.hardware for record in chosen[timed[0]].records})
+    best = max(machines, key=lambda machine: sorted(len(seeds(term, machine)) for term in timed))
+    if not all(seeds(term, best) for term in timed):
+        raise MixedHardware("The runs were timed on different hardware.")
+    return {**chosen, **{term: System(seeds(term, best)) for term in timed}}
 
 
 def common_signature(systems: Sequence[System], split: str, metric: str) -> str:

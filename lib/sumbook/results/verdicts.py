@@ -13,7 +13,7 @@ from sumbook.errors import UserError, choose
 from sumbook.results.checks import Check, Side, Term
 from sumbook.results.paper import Claim, Paper, paper_test_sets
 from sumbook.results.record import Record, Run
-from sumbook.results.systems import System, common_signature, group, select
+from sumbook.results.systems import System, common_signature, group, on_one_machine, select
 from sumbook.scoring.statistics import Combine, Interval, Measure, bootstrap
 
 Status = Literal["held", "reversed", "inconclusive", "not tested", "illustrated"]
@@ -152,13 +152,15 @@ def _outcome(paper: Paper, check: Check, systems: Sequence[System], corpus: str)
         else:
             chosen[term] = system
 
-    used = tuple({id(system): system for system in chosen.values()}.values())
+    used = _distinct(chosen.values())
     if missing:
         return Outcome(check, "not tested", systems=used, missing=tuple(missing))
     try:
         _require_comparable(check, chosen)
+        chosen = on_one_machine(chosen)
     except UserError as error:
         return Outcome(check, "not tested", str(error), systems=used)
+    used = _distinct(chosen.values())
 
     intervals = [_interval(paper, side, chosen) for side in check.sides]
     found = tuple(interval for interval, side in zip(intervals, check.sides) if side.terms)
@@ -175,6 +177,10 @@ def _outcome(paper: Paper, check: Check, systems: Sequence[System], corpus: str)
     else:
         reason = "An interval spans its threshold."
     return Outcome(check, status, reason, found, used)
+
+
+def _distinct(systems: Iterable[System]) -> tuple[System, ...]:
+    return tuple({id(system): system for system in systems}.values())
 
 
 def _split(term: Term) -> str:
@@ -198,8 +204,6 @@ def _require_comparable(check: Check, chosen: dict[Term, System]) -> None:
                 raise UserError(f"Our {term.where} rows or protocol are not the paper's.")
         elif term.where != "run":
             common_signature(peers, _split(term), term.metric)
-        elif "seconds" in term.metric and len({r.run.provenance.hardware for r in records}) > 1:
-            raise UserError("The runs were timed on different hardware.")
 
 
 def _interval(paper: Paper, side: Side, chosen: dict[Term, System]) -> Interval:
