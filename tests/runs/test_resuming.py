@@ -18,9 +18,7 @@ def trained(tmp_path_factory):
     return execute(job_at("old", tmp_path_factory.mktemp("trained"), uncommitted=True))
 
 
-def test_a_shared_network_names_the_code_that_scored_and_that_trained(
-    trained, tmp_path
-):
+def test_a_shared_network_names_the_code_that_scored_and_that_trained(trained, tmp_path):
     record = execute(job_at("new", tmp_path, beam=1), trained.folder)
     assert (record.run.weights, record.run.provenance.commit) == (trained.run.weights, "new")
     sitting = {"until": trained.run.examples, "commit": "old", "uncommitted": True}
