@@ -9,7 +9,9 @@ from sumbook.campaign.wanted import wanted
 from sumbook.cli import main
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import RESULTS
+from sumbook.results.paper import load_paper
 from sumbook.results.record import load_records
+from sumbook.results.verdicts import verdicts
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,15 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(tasks):
         "denil2014/paper/imdb/convnet/seed3-on-movie_rationales",
     }
     assert not any(task.seed > 1 for task in tasks if task.is_baseline)
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_a_verdict_lacks_runs_only_where_the_campaign_has_some_left(chapter, tasks, records):
+    """The table of claims names the campaign as the command that runs what a claim needs."""
+    published, paper = Published(records), load_paper(chapter)
+    left = {t.corpus for t in tasks if t.chapter == chapter and not published.current(t)}
+    found = verdicts(paper, records, paper.only_scale or "cpu")
+    assert {v.corpus for v in found if any(o.missing for o in v.outcomes)} <= left
 
 
 def test_the_order_is_one_seed_then_more_then_learning_curves(tasks):
