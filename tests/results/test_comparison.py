@@ -43,6 +43,21 @@ def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(rec
     assert "about 1%" in table.caption and re.search("Not run: .*t5-small", table.notes[-1])
 
 
+def test_times_from_different_hardware_are_told_apart(records, run, make_run):
+    def marks(table):
+        return {row["System"]: row.get("Training", "").partition("(")[2] for row in table.rows}
+
+    elsewhere = make_run().provenance.model_copy(update={"hardware": "another"})
+    records.append(run("ir", 13, kind="baseline", provenance=elsewhere))  # it has no time
+    table = shown.leaderboard(records)
+    assert set(marks(table).values()) == {""} and "hardware" not in " ".join(table.notes)
+
+    records += [run("conv", 17, provenance=elsewhere), run("bow", 18, seed=2, provenance=elsewhere)]
+    table = shown.leaderboard(records)
+    assert [marks(table)[f"Rush: {v}"] for v in ("abs", "conv", "bow")] == ["A)", "B)", "A, B)"]
+    assert "(A) a test machine; (B) another." in " ".join(table.notes)
+
+
 def test_the_best_variant_is_chosen_on_validation_data(records):
     sentence = shown.best_sentence(records)
     assert "abs (Rush" in sentence and "25.00" in sentence and "below the 29.76" in sentence
