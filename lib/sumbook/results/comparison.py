@@ -61,7 +61,7 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
             row["Size"] = f"{system.run.parameters / 1e6:.1f}M"
             row["Training"] = duration(fmean(r.run.train_seconds for r in system.records))
             if machines:
-                letters = sorted({machines[r.run.provenance.hardware] for r in system.records})
+                letters = sorted(machines[kind] for kind in system.hardware)
                 row["Training"] = f"{row['Training']} ({', '.join(letters)})"
         rows.append(row | {"Records": " ".join(record.id for record in system.records)})
 
@@ -87,7 +87,7 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
 
 def _machines(systems: Sequence[System]) -> dict[str, str]:
     """A letter for each kind of hardware, unless one kind ran everything."""
-    kinds = sorted({r.run.provenance.hardware for system in systems for r in system.records})
+    kinds = sorted({kind for system in systems for kind in system.hardware})
     letters = (ascii_uppercase[i % 26] * (i // 26 + 1) for i in range(len(kinds)))
     return dict(zip(kinds, letters)) if len(kinds) > 1 else {}
 

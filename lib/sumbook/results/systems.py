@@ -35,6 +35,11 @@ class System:
         return self.records[0].tested_on
 
     @property
+    def hardware(self) -> list[str]:
+        """Each kind that ran one of the seeds, sorted."""
+        return sorted({record.run.provenance.hardware for record in self.records})
+
+    @property
     def label(self) -> str:
         titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
         title = next((selector.title for selector in titled if self.matches(selector)), "")
@@ -101,7 +106,7 @@ def on_one_machine(chosen: Mapping[Term, System]) -> dict[Term, System]:
     def seeds(term: Term, machine: str) -> tuple[Record, ...]:
         return tuple(r for r in chosen[term].records if r.run.provenance.hardware == machine)
 
-    machines = sorted({record.run.provenance.hardware for record in chosen[timed[0]].records})
+    machines = chosen[timed[0]].hardware
     best = max(machines, key=lambda machine: sorted(len(seeds(term, machine)) for term in timed))
     if not all(seeds(term, best) for term in timed):
         raise MixedHardware("The runs were timed on different hardware.")
