@@ -78,7 +78,8 @@ PAPER = Paper(
         "smoke": SMOKE | SEARCH | {"hidden": 16},
         "cpu": CPU
         | SMALL
-        | {"embedding": 192, "embedding_scale": 0.2, "dropout": 0.0, "hidden": 128, "beam": 20},
+        | {"embedding": 192, "embedding_scale": 0.2, "dropout": 0.0, "hidden": 128, "beam": 20}
+        | {"learning_rate": 0.006},
         "gpu": GPU | SMALL | {"hidden": 400, "beam": 50},
         "paper": SEARCH
         | {
