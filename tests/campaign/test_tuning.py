@@ -42,12 +42,28 @@ def test_a_search_is_stored_and_then_binds_the_recipes(started, campaign, recipe
     made_up = [trial.model_copy(update={"loss": losses[trial.rate]}) for trial in search.trials]
     write_search(search.model_copy(update={"trials": made_up}), root)
     assert len(tuning.disagreements("rush2015", "cpu", root)) == 4  # abs-plus trains nothing
+    assert "better still for: nnlm, bow, conv, abs." in tuning_table("rush2015", root=root).notes[1]
 
     recipe(learning_rate=0.008)
     assert tuning.disagreements("rush2015", "cpu", root) == []
     assert campaign(*tuning.trials("rush2015", "cpu", root)).steps() == []
     recipe(hidden=9)
     assert len(campaign(*tuning.trials("rush2015", "cpu", root)).steps()) == 12
+
+
+@pytest.mark.parametrize(
+    ("losses", "expected"),
+    [
+        ([5.0, 4.5, 4.0], True),
+        ([4.0, 4.5, None], True),
+        ([5.0, 4.5, 4.49], False),
+        ([5.0, 4.5, None], False),
+        ([None, None, None], False),
+        ([4.0, 4.5], False),
+    ],
+)
+def test_a_search_is_open_ended_if_an_outer_rate_is_clearly_best(losses, expected):
+    assert tuning.is_open_ended(dict(zip([1, 2, 4], losses)), [1, 2, 4]) is expected
 
 
 @pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "Upgrade"), ("{", "damaged")])

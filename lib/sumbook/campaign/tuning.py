@@ -1,5 +1,7 @@
 """The same small search for every variant of a chapter: three learning rates, on validation."""
 
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +40,14 @@ def losses(variant: Task, root: Path = RESULTS) -> dict[float, float | None]:
     recipe = _recipe_hash(variant)
     found = _stored_or_new(variant, root).trials
     return {t.rate: t.loss for t in found if (t.variant, t.recipe) == (variant.variant, recipe)}
+
+
+def is_open_ended(tried: Mapping[float, float | None], rates: Sequence[float]) -> bool:
+    """Whether the highest rate, or the lowest, is clearly better than the one between them."""
+    if any(rate not in tried for rate in rates):
+        return False
+    low, middle, high = (math.inf if (loss := tried[r]) is None else loss for r in sorted(rates))
+    return min(low, high) + CLOSE < middle
 
 
 def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:

@@ -19,6 +19,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
         return Table(f"{caption} for these recipes. The command is {command}.", [], [])
 
     rows: list[dict[str, Cell]] = []
+    at_an_end = []
     for variant, tried in zip(variants, losses):
         best = min((loss for loss in tried.values() if loss is not None), default=None)
         row: dict[str, Cell] = {"Variant": variant.variant}
@@ -28,6 +29,8 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
                 text = f"{loss:.3f}"
             row[f"Rate {rate:g}"] = Strong(text) if loss is not None and loss == best else text
         rows.append(row | {"In the recipe": f"{variant.recipe.learning_rate:g}"})
+        if tuning.is_open_ended(tried, search.rates):
+            at_an_end.append(variant.variant)
 
     caption = (
         f"Validation loss in nats after about 1/{tuning.SHORTER} of the training, with one seed, "
@@ -37,6 +40,11 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
         f"A recipe takes a rate whose loss is within {tuning.CLOSE} of the best in its row, once "
         "the search is complete. Short runs tend to favour high rates."
     ]
+    if at_an_end:
+        notes.append(
+            f"A rate beyond those tried may be better still for: {', '.join(at_an_end)}. "
+            "The search is not widened, so that every variant has the same three trials."
+        )
     if any(len(tried) < len(search.rates) for tried in losses):
         notes.append(f"The command for the rest is {command}.")
     return Table(caption, list(rows[0]), rows, notes)
