@@ -78,8 +78,7 @@ PAPER = Paper(
         "smoke": SMOKE | SEARCH | {"hidden": 16},
         "cpu": CPU
         | SMALL
-        | {"embedding": 192, "embedding_scale": 0.2, "dropout": 0.0, "hidden": 128, "beam": 20}
-        | {"learning_rate": 0.006},
+        | {"embedding": 192, "embedding_scale": 0.2, "dropout": 0.0, "hidden": 128, "beam": 20},
         "gpu": GPU | SMALL | {"hidden": 400, "beam": 50},
         "paper": SEARCH
         | {
