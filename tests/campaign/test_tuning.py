@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from sumbook.campaign import tuning
+from sumbook.campaign.tasks import Published
 from sumbook.choices import SCALES
 from sumbook.display.tuning import tuning_table
 from sumbook.errors import UserError
@@ -8,9 +11,44 @@ from sumbook.results.paper import chapters
 from sumbook.results.record import load_records
 from sumbook.results.tuning import read_search, write_search
 
+RATES = [0.002, 0.004, 0.008]
+
+
+@pytest.fixture
+def root(started, recipe, tmp_path):
+    recipe(learning_rate=0.004)
+    return tmp_path / "results"
+
+
+@pytest.fixture
+def make_up(root):
+    """Stores the same losses, one for each of RATES, for every variant of Rush."""
+
+    def store(short, whole=()):
+        for trial in tuning.trials("rush2015", "cpu", root):
+            tuning.store(trial, None, Published([]), root)
+        search, stages = read_search("rush2015", "cpu", root), {}
+        for stage, losses in [("trials", dict(zip(RATES, short))), ("finals", dict(whole))]:
+            kept = [trial for trial in getattr(search, stage) if trial.rate in losses]
+            stages[stage] = [t.model_copy(update={"loss": losses[t.rate]}) for t in kept]
+        write_search(search.model_copy(update=stages), root)
+
+    return store
+
+
+@pytest.fixture
+def due(campaign, root):
+    def names():
+        steps = campaign(*tuning.trials("rush2015", "cpu", root)).steps()
+        return [
+            (s.task.variant, s.task.recipe.learning_rate, s.task.recipe.examples) for s in steps
+        ]
+
+    return names
+
 
 @pytest.mark.parametrize("chapter", chapters())
-def test_the_recipes_follow_every_complete_search(chapter):
+def test_the_recipes_follow_every_finished_search(chapter):
     assert [line for scale in SCALES[1:] for line in tuning.disagreements(chapter, scale)] == []
 
 
@@ -20,53 +58,82 @@ def test_every_variant_gets_the_same_search(chapter):
     for trial in tuning.trials(chapter, "cpu"):
         searches.setdefault(trial.variant, []).append((trial.overrides, trial.test))
     first, *others = searches.values()
-    assert len(first) == 3 and not any(test for _, test in first)
+    assert len({overrides["learning_rate"] for overrides, _ in first}) == 3
+    assert not any(test for _, test in first)
     assert all(other == first for other in others)
 
 
-def test_a_search_is_stored_and_then_binds_the_recipes(started, campaign, recipe, tmp_path):
-    root = tmp_path / "results"
-    recipe(learning_rate=0.004)
+def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, tmp_path):
     (tmp_path / "data/toy/test.jsonl.gz").unlink()
     assert "is not run" in tuning_table("rush2015", root=root).caption
-    trials = tuning.trials("rush2015", "cpu", root)
-    campaign(trials[0]).run(["cpu"])
+    assert len(due()) == 12  # abs-plus trains nothing
+    campaign(tuning.trials("rush2015", "cpu", root)[0]).run(["cpu"])
     assert read_search("rush2015", "cpu", root).trials[0].loss > 0 and not load_records(root)
-    assert tuning_table("rush2015", root=root).rows[0]["Rate 0.008"] == "not run"
-    assert tuning.disagreements("rush2015", "cpu", root) == []
-
-    for trial in trials:
-        tuning.store(trial, None, root)
-    search = read_search("rush2015", "cpu", root)
-    losses = {0.002: 5.0, 0.004: 4.5, 0.008: 4.0}
-    made_up = [trial.model_copy(update={"loss": losses[trial.rate]}) for trial in search.trials]
-    write_search(search.model_copy(update={"trials": made_up}), root)
-    assert len(tuning.disagreements("rush2015", "cpu", root)) == 4  # abs-plus trains nothing
-    assert "better still for: nnlm, bow, conv, abs." in tuning_table("rush2015", root=root).notes[1]
-
-    recipe(learning_rate=0.008)
-    assert tuning.disagreements("rush2015", "cpu", root) == []
-    assert campaign(*tuning.trials("rush2015", "cpu", root)).steps() == []
-    recipe(hidden=9)
-    assert len(campaign(*tuning.trials("rush2015", "cpu", root)).steps()) == 12
+    assert tuning_table("rush2015", root=root).rows[0]["Short, 0.008"] == "not run"
+    assert len(due()) == 11 and tuning.disagreements("rush2015", "cpu", root) == []
 
 
 @pytest.mark.parametrize(
-    ("losses", "expected"),
+    ("short", "whole", "chosen"),
     [
-        ([5.0, 4.5, 4.0], True),
-        ([4.0, 4.5, None], True),
-        ([5.0, 4.5, 4.49], False),
-        ([5.0, 4.5, None], False),
-        ([None, None, None], False),
-        ([4.0, 4.5], False),
+        ([5.0, 4.5, 4.6], {}, [0.004]),
+        ([5.0, 4.5, 4.49], {}, [0.008, 0.004]),
+        ([5.0, 4.5], {}, None),
+        ([5.0, 4.5, 4.0], {}, None),
+        ([5.0, 4.5, 4.0], {0.008: 3.0}, None),
+        ([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: 3.1}, [0.004]),  # quick to learn, and then overfits
+        ([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: 2.9}, [0.008]),
+        ([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: None}, [0.004]),
+        ([5.0, None, None], {0.002: 3.0, 0.004: None}, [0.002]),
+        ([None, None, None], {}, []),
     ],
 )
-def test_a_search_is_open_ended_if_an_outer_rate_is_clearly_best(losses, expected):
-    assert tuning.is_open_ended(dict(zip([1, 2, 4], losses)), [1, 2, 4]) is expected
+def test_only_whole_runs_unseat_the_middle_rate(make_up, root, task, due, short, whole, chosen):
+    make_up(short, whole)
+    assert tuning.choice(task(), root) == chosen
+    assert bool(due()) == (chosen is None)
+    ignored = chosen is not None and 0.004 not in chosen
+    assert len(tuning.disagreements("rush2015", "cpu", root)) == 4 * ignored
+    notes = " ".join(tuning_table("rush2015", root=root).notes)
+    assert ("better still for nnlm, bow, conv, abs." in notes) == (chosen in ([0.002], [0.008]))
+    assert ("for the rest" in notes) == (chosen is None)
 
 
-@pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "Upgrade"), ("{", "damaged")])
+def test_a_search_outlives_its_choice_but_no_other_change(make_up, root, recipe, due):
+    make_up([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: 2.9})
+    recipe(learning_rate=0.008)
+    assert tuning.disagreements("rush2015", "cpu", root) == [] and due() == []
+    recipe(hidden=9)
+    assert due() == [(v, rate, 4) for v in ("nnlm", "bow", "conv", "abs") for rate in RATES]
+
+
+def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task, due, started):
+    make_up([5.0, 4.5, 4.0])
+    assert [run for run in due() if run[0] == "abs"] == [("abs", 0.004, 24), ("abs", 0.008, 24)]
+    campaign(task()).run(["cpu"])
+    (record,) = load_records(root)
+    trials = [trial for trial in tuning.trials("rush2015", "cpu", root) if trial.variant == "abs"]
+    campaign(*trials).run(["cpu"])
+    assert len(started) == 2
+    whole = tuning.losses(task(), root, whole=True)
+    assert whole[0.004] == round(min(point.valid_loss for point in record.run.curve), 4)
+    assert whole[0.008] != whole[0.004]
+
+    again = campaign(*trials)  # the stand-in is fair only if running that final gives its loss
+    make_up([5.0, 4.5, 4.0])
+    again.published = Published([])
+    again.run(["cpu"])
+    assert len(started) == 3 and tuning.losses(task(), root, whole=True) == whole
+
+
+def test_a_search_of_format_1_opens_whole(make_up, root):
+    make_up([5.0, 4.5, 4.0])
+    file, search = root / "rush2015/tuning-cpu.json", read_search("rush2015", "cpu", root)
+    file.write_text(json.dumps(search.model_dump(exclude={"finals"}) | {"format": 1}))
+    assert read_search("rush2015", "cpu", root) == search
+
+
+@pytest.mark.parametrize(("text", "message"), [('{"format": 3}', "Upgrade"), ("{", "damaged")])
 def test_a_newer_or_damaged_search_is_refused(tmp_path, text, message):
     (tmp_path / "rush2015").mkdir()
     (tmp_path / "rush2015/tuning-cpu.json").write_text(text)

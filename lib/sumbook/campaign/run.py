@@ -40,7 +40,7 @@ class Campaign:
     def steps(self) -> list[Step]:
         trials = [task for task in self.tasks if not task.test]
         left = [task for task in self.tasks if task.test]
-        left += [task for task in trials if not tuning.is_done(task, self.results)]
+        left += [task for task in trials if tuning.is_due(task, self.published, self.results)]
         return steps(left, self.published, self.models)
 
     def run(self, devices: Sequence[str], minutes: float = math.inf) -> None:
@@ -97,7 +97,7 @@ class Campaign:
         try:
             if not task.test and (is_finished(task, folder) or "no longer finite" in log):
                 ended = read_record(run_folder(task, folder)) if is_finished(task, folder) else None
-                print(tuning.store(task, ended, self.results), flush=True)
+                print(tuning.store(task, ended, self.published, self.results), flush=True)
             elif is_finished(task, folder):
                 self._publish(task, read_record(run_folder(task, folder)))
             else:

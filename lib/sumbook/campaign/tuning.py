@@ -1,11 +1,13 @@
-"""The same small search for every variant of a chapter: three learning rates, on validation."""
+"""The same small search for every variant of a chapter: three learning rates, on validation.
 
-import math
-from collections.abc import Mapping, Sequence
+Each rate gets a short trial. A short run rewards quick learning and ends before any overfitting,
+so its winner is only a challenger: whole runs, the finals, decide between it and the middle rate.
+"""
+
 from dataclasses import replace
 from pathlib import Path
 
-from sumbook.campaign.tasks import Task, fingerprint
+from sumbook.campaign.tasks import Published, Task, fingerprint
 from sumbook.papers import get_paper
 from sumbook.paths import RESULTS
 from sumbook.results.paper import load_paper
@@ -14,8 +16,11 @@ from sumbook.results.tuning import Search, Trial, read_search, write_search
 from sumbook.runs.resuming import AFTER_TRAINING
 
 FACTORS = (0.5, 1, 2)
-SHORTER = 6  # a trial has this many times fewer examples than the run that it stands for
-CLOSE = 0.02  # nats. One short run cannot tell apart two rates whose losses are this close.
+SHORTER = 6  # a short trial has this many times fewer examples than a whole run
+CLOSE = 0.02  # nats. One run cannot tell apart two rates whose losses are this close.
+SHORT, WHOLE = "tuning", "tuning, whole run"
+
+Losses = dict[float, float | None]  # by rate; None where training diverged
 
 
 def variants(chapter: str, scale: str) -> list[Task]:
@@ -26,62 +31,85 @@ def variants(chapter: str, scale: str) -> list[Task]:
 
 
 def trials(chapter: str, scale: str, root: Path = RESULTS) -> list[Task]:
-    """A stored search keeps its rates, so that adopting its choice does not call for another."""
-    whole = variants(chapter, scale)
-    return [_trial(task, rate) for task in whole for rate in _stored_or_new(whole[0], root).rates]
+    """Every run that the search could call for; `is_due` says which it does. A stored search keeps
+    its rates, so that adopting its choice does not call for another."""
+    every = variants(chapter, scale)
+    rates = _stored_or_new(every[0], root).rates
+    return [_trial(task, rate, why) for why in (SHORT, WHOLE) for task in every for rate in rates]
 
 
-def is_done(trial: Task, root: Path = RESULTS) -> bool:
-    return trial.recipe.learning_rate in losses(replace(trial, overrides={}), root)
+def is_due(trial: Task, published: Published, root: Path = RESULTS) -> bool:
+    """A published run at a finalist's rate serves as its final."""
+    variant, rate = _variant_of(trial), trial.recipe.learning_rate
+    if trial.why == SHORT:
+        return rate not in losses(variant, root)
+    served = rate == variant.recipe.learning_rate and published.current(variant)
+    return rate in finalists(variant, root) and not (served or rate in losses(variant, root, True))
 
 
-def losses(variant: Task, root: Path = RESULTS) -> dict[float, float | None]:
+def losses(variant: Task, root: Path = RESULTS, whole: bool = False) -> Losses:
     """The validation loss at each rate that was tried with today's recipe."""
-    recipe = _recipe_hash(variant)
-    found = _stored_or_new(variant, root).trials
+    recipe, search = _recipe_hash(variant), _stored_or_new(variant, root)
+    found = search.finals if whole else search.trials
     return {t.rate: t.loss for t in found if (t.variant, t.recipe) == (variant.variant, recipe)}
 
 
-def is_open_ended(tried: Mapping[float, float | None], rates: Sequence[float]) -> bool:
-    """Whether the highest rate, or the lowest, is clearly better than the one between them."""
-    if any(rate not in tried for rate in rates):
-        return False
-    low, middle, high = (math.inf if (loss := tried[r]) is None else loss for r in sorted(rates))
-    return min(low, high) + CLOSE < middle
+def good_rates(tried: Losses) -> list[float]:
+    """The best rate, and then any that cannot be told from it."""
+    ranked = sorted((loss, rate) for rate, loss in tried.items() if loss is not None)
+    return [rate for loss, rate in ranked if loss <= ranked[0][0] + CLOSE]
+
+
+def finalists(variant: Task, root: Path = RESULTS) -> list[float]:
+    """The middle rate and its challenger, if the short trials have all run and give one."""
+    rates, short = _stored_or_new(variant, root).rates, losses(variant, root)
+    middle, good = rates[len(rates) // 2], good_rates(short)
+    challenged = set(rates) <= set(short) and good and middle not in good
+    return [middle, good[0]] if challenged else []
+
+
+def choice(variant: Task, root: Path = RESULTS) -> list[float] | None:
+    """The rates that a variant may have, best first, or None if its search is unfinished."""
+    pair = finalists(variant, root)
+    rates, tried = pair or _stored_or_new(variant, root).rates, losses(variant, root, bool(pair))
+    return good_rates({rate: tried[rate] for rate in rates}) if set(rates) <= set(tried) else None
 
 
 def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:
-    """Where a recipe ignores the search. Until that is complete, it binds no variant."""
-    if not all(is_done(trial, root) for trial in trials(chapter, scale, root)):
-        return []
+    """Where a recipe ignores its variant's finished search."""
     found = []
     for variant in variants(chapter, scale):
-        tried = {rate: loss for rate, loss in losses(variant, root).items() if loss is not None}
-        rate, best = variant.recipe.learning_rate, min(tried, key=tried.__getitem__, default=None)
-        if best is None or rate not in tried or tried[rate] > tried[best] + CLOSE:
-            found.append(f"{variant.variant} has learning_rate {rate}; the search chose {best}.")
+        rate, good = variant.recipe.learning_rate, choice(variant, root)
+        if good is not None and rate not in good:
+            outcome = f"the search chose {good[0]}" if good else "every rate tried diverged"
+            found.append(f"{variant.variant} has learning_rate {rate}; {outcome}.")
     return found
 
 
-def store(trial: Task, record: Record | None, root: Path = RESULTS) -> str:
-    """Add a trial to its chapter's search, and say how it went. One that diverged has no record."""
-    variant, rate = replace(trial, overrides={}), trial.recipe.learning_rate
+def store(trial: Task, record: Record | None, published: Published, root: Path = RESULTS) -> str:
+    """Add a run to its chapter's search, and say how it went. One that diverged has no record."""
+    variant, rate, whole = _variant_of(trial), trial.recipe.learning_rate, trial.why == WHOLE
+    new = [_summary(variant, rate, record)]
+    if whole and (rival := published.current(variant)):  # copied, as a new rate will replace it
+        new.append(_summary(variant, variant.recipe.learning_rate, rival))
+
+    search, stage = _stored_or_new(variant, root), "finals" if whole else "trials"
+    latest = {(t.variant, t.rate): t for t in (*getattr(search, stage), *reversed(new))}
+    write_search(search.model_copy(update={stage: [latest[key] for key in sorted(latest)]}), root)
+    outcome = "diverged" if new[0].loss is None else f"validation loss {new[0].loss}"
+    return f"tried {trial.chapter} {trial.variant} at {rate:g}{' in full' * whole}: {outcome}"
+
+
+def _summary(variant: Task, rate: float, record: Record | None) -> Trial:
     curve = record.run.curve if record else []
-    loss = min((round(p.valid_loss, 4) for p in curve if p.valid_loss is not None), default=None)
-    new = Trial(
-        variant=trial.variant,
+    return Trial(
+        variant=variant.variant,
         rate=rate,
         recipe=_recipe_hash(variant),
-        loss=loss,
+        loss=min((round(p.valid_loss, 4) for p in curve if p.valid_loss is not None), default=None),
         examples=record.run.examples if record else 0,
         commit=record.run.provenance.commit if record else None,
     )
-    search = _stored_or_new(variant, root)
-    kept = [old for old in search.trials if (old.variant, old.rate) != (new.variant, rate)]
-    ordered = sorted([*kept, new], key=lambda each: (each.variant, each.rate))
-    write_search(search.model_copy(update={"trials": ordered}), root)
-    outcome = "diverged" if loss is None else f"validation loss {loss}"
-    return f"tried {trial.chapter} {trial.variant} at {rate:g}: {outcome}"
 
 
 def _stored_or_new(variant: Task, root: Path) -> Search:
@@ -94,14 +122,18 @@ def _stored_or_new(variant: Task, root: Path) -> Search:
     )
 
 
-def _trial(variant: Task, rate: float) -> Task:
+def _trial(variant: Task, rate: float, why: str) -> Task:
     recipe = variant.recipe
     short = {"epochs": max(recipe.epochs // SHORTER, 1)}
     if recipe.examples:
         short = dict.fromkeys(["examples", "validate_every"], recipe.examples // SHORTER)
     quick = {"beam": 1, "bleu_rows": 0} if hasattr(recipe, "beam") else {}  # only the loss counts
-    overrides = {"learning_rate": rate, **short, **quick}
-    return replace(variant, overrides=overrides, why="tuning", test=False)
+    overrides = {"learning_rate": rate, **(short if why == SHORT else {}), **quick}
+    return replace(variant, overrides=overrides, why=why, test=False)
+
+
+def _variant_of(trial: Task) -> Task:
+    return replace(trial, overrides={}, why="", test=True)
 
 
 def _recipe_hash(variant: Task) -> str:

@@ -13,38 +13,49 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
     variants = tuning.variants(chapter, scale)
     command = f"“sumbook campaign --tune --scale {scale} --chapter {chapter}”"
     search = read_search(chapter, variants[0].scale, root)
-    losses = [tuning.losses(variant, root) for variant in variants]
-    if search is None or not any(losses):
+    if search is None or not any(tuning.losses(variant, root) for variant in variants):
         caption = "The search that gives each variant the same three learning rates is not run"
         return Table(f"{caption} for these recipes. The command is {command}.", [], [])
 
+    finalists = [tuning.finalists(variant, root) for variant in variants]
+    in_a_final = sorted({rate for pair in finalists for rate in pair})
     rows: list[dict[str, Cell]] = []
-    at_an_end = []
-    for variant, tried in zip(variants, losses):
-        best = min((loss for loss in tried.values() if loss is not None), default=None)
-        row: dict[str, Cell] = {"Variant": variant.variant}
-        for rate in search.rates:
-            text = "not run" if rate not in tried else "diverged"
-            if (loss := tried.get(rate)) is not None:
-                text = f"{loss:.3f}"
-            row[f"Rate {rate:g}"] = Strong(text) if loss is not None and loss == best else text
-        rows.append(row | {"In the recipe": f"{variant.recipe.learning_rate:g}"})
-        if tuning.is_open_ended(tried, search.rates):
-            at_an_end.append(variant.variant)
+    for variant, pair in zip(variants, finalists):
+        short, whole = tuning.losses(variant, root), tuning.losses(variant, root, whole=True)
+        rows.append(
+            {"Variant": variant.variant}
+            | {f"Short, {rate:g}": _cell(rate, short) for rate in search.rates}
+            | {
+                f"Whole, {rate:g}": _cell(rate, whole) if rate in pair else "–"
+                for rate in in_a_final
+            }
+            | {"In the recipe": f"{variant.recipe.learning_rate:g}"}
+        )
 
     caption = (
-        f"Validation loss in nats after about 1/{tuning.SHORTER} of the training, with one seed, "
-        f"on {load_paper(chapter).trained_on(search.corpus)}."
+        "Validation loss in nats at each learning rate, with one seed, on "
+        f"{load_paper(chapter).trained_on(search.corpus)}."
     )
     notes = [
-        f"A recipe takes a rate whose loss is within {tuning.CLOSE} of the best in its row, once "
-        "the search is complete. Short runs tend to favour high rates."
+        f"A short run has about 1/{tuning.SHORTER} of the training. If another rate beats the "
+        "middle one there, whole runs decide between the two. Losses within "
+        f"{tuning.CLOSE} are a tie."
     ]
-    if at_an_end:
-        notes.append(
-            f"A rate beyond those tried may be better still for: {', '.join(at_an_end)}. "
-            "The search is not widened, so that every variant has the same three trials."
-        )
-    if any(len(tried) < len(search.rates) for tried in losses):
+    choices = [tuning.choice(variant, root) for variant in variants]
+    if at_an_end := [
+        variant.variant
+        for variant, pair, good in zip(variants, finalists, choices)
+        if pair and good == pair[1:]
+    ]:
+        notes.append(f"A rate beyond those tried may be better still for {', '.join(at_an_end)}.")
+    if None in choices:
         notes.append(f"The command for the rest is {command}.")
     return Table(caption, list(rows[0]), rows, notes)
+
+
+def _cell(rate: float, tried: tuning.Losses) -> Cell:
+    if rate not in tried:
+        return "not run"
+    if (loss := tried[rate]) is None:
+        return "diverged"
+    return Strong(f"{loss:.3f}") if rate == tuning.good_rates(tried)[0] else f"{loss:.3f}"

@@ -4,12 +4,14 @@ import json
 from pathlib import Path
 from typing import Final, Literal
 
+from pydantic import Field
+
 from sumbook.errors import UserError
 from sumbook.paths import RESULTS
 from sumbook.results.record import Stored
 from sumbook.stored import require_readable, write_whole
 
-FORMAT: Final = 1
+FORMAT: Final = 2  # format 1 has no finals
 
 
 class Trial(Stored):
@@ -22,12 +24,13 @@ class Trial(Stored):
 
 
 class Search(Stored):
-    format: Literal[1] = FORMAT
+    format: Literal[2] = FORMAT
     chapter: str
     scale: str
     corpus: str
     rates: list[float]
-    trials: list[Trial]
+    trials: list[Trial]  # short runs
+    finals: list[Trial] = Field(default_factory=list)  # whole runs
 
 
 def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None:
@@ -36,7 +39,7 @@ def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None
     try:
         fields = json.loads(file.read_bytes())
         require_readable(file, fields["format"], FORMAT)
-        return Search.model_validate(fields)
+        return Search.model_validate(fields | {"format": FORMAT})
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{file} is damaged. Delete it, and tune that chapter again.") from None
 
