@@ -60,6 +60,7 @@ SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8}  # the mean length o
 SMALL = SEARCH | {"min_length": 10, "max_length": 10, "copy_start": 4.0, "swaps": 0.25}
 # Two of the changes for little data teach copying. These encoders cannot copy, and get dropout.
 NO_COPYING = {"copy_start": 0.0, "swaps": 0.0, "dropout": 0.3}
+FASTER = {"learning_rate": 0.006}  # where the search, run at the cpu scale, chose it
 
 PAPER = Paper(
     name="rush2015",
@@ -98,7 +99,13 @@ PAPER = Paper(
             "no_repeat": 1,
         },
     },
-    exceptions={(scale, name): NO_COPYING for scale in ("cpu", "gpu") for name in ("nnlm", "conv")},
+    exceptions={
+        ("cpu", "nnlm"): NO_COPYING | FASTER,
+        ("cpu", "bow"): FASTER,
+        ("cpu", "conv"): NO_COPYING,
+        ("gpu", "nnlm"): NO_COPYING,
+        ("gpu", "conv"): NO_COPYING,
+    },
     corpora=CORPORA,
     for_corpus=for_corpus,
 )
