@@ -20,13 +20,18 @@ TINY |= {"beam": 2, "min_length": 3, "max_length": 3, "shortlist": None, "freque
 
 @pytest.fixture
 def recipe(monkeypatch):
-    """Changes Rush's cpu recipe, as an edit of its file would."""
+    """Changes Rush's cpu recipe for every variant, as an edit of its file would."""
 
     def change(**values):
         paper = rush2015.PAPER
         scales = {**paper.scales, "cpu": {**paper.scales["cpu"], **values}}
         corpora = {**paper.corpora, "cpu": "toy"}
-        monkeypatch.setattr(rush2015, "PAPER", replace(paper, scales=scales, corpora=corpora))
+        exceptions = {
+            where: {name: value for name, value in own.items() if name not in values}
+            for where, own in paper.exceptions.items()
+        }
+        changed = replace(paper, scales=scales, corpora=corpora, exceptions=exceptions)
+        monkeypatch.setattr(rush2015, "PAPER", changed)
 
     return change
 

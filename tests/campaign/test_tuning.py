@@ -96,6 +96,7 @@ def test_only_whole_runs_unseat_the_middle_rate(make_up, root, task, due, short,
     assert len(tuning.disagreements("rush2015", "cpu", root)) == 4 * ignored
     notes = " ".join(tuning_table("rush2015", root=root).notes)
     assert ("better still for nnlm, bow, conv, abs." in notes) == (chosen in ([0.002], [0.008]))
+    assert ("wrongly for nnlm, bow, conv, abs." in notes) == (chosen == [0.004] and bool(whole))
     assert ("for the rest" in notes) == (chosen is None)
 
 

@@ -42,11 +42,12 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
         f"{tuning.CLOSE} are a tie."
     ]
     choices = [tuning.choice(variant, root) for variant in variants]
-    if at_an_end := [
-        variant.variant
-        for variant, pair, good in zip(variants, finalists, choices)
-        if pair and good == pair[1:]
-    ]:
+    finals = [
+        (v.variant, pair, good) for v, pair, good in zip(variants, finalists, choices) if pair
+    ]
+    if misled := [name for name, pair, good in finals if good == pair[:1]]:
+        notes.append(f"The short runs alone would have chosen wrongly for {', '.join(misled)}.")
+    if at_an_end := [name for name, pair, good in finals if good == pair[1:]]:
         notes.append(f"A rate beyond those tried may be better still for {', '.join(at_an_end)}.")
     if None in choices:
         notes.append(f"The command for the rest is {command}.")
