@@ -83,7 +83,7 @@ PAPER = Paper(
             "hidden": 160,
             "layers": 2,
             "attention_units": 32,
-            "learning_rate": 0.004,
+            "learning_rate": 0.008,
             "examples": 280_000,
         },
         "gpu": GPU | SMALL | {"hidden": 600, "layers": 2},
