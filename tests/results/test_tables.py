@@ -109,6 +109,21 @@ def test_cost_counts_training_runs_only(make_record, make_run):
     assert (found["Parameters"], found["Training"]) == ("1,234", "3.0 min")
 
 
+def test_cost_names_one_machine_in_full_and_several_by_letter(make_record, make_run):
+    def on(hardware, variant, seed):
+        provenance = make_run().provenance.model_copy(update={"hardware": hardware})
+        return make_record(variant, seed=seed, provenance=provenance)
+
+    alone = cost_table("rush2015", [on("Slow chip", "abs", 1)])
+    assert row(alone, "abs")["Hardware"] == "Slow chip"
+    assert "(A)" not in " ".join(alone.notes)
+
+    runs = [("Slow chip", "abs", 1), ("Fast chip", "abs", 2), ("Slow chip", "bow", 1)]
+    mixed = cost_table("rush2015", [on(*run) for run in runs])
+    assert [row(mixed, name)["Hardware"] for name in ("abs", "bow")] == ["A, B", "B"]
+    assert "(A) Fast chip; (B) Slow chip." in mixed.notes[-1]
+
+
 def test_a_verdict_shows_its_evidence_its_data_and_its_one_seed(make_record):
     records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
     table = claims_table("rush2015", records)

@@ -39,7 +39,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
     notes = [
         f"A short run has about 1/{tuning.SHORTER} of the training. If another rate beats the "
         "middle one there, whole runs decide between the two. Losses within "
-        f"{tuning.CLOSE} are a tie."
+        f"{tuning.CLOSE} are a tie, and a recipe may have either rate."
     ]
     choices = [tuning.choice(variant, root) for variant in variants]
     finals = [

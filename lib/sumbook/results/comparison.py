@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from string import ascii_uppercase
 
 from sumbook.results.checks import ROUGE
 from sumbook.results.formats import Cell, Table
+from sumbook.results.machines import Machines
 from sumbook.results.paper import Figure, Paper, Selector, all_papers, load_paper
 from sumbook.results.record import Record
 from sumbook.results.systems import System, common_signature, select
@@ -48,7 +48,7 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
     found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score)
     rows: list[dict[str, Cell]] = []
     quoted = []
-    machines = _machines([system for _, system in found if system.run.kind == "neural"])
+    machines = Machines(system for _, system in found if system.run.kind == "neural")
     for selector, system in found:
         name, trained = full_name(selector.chapter, system.label), system.run.kind == "neural"
         row: dict[str, Cell] = {"System": name}
@@ -60,9 +60,8 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
             row["Seeds"] = str(len(system.records))
             row["Size"] = f"{system.run.parameters / 1e6:.1f}M"
             row["Training"] = duration(fmean(r.run.train_seconds for r in system.records))
-            if machines:
-                letters = sorted(machines[kind] for kind in system.hardware)
-                row["Training"] = f"{row['Training']} ({', '.join(letters)})"
+            if machines.mixed:
+                row["Training"] = f"{row['Training']} ({machines.of(system)})"
         rows.append(row | {"Records": " ".join(record.id for record in system.records)})
 
     notes = []
@@ -71,9 +70,7 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
         notes += [f"ROUGE is F1 at full length, with the signature {shared.replace('|', ' | ')}."]
         notes += [INTERVALS, "Size counts parameters. Training is the wall time of one seed, on a "
                   "machine that may have been shared: it is no benchmark."]  # fmt: skip
-    if machines:
-        key = "; ".join(f"({letter}) {machine}" for machine, letter in machines.items())
-        notes.append(f"Times compare only on the same hardware: {key}.")
+    notes += machines.notes()
     if quoted:
         notes.append(f"The papers used 3.8 million pairs. {sources_note(quoted)}")
     if absent := [s for s in selectors if not select(at.systems, s, at.corpus)]:
@@ -83,13 +80,6 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
     caption = f"{at} Scored on the test split of {at.corpus}."
     wrap = {"System": 8, "Paper R-1, R-2, R-L": 3}
     return Table(caption, [*columns, "Seeds", "Size", "Training"], rows, notes, wrap)
-
-
-def _machines(systems: Sequence[System]) -> dict[str, str]:
-    """A letter for each kind of hardware, unless one kind ran everything."""
-    kinds = sorted({kind for system in systems for kind in system.hardware})
-    letters = (ascii_uppercase[i % 26] * (i // 26 + 1) for i in range(len(kinds)))
-    return dict(zip(kinds, letters)) if len(kinds) > 1 else {}
 
 
 def gain(better: System, worse: System) -> Interval:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from sumbook.choices import SCALES
 from sumbook.errors import UserError, choose
 from sumbook.results.checks import ROUGE
 from sumbook.results.formats import Cell, Table
+from sumbook.results.machines import Machines
 from sumbook.results.paper import Figure, Paper, Selector, chapters, load_paper, paper_test_sets
 from sumbook.results.record import Record
 from sumbook.results.systems import System, common_signature, group, select
@@ -163,24 +165,33 @@ def cost_table(
     chapter: str, records: Iterable[Record], *, scale: str | None = None, corpus: str | None = None
 ) -> Table:
     at = setting(chapter, records, scale, corpus)
-    rows: list[dict[str, Cell]] = []
-    for system in at.own:
-        runs = [record.run for record in system.records if not record.run.trained]
-        if runs and system.run.kind == "neural" and system.tested_on == at.corpus:
-            rows.append(
-                {
-                    "System": system.label,
-                    "Parameters": f"{system.run.parameters:,}",
-                    "Examples seen": f"{sum(run.examples for run in runs) / len(runs):,.0f}",
-                    "Training": duration(sum(run.train_seconds for run in runs) / len(runs)),
-                    "Whole run": duration(sum(run.seconds for run in runs) / len(runs)),
-                    "Hardware": "; ".join(sorted({run.provenance.hardware for run in runs})),
-                }
-            )
-    if not rows:
+    timed = [
+        System(trainings)
+        for system in at.own
+        if system.run.kind == "neural" and system.tested_on == at.corpus
+        if (trainings := tuple(record for record in system.records if not record.run.trained))
+    ]
+    if not timed:
         return Table(f"{at} No runs yet.", [], [])
+
+    machines = Machines(timed)
+    rows: list[dict[str, Cell]] = []
+    for system in timed:
+        runs = [record.run for record in system.records]
+        rows.append(
+            {
+                "System": system.label,
+                "Parameters": f"{system.run.parameters:,}",
+                "Examples seen": f"{fmean(run.examples for run in runs):,.0f}",
+                "Training": duration(fmean(run.train_seconds for run in runs)),
+                "Whole run": duration(fmean(run.seconds for run in runs)),
+                "Hardware": machines.of(system),
+            }
+        )
     notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
-    return Table(f"{at} The cost of one seed.", list(rows[0]), rows, notes, wrap={"Hardware": 10})
+    notes += machines.notes()
+    caption = f"{at} The mean cost of one seed."
+    return Table(caption, list(rows[0]), rows, notes, wrap={"Hardware": 10})
 
 
 @dataclass(frozen=True)
