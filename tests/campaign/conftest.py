@@ -3,6 +3,7 @@ import os
 from contextlib import chdir, redirect_stdout
 from dataclasses import replace
 
+import nbformat
 import pytest
 
 from sumbook.campaign import run as running
@@ -80,7 +81,8 @@ def started(monkeypatch, toy_corpus, recipe):
             self.last = task
             with chdir(folder), open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
                 if command[2] == "papermill":
-                    start(task.chapter, json.loads(command[-1])).run()
+                    session = start(task.chapter, json.loads(command[-1]))
+                    exec(nbformat.read("in.ipynb", 4).cells[-1].source, {"session": session})
                 else:
                     main(command[3:])
             self.running.append(Running(task, self.free.pop(), None))

@@ -5,11 +5,13 @@ import pytest
 from sumbook.campaign import tuning
 from sumbook.campaign.tasks import Published
 from sumbook.choices import SCALES
+from sumbook.cli import main
 from sumbook.display.tuning import tuning_table
 from sumbook.errors import UserError
 from sumbook.results.paper import chapters
-from sumbook.results.record import load_records
+from sumbook.results.record import load_records, read_record
 from sumbook.results.tuning import read_search, write_search
+from sumbook.runs import job
 
 RATES = [0.002, 0.004, 0.008]
 
@@ -125,6 +127,29 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task
     again.published = Published([])
     again.run(["cpu"])
     assert len(started) == 3 and tuning.losses(task(), root, whole=True) == whole
+
+
+def test_a_winning_final_is_scored_without_training_again(
+    make_up, root, campaign, task, recipe, monkeypatch, tmp_path
+):
+    make_up([5.0, 4.5, 4.0], {0.004: 3.0})
+    campaign(*(t for t in tuning.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
+        ["cpu"]
+    )
+    recipe(learning_rate=0.008)
+    trained, fit = [], job.fit
+    monkeypatch.setattr(job, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
+
+    campaign(task()).run(["cpu"])
+    (reused,) = load_records(root)
+    assert trained == [] and reused.run.seconds > reused.run.train_seconds
+    main([*reused.run.command.split()[1:-1], str(tmp_path / "again")])
+    again = read_record(tmp_path / "again")
+    assert trained == ["abs, seed 1"]
+    assert (again.run.weights, again.splits) == (reused.run.weights, reused.splits)
+
+    campaign(task(seed=2), task(overrides={"dropout": 0.05})).run(["cpu"])
+    assert trained[1:] == ["abs, seed 2", "abs, seed 1"]
 
 
 def test_a_search_of_format_1_opens_whole(make_up, root):

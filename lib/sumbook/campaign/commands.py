@@ -3,15 +3,17 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 
 from sumbook.campaign.tasks import Task
 from sumbook.paths import CHAPTERS
-from sumbook.results.record import RECORD, Record
-from sumbook.runs.job import set_flags
+from sumbook.results.record import RECORD, Record, read_record
+from sumbook.runs.job import Job, set_flags
 from sumbook.runs.saved import MODEL
+from sumbook.runs.train import execute
 
 
 def run_folder(task: Task, folder: Path) -> Path:
@@ -30,8 +32,9 @@ def bring(record: Record, model: Path | None, folder: Path) -> None:
     shutil.copytree(record.folder, target, dirs_exist_ok=True)
 
 
-def command(task: Task, folder: Path, device: str) -> list[str]:
-    """The run of the task's parent, if it has one, must be in `folder`."""
+def command(task: Task, folder: Path, device: str, trained: Path | None = None) -> list[str]:
+    """The run of the task's parent, if it has one, must be in `folder`. `trained` is a tuning run
+    that has done this task's training already."""
     python = [sys.executable, "-m"]
     where = [f"--device={device}", f"--out={run_folder(task, folder)}"]
     if task.tested_on and task.parent:
@@ -59,18 +62,27 @@ def command(task: Task, folder: Path, device: str) -> list[str]:
         "output_dir": str(folder),
         "overrides": json.dumps(task.overrides),
     }
-    nbformat.write(training_cells(task.chapter), folder / "in.ipynb")
+    nbformat.write(training_cells(task.chapter, trained), folder / "in.ipynb")
     settings = ["--no-progress-bar", "--parameters_yaml", json.dumps(parameters)]
     return [*python, "papermill", "in.ipynb", "out.ipynb", *settings]
 
 
-def training_cells(chapter: str) -> nbformat.NotebookNode:
+def training_cells(chapter: str, trained: Path | None = None) -> nbformat.NotebookNode:
     """A chapter without its prose and figures, which would be drawn again for every run."""
     notebook = nbformat.read(CHAPTERS / f"{chapter}.ipynb", as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     first = next(i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", []))
-    notebook.cells = [*cells[first : first + 2], nbformat.v4.new_code_cell("_ = session.run()")]
+    last = "_ = session.run()"
+    if trained:
+        last = f"from {__name__} import _score\n_score(session.jobs[0], {str(trained)!r})"
+    notebook.cells = [*cells[first : first + 2], nbformat.v4.new_code_cell(last)]
     return notebook
+
+
+def _score(job: Job, trained: str) -> None:
+    """Score another run's network as the job's own, with the time that it took to train."""
+    started = job.started - read_record(Path(trained)).run.train_seconds
+    execute(replace(job, started=started), Path(trained))
 
 
 def is_finished(task: Task, folder: Path) -> bool:

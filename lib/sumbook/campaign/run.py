@@ -52,8 +52,8 @@ class Campaign:
                 task = self._next(busy) if workers.free and time.monotonic() < deadline else None
                 if task and self._prepare(task):
                     print(f"started {task.name}", file=sys.stderr, flush=True)
-                    folder = self._folder(task)
-                    workers.start(task, command(task, folder, workers.free[0]), folder)
+                    folder, trained = self._folder(task), self._tuned(task)
+                    workers.start(task, command(task, folder, workers.free[0], trained), folder)
                 elif task or busy:
                     self._finish(task or workers.wait())
                 else:
@@ -70,6 +70,14 @@ class Campaign:
 
     def _folder(self, task: Task) -> Path:
         return self.out / task.folder_name
+
+    def _tuned(self, task: Task) -> Path | None:
+        """The folder of a tuning run that has trained this task's network, if it is still here."""
+        final = tuning.final_for(task)
+        if final is None or not is_finished(final, self._folder(final)):
+            return None
+        record = read_record(run_folder(final, self._folder(final)))
+        return record.folder if (record.folder / MODEL / CARD).exists() else None
 
     def _prepare(self, task: Task) -> bool:
         """False if the run has ended already, and has only to be published."""

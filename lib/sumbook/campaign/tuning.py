@@ -75,6 +75,16 @@ def choice(variant: Task, root: Path = RESULTS) -> list[float] | None:
     return good_rates({rate: tried[rate] for rate in rates}) if set(rates) <= set(tried) else None
 
 
+def final_for(task: Task) -> Task | None:
+    """The whole run of the search that would train the same network as this task."""
+    paper = get_paper(task.chapter)
+    if task.parent or not task.test or task.variant not in paper.variants or paper.task == "labels":
+        return None
+    final = _trial(replace(task, overrides={}), task.recipe.learning_rate, WHOLE)
+    ours, theirs = (each.recipe.model_dump(exclude=AFTER_TRAINING) for each in (task, final))
+    return final if ours == theirs else None
+
+
 def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:
     """Where a recipe ignores its variant's finished search."""
     found = []
