@@ -68,6 +68,9 @@ SHARED = {
     "duc_length": 30,
 }
 SMALL = SHARED | {"swaps": 0.2, "frequent_words": 500, "min_length": 7, "length_penalty": 1.3}
+# Where the search chose it. The other corpora have shorter runs, in which a higher rate would be a
+# head start, so there every variant has the same rate.
+FASTER = {"learning_rate": 0.006}
 
 PAPER = Paper(
     name="nallapati2016",
@@ -114,6 +117,7 @@ PAPER = Paper(
             "patience": 2,
         },
     },
+    exceptions={("cpu", "words-lvt2k-ptr", CORPORA["cpu"]): FASTER},
     corpora=CORPORA,
     for_corpus=for_corpus,
 )

@@ -36,7 +36,8 @@ class Paper:
     headline: str
     scales: Mapping[str, Changes]
     corpora: Mapping[str, str]  # the default for each scale but smoke
-    exceptions: Mapping[tuple[str, str], Changes] = field(default_factory=dict)  # scale, variant
+    # By (scale, variant) or, to hold on one corpus alone, by (scale, variant, corpus).
+    exceptions: Mapping[tuple[str, ...], Changes] = field(default_factory=dict)
     baselines: tuple[str, ...] = ()
     pretrained: Mapping[str, Changes] = field(default_factory=dict)  # run only if asked for by name
     task: Task = "summaries"
@@ -63,6 +64,7 @@ class Paper:
             **self.for_corpus(corpus, scale),
             **self.variants.get(variant, {}),
             **self.exceptions.get((scale, variant), {}),
+            **self.exceptions.get((scale, variant, corpus), {}),
         }
         recipe = self.recipe.checked({**self.pretrained.get(variant, values), **overrides})
         if recipe.test_rows and scale != "smoke":

@@ -52,7 +52,9 @@ def paper_for(chapter: str, variant: str) -> Paper:
             f"Python: load_model(..., variant={variant!r}))."
         )
     special = {
-        (s, variant): c for (s, name), c in paper.exceptions.items() if name == paper.headline
+        (scale, variant, *corpus): changes
+        for (scale, name, *corpus), changes in paper.exceptions.items()
+        if name == paper.headline
     }
     return replace(
         paper,
