@@ -56,6 +56,12 @@ def test_the_users_settings_outrank_the_variants_and_the_scales():
     assert (recipe.encoder, recipe.epochs, recipe.examples) == ("bow", 3, None)
 
 
+@pytest.mark.parametrize("corpus", ["reuters21578", "cnndm-25k"])
+def test_a_rate_chosen_on_gigaword_gives_no_variant_a_head_start_elsewhere(corpus):
+    paper = get_paper("nallapati2016")
+    assert len({paper.recipe_for(v, "cpu", corpus).learning_rate for v in paper.variants}) == 1
+
+
 def test_only_gigaword_masks_digits():
     assert RUSH.recipe_for("abs", "cpu", "gigaword-35k").preprocessing == "rush"
     assert RUSH.recipe_for("abs", "cpu", "my-news").preprocessing == "plain"
