@@ -117,7 +117,10 @@ PAPER = Paper(
             "patience": 2,
         },
     },
-    exceptions={("cpu", "words-lvt2k-ptr", CORPORA["cpu"]): FASTER},
+    exceptions={
+        ("cpu", "words-lvt2k-ptr", CORPORA["cpu"]): FASTER,
+        ("cpu", "words-lvt2k-temp-att", CORPORA["cpu"]): FASTER,
+    },
     corpora=CORPORA,
     for_corpus=for_corpus,
 )
