@@ -22,4 +22,5 @@ class Machines:
 
     def notes(self) -> list[str]:
         key = "; ".join(f"({letter}) {kind}" for kind, letter in self._letters.items())
-        return [f"Times compare only on the same hardware: {key}."] if self.mixed else []
+        doubt = "Even there they are rough, as one name can cover machines of very different speed."
+        return [f"Times compare only on the same hardware: {key}. {doubt}"] if self.mixed else []
