@@ -76,8 +76,8 @@ class Campaign:
         final = tuning.final_for(task)
         if final is None or not is_finished(final, self._folder(final)):
             return None
-        record = read_record(run_folder(final, self._folder(final)))
-        return record.folder if (record.folder / MODEL / CARD).exists() else None
+        folder = run_folder(final, self._folder(final))
+        return folder if (folder / MODEL / CARD).exists() else None
 
     def _prepare(self, task: Task) -> bool:
         """False if the run has ended already, and has only to be published."""

@@ -53,6 +53,11 @@ class Task:
         return paper.recipe_for(self.variant, self.scale, self.corpus, self.overrides)
 
     @cached_property
+    def training(self) -> Values:
+        """The settings that decide the weights."""
+        return dict(self.recipe.model_dump(exclude=AFTER_TRAINING))
+
+    @cached_property
     def folder_name(self) -> str:
         """A changed recipe gets a new folder, so that no old checkpoint is taken up."""
         recipe = fingerprint(self.recipe.model_dump(exclude_defaults=True), self.name)
@@ -73,10 +78,9 @@ class Task:
             return replace(self, tested_on=None, decoding={})
         if self.is_baseline or self.is_pretrained:
             return None
-        training = self.recipe.model_dump(exclude=AFTER_TRAINING)
         for variant in get_paper(self.chapter).variants:
             other = replace(self, variant=variant)
-            if other.recipe.model_dump(exclude=AFTER_TRAINING) == training:
+            if other.training == self.training:
                 return other if variant != self.variant else None
         return None
 

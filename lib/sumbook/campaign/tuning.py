@@ -81,8 +81,7 @@ def final_for(task: Task) -> Task | None:
     if task.parent or not task.test or task.variant not in paper.variants or paper.task == "labels":
         return None
     final = _trial(replace(task, overrides={}), task.recipe.learning_rate, WHOLE)
-    ours, theirs = (each.recipe.model_dump(exclude=AFTER_TRAINING) for each in (task, final))
-    return final if ours == theirs else None
+    return final if final.training == task.training else None
 
 
 def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:
