@@ -26,6 +26,8 @@ PROTOCOLS = {
     "gigaword": Protocol("f1", also_recall=True),
     "duc": Protocol("recall", byte_limit=75),
     "cnndm": Protocol("f1", by_sentence=True),
+    "headlines": Protocol("f1", also_recall=True),
+    "documents": Protocol("f1", by_sentence=True),
 }
 
 
