@@ -45,7 +45,9 @@ class _Sheet:
 
         def lines() -> Iterator[str]:
             nonlocal size
-            for line in itertools.islice(read_lines(self.path), self.header_line, None):
+            for line in itertools.islice(
+                read_lines(self.path, header=True), self.header_line, None
+            ):
                 if (size := size + len(line) + 1) > MAX_LINE + 1:
                     raise too_long(f"{self.place(start)}, perhaps for want of a closing quote")
                 yield line + "\n"
@@ -73,7 +75,7 @@ def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: b
 def _find_header(path: Path, wanted: Wanted) -> _Sheet:
     """The first line that names the columns, under any separator. Titles may stand above it."""
     separators, tried = SEPARATORS, []
-    lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    lines = ((n, line) for n, line in enumerate(read_lines(path, header=True), 1) if line.strip())
     for number, line in itertools.islice(lines, HEADER_WITHIN):
         if hint := re.fullmatch(r'"?sep=([^"\s]|\t)"?[,;\s]*', line, re.IGNORECASE):  # for Excel
             separators = hint[1]
