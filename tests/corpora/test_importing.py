@@ -202,9 +202,8 @@ def test_mistakes_in_the_command(data):
         ("mine", ("a", "b c"), "the right way round"),
         ("mine", ("a", "b" * 20_001), "Scoring refuses them"),
         ("mine", ("a " * 101, "b"), "reads 100 tokens"),
-        ("ducks", ("a", "b"), "by the duc protocol"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_what_would_spoil_a_run_is_noted(data, name, row, note):
     write("a.csv", table(stories(3)))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.errors import UserError
 from sumbook.papers import get_paper
 from sumbook.results.paper import describe
 from sumbook.results.record import Record, Values, sha256
 from sumbook.results.systems import FITTED
 from sumbook.runs.resuming import AFTER_TRAINING
-from sumbook.scoring.summaries import protocol_for
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Task:
     def describes(self, record: Record) -> bool:
         """Whether the record has today's recipe. A field that it lacks counts at its default."""
         wanted, free = self.recipe.changed(self.decoding), set(FITTED)
-        if self.tested_on and protocol_for(self.tested_on) == "duc":
+        if self.tested_on and corpus_kind(self.tested_on).protocol == "duc":
             free |= {"min_length", "max_length"}  # both follow from duc_length
         try:
             found = type(wanted).checked(record.run.recipe)

@@ -136,7 +136,6 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
     import numpy as np
 
     from sumbook.corpora.identity import KNOWN
-    from sumbook.scoring.protocols import protocol_for
     from sumbook.scoring.summaries import MAX_CHARACTERS
 
     if saved.name in KNOWN:
@@ -155,9 +154,7 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
             f"Validation or test summaries of over {MAX_CHARACTERS:,} characters: {long:,}. "
             "Scoring refuses them, so shorten them before you train."
         )
-    if (protocol := protocol_for(saved.name)) != "gigaword":
-        yield f"Its name starts with {protocol}, so runs score it by the {protocol} protocol."
-    elif text > HEADLINE_TEXT or summary > HEADLINE:
+    if text > HEADLINE_TEXT or summary > HEADLINE:
         yield (
             f"By default a model reads {HEADLINE_TEXT} tokens and writes a headline. For whole "
             "documents and longer summaries, give the corpus a name that starts with cnndm, or "

@@ -76,9 +76,10 @@ def damaged(file: Path, how: str) -> UserError:
     )
 
 
+LISTED = tomllib.loads(Path(__file__).with_name("known.toml").read_text())
 KNOWN = {
-    name: Manifest(entry.pop("task"), {split: Content(**c) for split, c in entry.items()})
-    for name, entry in tomllib.loads(Path(__file__).with_name("known.toml").read_text()).items()
+    name: Manifest(entry["task"], {s: Content(**entry[s]) for s in SPLITS if s in entry})
+    for name, entry in LISTED.items()
 }
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import Split
 from sumbook.results.record import Evidence
 from sumbook.runs.writer import Writer
 from sumbook.scoring.signature import TestSet
-from sumbook.scoring.summaries import measure_summaries, protocol_for
+from sumbook.scoring.summaries import measure_summaries
 
 
 def for_protocol(
@@ -15,7 +16,7 @@ def for_protocol(
     """DUC scores the recall of 75 bytes, so there a model writes a fixed, longer summary. The
     user's decoding `settings` outrank that."""
     settings = dict(settings or {})
-    if protocol_for(corpus) == "duc":
+    if corpus_kind(corpus).protocol == "duc":
         asked = settings.get("duc_length", writer.recipe.duc_length)
         length = writer.decoding({"duc_length": asked}).recipe.duc_length
         settings = {"min_length": length, "max_length": length} | settings
@@ -23,7 +24,7 @@ def for_protocol(
 
 
 def summary_evidence(summaries: Sequence[str], split: Split) -> Evidence:
-    protocol = protocol_for(split.corpus)
+    protocol = corpus_kind(split.corpus).protocol
     references = [row["targets"] for row in split.rows]
     sources = [row["source"] for row in split.rows]
     measures = measure_summaries(summaries, references, sources, protocol)
