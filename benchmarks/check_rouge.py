@@ -9,10 +9,11 @@ from. Exits 1 if a score is off, and 2 if a case could not be run.
 import sys
 from dataclasses import dataclass
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import data_folder, load_split
 from sumbook.errors import UserError
-from sumbook.scoring.rouge import sentences
-from sumbook.scoring.summaries import protocol_for, score
+from sumbook.scoring.sentences import sentences
+from sumbook.scoring.summaries import score
 from sumbook.text.lines import read_lines
 
 TOLERANCE = 0.05
@@ -66,7 +67,8 @@ def measure(case: Case) -> list[float]:
         summaries = list(read_lines(file))
     else:
         raise UserError(f"There is no {file}. It comes from GitHub: {case.origin}.")
-    result = score(summaries, [row["targets"] for row in rows], protocol=protocol_for(case.corpus))
+    protocol = corpus_kind(case.corpus).protocol
+    result = score(summaries, [row["targets"] for row in rows], protocol=protocol)
     return [result[name]["score"] for name in ("rouge1", "rouge2", "rougeL")]
 
 

@@ -17,12 +17,13 @@ from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenize import tokenize
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import load_split
 from sumbook.display.scoring import MISTAKES_FILE, MISTAKES_VERSION
 from sumbook.errors import UserError
 from sumbook.scoring import stemmer
-from sumbook.scoring.protocols import PROTOCOLS, protocol_for
-from sumbook.scoring.rouge import sentences
+from sumbook.scoring.protocols import PROTOCOLS
+from sumbook.scoring.sentences import sentences
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import estimate
 from sumbook.scoring.summaries import measure_summaries
@@ -76,7 +77,7 @@ def study(
     split = load_split(corpus, "test")
     summaries = [summarize(row["source"]) for row in split.rows]
     references = [row["targets"] for row in split.rows]
-    protocol = protocol_for(corpus)
+    protocol = corpus_kind(corpus).protocol
     ours = measure_summaries(summaries, references, None, protocol)
 
     def scores(method: Method) -> dict[str, float]:

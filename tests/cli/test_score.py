@@ -44,7 +44,6 @@ def test_a_corpus_gives_references_sources_and_a_name(run):
     assert "|split:valid|" in run("mine.txt --corpus duc-tiny --split valid").out
 
 
-@pytest.mark.filterwarnings("ignore:summaries")
 @pytest.mark.parametrize(
     "references", ["first.txt second.txt", "second.txt --references first.txt"]
 )
@@ -83,10 +82,13 @@ def test_how_a_file_was_saved_changes_nothing(run, tmp_path, file, resave):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("short.txt --references first.txt", "short.txt has 2 lines, but first.txt has 3 lines"),
-        ("mine.txt --references first.txt short.txt", "short.txt has 2 lines, but first.txt has 3"),
-        ("mine.txt --references first.txt --against short.txt", "short.txt has 2 lines"),
-        ("short.txt --corpus duc-tiny", "2 lines, but the test split of duc-tiny has 3 rows"),
+        ("short.txt --references first.txt", "short.txt has 2 rows, but first.txt has 3 rows"),
+        ("mine.txt --references first.txt short.txt", "short.txt has 2 rows, but first.txt has 3"),
+        ("mine.txt --references first.txt --against short.txt", "short.txt has 2 rows"),
+        ("short.txt --corpus duc-tiny", "2 rows, but the test split of duc-tiny has 3 rows"),
+        ("first.txt --references mine.txt", "Row 2 has no reference"),
+        ("- --references -", "Only one of the files"),
+        ("mine.csv --references first.txt", "mine.csv is a CSV table"),
         ("absent.txt --references first.txt", "Cannot read absent.txt"),
         ("mine.txt --corpus duc-tin", "Did you mean 'duc-tiny'"),
         ("mine.txt --corpus duc-tiny --protocol cnn", "Did you mean 'cnndm'"),
@@ -106,14 +108,87 @@ def test_a_blank_last_line_is_a_row_only_if_some_file_has_text_there(run, tmp_pa
         assert json.loads(run(f"blank.txt --references {references} --json").out)["rows"] == rows
 
 
-def test_notices(run):
-    printed = run("mine.txt --corpus duc-tiny")
-    assert "protocol:gigaword" in printed.out
-    assert "papers score duc-tiny with --protocol duc" in printed.err
-    assert "mine.txt: 1 of 3 texts empty" in printed.err
-    assert "under 30 rows" in printed.err
-    assert "--protocol" not in run("mine.txt --corpus duc-tiny --protocol duc").err
-    assert "add --protocol duc" in run("mine.txt --references first.txt second.txt").err
+def save_corpus(folder, targets):
+    folder.mkdir()
+    rows = [json.dumps({"source": target, "targets": [target]}) for target in targets]
+    (folder / "test.jsonl").write_text("\n".join(rows))
+
+
+def test_a_corpus_brings_its_own_protocol_and_duc_masks_nothing(run, tmp_path):
+    save_corpus(tmp_path / "duc2004-unverified", ["storm kills 12 sailors"])
+    (tmp_path / "one.txt").write_text("storm kills ## in the north\n")
+    result = json.loads(run("one.txt --corpus duc2004-unverified --json").out)
+    assert result["rouge1"]["score"] == 50
+    assert result["signature"].startswith("protocol:duc|stem:porter|stat:recall|")
+    assert "protocol:duc" not in run("mine.txt --corpus duc-tiny").out
+
+
+def test_summaries_are_spelled_as_gigaword_is_unless_its_protocol_is_named(run, tmp_path):
+    save_corpus(tmp_path / "gigaword-unverified", ["UNK storm kills ## sailors"])
+    (tmp_path / "one.txt").write_text("<unk> storm kills 12 sailors\n")
+    result = json.loads(run("one.txt --corpus gigaword-unverified --json").out)
+    assert result["rouge1"]["score"] == result["bleu"]["score"] == 100
+    assert result["signature"].startswith("protocol:gigaword|digits:masked|unk:respelled|")
+    named = json.loads(run("one.txt --corpus gigaword-unverified --protocol gigaword --json").out)
+    assert named["rouge1"]["score"] == pytest.approx(100 * 8 / 9, abs=1e-4)
+    assert named["signature"].startswith("protocol:gigaword|stem:porter|")
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json_lines({"id": n, "summary": text} for n, text in enumerate(SUMMARIES)),
+        json_lines({"id": f"r{n}", "text": text or None} for n, text in enumerate(SUMMARIES)),
+        json_lines({"text": "a story", "gold": "a b", "decoded": text} for text in SUMMARIES),
+        json_lines({"summary": "a b", "prediction": text} for text in SUMMARIES),
+        json_lines(SUMMARIES),
+        json.dumps(SUMMARIES),
+        json.dumps([{"summary_text": text} for text in SUMMARIES], indent=1),
+    ],
+)
+def test_json_under_any_name_scores_as_its_texts_do(run, tmp_path, content):
+    (tmp_path / "saved.txt").write_text(content)
+    assert run("saved.txt --references first.txt") == run("mine.txt --references first.txt")
+
+
+def test_one_json_file_can_hold_the_summaries_and_several_references(run, tmp_path):
+    rows = zip(SUMMARIES, FIRST, SECOND)
+    (tmp_path / "all").write_text(json_lines({"pred": s, "references": r} for s, *r in rows))
+    expected = run("mine.txt --references first.txt second.txt")
+    assert run("all --references all") == expected
+    assert run("mine.txt --references duc-tiny/test.jsonl") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("rain\nport shuts\tgales close port\n", "line 2: a tab"),
+        ('{"a": "rain", "b": "port"}\n', "cannot tell which JSON field"),
+        ('{"source": "rain"}\n', "cannot tell which JSON field"),
+        ('{"summary": ["rain", "falls"]}\n', "not one string"),
+        ('["rain", "falls"]\n["port"]\n', "not one string"),
+        ('{"summary": "rain"}\n{"summary": "po\n', "line 2: not a row of JSON"),
+        ("{'summary': 'rain'}\n", "not a whole row of valid JSON"),
+        ('{\n "first": "rain"\n}\n', "one JSON object"),
+        (json_lines({"id": n, "summary": "a"} for n in (2, 1)), "the id 1 in ids and 2 in odd"),
+        ("\n" * 500_001, "too large"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_an_ambiguous_file_is_refused_with_the_cause(run, tmp_path, content, message):
+    (tmp_path / "ids").write_text(json_lines({"id": n, "summary": "a"} for n in (1, 2)))
+    (tmp_path / "odd").write_text(content)
+    assert message in run("ids --references odd", status=2).err
+
+
+def test_text_that_only_resembles_json_is_text(run, tmp_path):
+    (tmp_path / "odd.txt").write_text('[UNK] wins\n"Never again"\n2024\n[1]\n{sic} rain\t\n')
+    result = json.loads(run("odd.txt --references odd.txt --json").out)
+    assert (result["rows"], result["rouge1"]["score"]) == (5, 100)
 
 
 def test_scoring_standard_input_imports_nothing_slow():

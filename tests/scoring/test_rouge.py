@@ -1,11 +1,14 @@
 import itertools
 import random
+import tracemalloc
 
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
-from sumbook.scoring.protocols import PROTOCOLS, protocol_for
-from sumbook.scoring.rouge import Overlap, rouge_l, rouge_n, sentences, stems
+from sumbook.scoring.protocols import PROTOCOLS
+from sumbook.scoring.rouge import Overlap, rouge_l, rouge_n
+from sumbook.scoring.sentences import sentences
+from sumbook.scoring.words import stems
 
 GIGAWORD, DUC, CNNDM = (PROTOCOLS[name] for name in ("gigaword", "duc", "cnndm"))
 WORDS = "the police Police arrested arrests two U.S. men man's rally rallies 1,200 ## re-run , café"
@@ -30,7 +33,8 @@ def test_references_are_pooled_and_not_averaged_or_chosen():
 
 
 def test_words_are_runs_of_ascii_letters_and_digits():
-    assert " ".join(stems("U.S.-led ##.# café's İzmir has 3rd")) == "u s led caf s zmir has 3rd"
+    found = stems("U.S.-led ##.# café's İzmir has 3rd", "ascii")
+    assert " ".join(found) == "u s led caf s zmir has 3rd"
 
 
 def test_the_cut_counts_bytes_and_splits_words():
@@ -92,6 +96,22 @@ def test_single_reference_scores_equal_rouge_scores(protocol, lcs):
             assert overlap.f1 == pytest.approx(theirs[name].fmeasure)
 
 
-def test_a_corpus_has_a_usual_protocol():
-    corpora = ["duc2004", "cnndm-25k", "gigaword-35k", "products"]
-    assert [protocol_for(name) for name in corpora] == ["duc", "cnndm", "gigaword", "gigaword"]
+def test_long_sentences_with_many_ties_equal_rouge_scores():
+    scorer = RougeScorer(["rougeLsum"])
+    rng = random.Random(1)
+    for _ in range(20):
+        summary, reference = (
+            "\n".join(" ".join(rng.choices("abcdef", k=rng.randint(1, 90))) for _ in range(3))
+            for _ in range(2)
+        )
+        expected = scorer.score(reference, summary)["rougeLsum"].fmeasure
+        assert rouge_l(summary, [reference], CNNDM).f1 == pytest.approx(expected)
+
+
+def test_the_longest_texts_take_little_memory():
+    tracemalloc.start()
+    found = rouge_l("a " * 10_000, ["a " * 9_000 + "b " * 1_000], GIGAWORD)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == Overlap(9_000, 10_000, 10_000)
+    assert peak < 50 * 2**20

@@ -5,7 +5,8 @@ import pytest
 import sacrebleu
 
 from sumbook.errors import UserError
-from sumbook.scoring.summaries import MAX_CHARACTERS, PROTOCOLS, measure_summaries, rouge1, score
+from sumbook.scoring.protocols import PROTOCOLS
+from sumbook.scoring.summaries import MAX_CHARACTERS, measure_summaries, rouge1, score
 
 ROUGE = ["rouge1", "rouge2", "rougeL"]
 
@@ -127,6 +128,9 @@ def test_arrays_and_generators_serve_as_lists():
         ({"references": ["a", "b"]}, r"references\[0\] must be a list"),
         ({"references": [["a", "b"]]}, "summaries number 2 and the rows of references 1"),
         ({"references": [["a"], []]}, "Row 2 has no reference"),
+        ({"references": [["a"], ["", " ", "</s>"]]}, "Row 2 has no reference, or only blank"),
+        ({"summaries": ["a", "\ufdfa" * 2000]}, "Row 2 has a summary of 36,000 characters"),
+        ({"references": [["a . " * 1001], ["b"]], "protocol": "cnndm"}, "of 1,001 sentences"),
         ({"summaries": "ab"}, "summaries must be a list"),
         ({"summaries": {"a", "b"}}, "summaries must be a list"),
         ({"summaries": ["a", None]}, r"summaries\[1\] must be a string"),
@@ -143,23 +147,69 @@ def test_misuse_is_named(arguments, message):
         score(**{"summaries": ["a", "b"], "references": [["a"], ["b"]]} | arguments)
 
 
-@pytest.mark.parametrize(
-    ("summary", "protocol", "message"),
-    [
-        (" ", "gigaword", "1 of 1 texts empty"),
-        ("<t> rain fell . </t>", "cnndm", "markers such as '<t>'"),
-        ("rain <n> fell", "gigaword", "markers such as '<n>'"),
-        ("cafe\u0301 closes", "gigaword", "NFC"),
-        ("дождь закрыл порт", "gigaword", "other than a to z"),
-        ("Rain fell. The port closed.", "cnndm", "read as one sentence"),
-    ],
-)
-def test_text_that_would_be_misread_gives_a_warning(summary, protocol, message):
-    with pytest.warns(UserWarning, match=message):
-        score([summary], [["rain"]], protocol=protocol)
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("blank", ["", " \t", "\u00a0\u200b", "<t> </t>"])
+def test_a_blank_is_no_reference(protocol, blank):
+    summaries, references = corpus(5, rows=5)
+    padded = [[blank, *row] for row in references]
+    expected = score(summaries, references, protocol=protocol)
+    assert score(summaries, padded, protocol=protocol) == expected
+
+
+def test_a_blank_does_not_lift_bleus_penalty_for_brevity():
+    result = score(["a b c d"], [["a b c d e f g h i j k", ""]])
+    assert result["bleu"]["score"] == pytest.approx(100 * np.exp(1 - 11 / 4), abs=1e-4)
+
+
+@pytest.mark.parametrize(("ours", "papers"), [("headlines", "gigaword"), ("documents", "cnndm")])
+def test_english_scores_as_it_does_in_the_papers(ours, papers):
+    rows = *corpus(6), None
+    assert values(*rows, ours) == values(*rows, papers)
+
+
+@pytest.mark.parametrize("unknown", ["<unk>", "[UNK]", "<UNK>", "unk"])
+def test_the_unknown_word_has_one_spelling(unknown):
+    result = score([f"{unknown} wins the cup, says {unknown}."], [["UNK wins the cup, says UNK."]])
+    assert [result[name]["score"] for name in [*ROUGE, "bleu"]] == [100] * 4
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_where_one_side_masks_digits_both_are_scored_masked(order):
+    masked, real = ["profits up ##.# % to $ ### million", "Profits up 12.5% to $310 million"][
+        ::order
+    ]
+    result = score([masked], [[real]], sources=[real])
+    assert [result[name]["score"] for name in [*ROUGE, "bleu", "copy_rate"]] == [100] * 5
+    assert "|digits:masked|" in result["signature"]
+    assert values([masked], [[real]], None, "headlines")["rouge1"] == 100
+
+
+def test_both_systems_of_a_comparison_are_masked_if_one_is():
+    result = score(["up 26 today"], [["up 25 today"]], against=["up ## today"])
+    assert result["rouge1"]["score"] == result["against"]["rouge1"]["score"] == 100
+
+
+@pytest.mark.parametrize("summary", ["C# wins", "#metoo wins", "#1 wins", "# 1 wins"])
+def test_other_uses_of_the_sign_mask_nothing(summary):
+    result = score([summary], [["2 wins"]])
+    assert result["rouge1"]["score"] == 50
+    assert "digits" not in result["signature"]
+
+
+def test_a_protocol_of_the_papers_takes_the_text_as_it_is_spelled():
+    summary, reference = "<unk> wins ## of the cups", "UNK wins 12 of the cups"
+    result = score([summary], [[reference]], protocol="gigaword")
+    assert result["rouge1"]["score"] == pytest.approx(100 * 10 / 11, abs=1e-4)
+    expected = sacrebleu.corpus_bleu([summary], [[reference]], lowercase=True).score
+    assert result["bleu"]["score"] == pytest.approx(expected, abs=1e-4)
+    assert result["signature"].startswith("protocol:gigaword|stem:porter|")
+
+
+def test_naming_a_protocol_that_cannot_read_the_text_gives_a_warning():
+    with pytest.warns(UserWarning, match="ignores letters other than a to z"):
+        score(["дождь"], [["дождь закрыл порт"]], protocol="gigaword")
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("summary", ["Rain fell.<n>The café closed.", "rain fell . <unk> closed ."])
-def test_well_formed_text_gives_none(summary):
-    assert score([summary], [["rain fell"]], protocol="cnndm")["rouge2"]["score"] > 0
+def test_the_default_has_nothing_to_warn_of():
+    score(["", "<t> cafe\u0301 </t>", "Дождь. Порт."], [["дождь"]] * 3)

@@ -9,7 +9,8 @@ from typing import Any
 from sumbook.display.interactive import Interactive
 from sumbook.display.scoring import METRICS
 from sumbook.scoring.protocols import PROTOCOLS
-from sumbook.scoring.rouge import rouge_l, rouge_n, stems
+from sumbook.scoring.rouge import rouge_l, rouge_n
+from sumbook.scoring.words import stems
 
 DUC, UNCUT = PROTOCOLS["duc"], PROTOCOLS["gigaword"]
 RULES = ("all four, pooled", "the best one", "the first only")
@@ -55,10 +56,10 @@ def scored(
         kept = DUC.cut(text) if cut else text
         unspent: Counter[str] = Counter()
         for other in others:
-            unspent |= Counter(stems(counted(other)))
+            unspent |= Counter(stems(counted(other), DUC.tokens))
         found = []
         for piece in filter(None, WORD.split(kept)):
-            word = "".join(stems(counted(piece)))
+            word = "".join(stems(counted(piece), DUC.tokens))
             found.append((piece, "hit" if unspent[word] > 0 else ""))
             unspent[word] -= 1
         return [*found, (text[len(kept) :], "cut")]

@@ -93,6 +93,7 @@ class Evidence:
     protocol: str
     references: int
     measures: Mapping[str, Measure]
+    masked: bool = False  # whether digits were turned into # for scoring
 
 
 class Scored(Stored):
@@ -166,7 +167,9 @@ def write_record(
             test_set=found.test_set,
             protocol=found.protocol,
             references=found.references,
-            signature=signature(found.protocol, found.test_set, found.references),
+            signature=signature(
+                found.protocol, found.test_set, found.references, masked=found.masked
+            ),
             scores={name: _score(measure) for name, measure in stored[split].items()},
         )
         for split, found in evidence.items()

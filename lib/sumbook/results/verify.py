@@ -73,7 +73,9 @@ def _against_rules(record: Record, name: str) -> Iterator[str]:
 
 def _against_rows(record: Record) -> Iterator[str]:
     for split, scored in record.splits.items():
-        if scored.signature != signature(scored.protocol, scored.test_set, scored.references):
+        masked = "|digits:masked|" in scored.signature
+        expected = signature(scored.protocol, scored.test_set, scored.references, masked=masked)
+        if scored.signature != expected:
             yield f"the {split} signature does not describe its test set and protocol"
         measures = record.measures(split)
         if measures.keys() != scored.scores.keys():

@@ -7,7 +7,7 @@ from sumbook.corpora.store import Split
 from sumbook.results.record import Evidence
 from sumbook.runs.writer import Writer
 from sumbook.scoring.signature import TestSet
-from sumbook.scoring.summaries import measure_summaries
+from sumbook.scoring.summaries import measure_summaries, scored_masked
 
 
 def for_protocol(
@@ -28,4 +28,5 @@ def summary_evidence(summaries: Sequence[str], split: Split) -> Evidence:
     references = [row["targets"] for row in split.rows]
     sources = [row["source"] for row in split.rows]
     measures = measure_summaries(summaries, references, sources, protocol)
-    return Evidence(TestSet.of(split), protocol, max(map(len, references)), measures)
+    masked = scored_masked(summaries, references, protocol)
+    return Evidence(TestSet.of(split), protocol, max(map(len, references)), measures, masked)

@@ -1,18 +1,36 @@
 """Corpus BLEU by sacrebleu, kept as counts for each row so that it can be resampled."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+import regex
 from sacrebleu.metrics.bleu import BLEU
 
-BLEU_SETTINGS = "case:lc|eff:no|tok:13a|smooth:exp"  # in sacrebleu's notation
+from sumbook.scoring.words import Tokens, spaced
+
+BLEU_SETTINGS = {  # in sacrebleu's notation
+    "ascii": "case:lc|eff:no|tok:13a|smooth:exp",
+    "unicode": "case:lc|eff:no|tok:unicode+13a|smooth:exp",
+}
+PUNCTUATION = regex.compile(r"[[\p{P}\p{S}]--\p{ASCII}]", regex.V1)  # 13a knows only ASCII's
 
 
-def bleu_counts(summaries: Sequence[str], references: Sequence[Sequence[str]]) -> list[list[int]]:
-    """For each row: summary length, reference length, then hits and totals for n = 1 to 4."""
-    metric = BLEU(lowercase=True, effective_order=True)  # sentence_score warns without the latter
-    scores = map(metric.sentence_score, summaries, references)
-    return [[score.sys_len, score.ref_len, *score.counts, *score.totals] for score in scores]
+def bleu_counts(summary: str, references: Sequence[str], tokens: Tokens) -> list[int]:
+    """Summary length, reference length, then hits and totals for n = 1 to 4."""
+    if tokens == "unicode":
+        summary, *references = map(_separated, [summary, *references])
+    score = _metric().sentence_score(summary, references)
+    return [score.sys_len, score.ref_len, *score.counts, *score.totals]
+
+
+@cache
+def _metric() -> BLEU:
+    return BLEU(lowercase=True, effective_order=True)  # sentence_score warns without the latter
+
+
+def _separated(text: str) -> str:
+    return PUNCTUATION.sub(r" \g<0> ", spaced(text).replace("’", "'").replace("\n", " "))
 
 
 def bleu_of(sums: np.ndarray) -> np.ndarray:

@@ -1,34 +1,45 @@
-"""The three ways in which the papers run ROUGE."""
+"""The ways of running ROUGE: two for any language, and the papers' three."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from sumbook.errors import choose
+from sumbook.scoring.sentences import sentences, unmarked
+from sumbook.scoring.words import Tokens
 
 
 @dataclass(frozen=True)
 class Protocol:
     statistic: Literal["f1", "recall"]
+    tokens: Tokens
     byte_limit: int | None = None
     by_sentence: bool = False  # summary-level ROUGE-L
     also_recall: bool = False
 
     def cut(self, text: str) -> str:
         """The part of a summary or a reference that counts. Half a character is dropped."""
-        if self.by_sentence:
-            text = text.replace("<n>", "\n")  # how a file with one row a line marks a sentence end
+        text = unmarked(text)
         if self.byte_limit is None:
             return text
         return text.encode(errors="replace")[: self.byte_limit].decode(errors="ignore")
 
+    def parts(self, text: str) -> list[str]:
+        """What ROUGE-L takes one at a time: the whole text, or its sentences."""
+        if not self.by_sentence:
+            return [text]
+        if self.tokens == "ascii":  # to ROUGE-1.5.5 a line is a sentence, whatever it holds
+            return sentences(text)
+        return [sentence for line in text.split("\n") for sentence in sentences(line)]
+
 
 PROTOCOLS = {
-    "gigaword": Protocol("f1", also_recall=True),
-    "duc": Protocol("recall", byte_limit=75),
-    "cnndm": Protocol("f1", by_sentence=True),
-    "headlines": Protocol("f1", also_recall=True),
-    "documents": Protocol("f1", by_sentence=True),
+    "headlines": Protocol("f1", "unicode", also_recall=True),
+    "documents": Protocol("f1", "unicode", by_sentence=True),
+    "gigaword": Protocol("f1", "ascii", also_recall=True),
+    "duc": Protocol("recall", "ascii", byte_limit=75),
+    "cnndm": Protocol("f1", "ascii", by_sentence=True),
 }
+DEFAULT_PROTOCOL = "headlines"
 
 
 def protocol_named(name: str) -> Protocol:
@@ -37,4 +48,4 @@ def protocol_named(name: str) -> Protocol:
 
 def protocol_for(corpus: str) -> str:
     """The protocol by which papers report a corpus, judged from its name."""
-    return next((name for name in PROTOCOLS if corpus.lower().startswith(name)), "gigaword")
+    return next((name for name in ("duc", "cnndm") if corpus.lower().startswith(name)), "gigaword")

@@ -1,24 +1,16 @@
 """ROUGE-1, -2 and -L for one summary, as the Perl script ROUGE-1.5.5 computes them with `-m`.
 
-The tokenizer is rouge-score's. Its scorers are not used, because they return ratios, which cannot
-be pooled over references, and because importing them takes longer than scoring a test set.
+rouge-score's scorers are not used, because they return ratios, which cannot be pooled over
+references, and because importing them takes longer than scoring a test set.
 """
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from rouge_score.tokenize import tokenize
-
-from sumbook.scoring import stemmer
 from sumbook.scoring.protocols import Protocol
-
-Words = tuple[str, ...]
-
-SENTENCE_END = re.compile(r"(?<=\s[.!?])\s")
+from sumbook.scoring.words import Words, stems
 
 
 class Overlap(NamedTuple):
@@ -39,8 +31,8 @@ class Overlap(NamedTuple):
 
 def rouge_n(summary: str, references: Sequence[str], protocol: Protocol, n: int) -> Overlap:
     """Shared n-grams. Each counts as often as it occurs in the text that has it less often."""
-    ours = ngrams(stems(protocol.cut(summary)), n)
-    theirs = [ngrams(stems(protocol.cut(reference)), n) for reference in references]
+    ours = ngrams(stems(protocol.cut(summary), protocol.tokens), n)
+    theirs = [ngrams(stems(protocol.cut(text), protocol.tokens), n) for text in references]
     return Overlap(
         hits=sum((ours & grams).total() for grams in theirs),
         in_summary=ours.total() * len(theirs),
@@ -49,11 +41,10 @@ def rouge_n(summary: str, references: Sequence[str], protocol: Protocol, n: int)
 
 
 def rouge_l(summary: str, references: Sequence[str], protocol: Protocol) -> Overlap:
-    """The longest common subsequence, or under `cnndm` its union over sentences (Lin 2004)."""
+    """The longest common subsequence, or its union over sentences (Lin 2004)."""
 
     def prepare(text: str) -> list[Words]:
-        text = protocol.cut(text)
-        return [stems(part) for part in (sentences(text) if protocol.by_sentence else [text])]
+        return [stems(part, protocol.tokens) for part in protocol.parts(protocol.cut(text))]
 
     ours = prepare(summary)
     our_words = Counter(chain.from_iterable(ours))
@@ -68,44 +59,36 @@ def rouge_l(summary: str, references: Sequence[str], protocol: Protocol) -> Over
     return Overlap(hits, our_words.total() * len(references), in_references)
 
 
-@lru_cache(maxsize=1 << 14)
-def stems(text: str) -> Words:
-    """Runs of ASCII letters and digits, in lower case, stemmed if longer than three."""
-    # The script reads bytes. Python would lower-case "İ" into a letter that ROUGE counts.
-    return tuple(tokenize(text.encode("ascii", errors="replace").decode(), stemmer))
-
-
-def sentences(text: str) -> list[str]:
-    """The lines of a text. One line alone is split after each of the tokens `.`, `!` and `?`."""
-    text = text.strip()
-    return text.split("\n") if "\n" in text else SENTENCE_END.split(text)
-
-
 def ngrams(words: Sequence[str], n: int) -> Counter[Words]:
     return Counter(zip(*(words[start:] for start in range(n))))
 
 
 def _lcs_positions(reference: Words, summary: Words) -> list[int]:
     """Where in `reference` a longest common subsequence lies. Ties break as in the script."""
-    shared = set(reference) & set(summary)
-    if not shared:
+    if set(reference).isdisjoint(summary):
         return []
-    lengths = [[0] * (len(summary) + 1)]  # lengths[i][j] is for reference[:i] and summary[:j]
+    places: dict[str, int] = defaultdict(int)  # for each word, a bit for each place in the summary
+    for j, word in enumerate(summary):
+        places[word] |= 1 << j
+
+    # The usual table of lengths, at one bit a cell (Crochemore et al. 2001): along a row the length
+    # grows by 0 or 1, and bit j of rows[i] is clear where it grows.
+    rows = [(1 << len(summary)) - 1]
     for word in reference:
-        above = row = lengths[-1]
-        if word in shared:
-            row = [0]
-            for j, other in enumerate(summary):
-                row.append(above[j] + 1 if word == other else max(above[j + 1], row[j]))
-        lengths.append(row)
+        above, matches = rows[-1], rows[-1] & places[word]
+        rows.append(((above + matches) | (above - matches)) & rows[0])
+
+    def length(i: int, j: int) -> int:
+        """That of the longest common subsequence of reference[:i] and summary[:j]."""
+        return j - (rows[i] & ((1 << j) - 1)).bit_count()
 
     positions = []
     i, j = len(reference), len(summary)
-    while lengths[i][j]:
+    while left := length(i, j):
         if reference[i - 1] == summary[j - 1]:
             i, j = i - 1, j - 1
             positions.append(i)
-        elif lengths[i - 1][j] >= lengths[i][j - 1]:
+        elif length(i - 1, j) == left:
             i -= 1
         else:
             j -= 1

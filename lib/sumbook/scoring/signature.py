@@ -35,13 +35,26 @@ class TestSet:
         return cls("custom", "test", len(references), hashlib.sha256(content).hexdigest())
 
 
-def signature(protocol: str, test_set: TestSet, references: int, metric: str = "") -> str:
+def signature(
+    protocol: str,
+    test_set: TestSet,
+    references: int,
+    metric: str = "",
+    *,
+    masked: bool = False,
+    respelled: bool = False,
+) -> str:
     """`references` is the most that any row has. `metric` matters only for `rouge1_recall` and its
-    like, whose statistic is not the protocol's own."""
+    like, whose statistic is not the protocol's own. `masked` says that digits were turned into `#`,
+    and `respelled` that the summaries' unknown word was given the references' spelling."""
     fields: dict[str, object] = {
         "protocol": choose("protocol", protocol, [*PROTOCOLS, *PLAIN_PROTOCOLS])
     }
     if rouge := PROTOCOLS.get(protocol):
+        # A field appears only where the scoring departs from ROUGE-1.5.5's.
+        fields |= {"tokens": rouge.tokens} if rouge.tokens != "ascii" else {}
+        fields |= {"digits": "masked"} if masked else {}
+        fields |= {"unk": "respelled"} if respelled else {}
         fields |= {
             "stem": "porter",
             "stat": "recall" if metric.endswith("_recall") else rouge.statistic,

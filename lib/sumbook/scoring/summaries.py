@@ -1,24 +1,39 @@
 """Scoring a system's summaries on a whole test set."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from sumbook.errors import UserError
 from sumbook.scoring.bleu import BLEU_SETTINGS, bleu_counts
-from sumbook.scoring.pitfalls import pitfalls
-from sumbook.scoring.protocols import PROTOCOLS, protocol_for, protocol_named
+from sumbook.scoring.pitfalls import ignored_letters
+from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_for, protocol_named
 from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
+from sumbook.scoring.sentences import unmarked
 from sumbook.scoring.signature import TestSet, signature
+from sumbook.scoring.spelling import UNKNOWN, digits_disagree, mask, usual_unknown
 from sumbook.scoring.statistics import Difference, Interval, Kind, Measure, compare, estimate
+from sumbook.scoring.words import INVISIBLE, normal_form, spaced, words
 
-__all__ = ["PROTOCOLS", "measure_summaries", "protocol_for", "report", "rouge1", "score"]
+__all__ = ["measure_summaries", "protocol_for", "report", "rouge1", "score"]
 
 UNKNOWN_WORDS = frozenset({"unk", "<unk>", "[unk]"})
-MAX_CHARACTERS = 20_000  # ROUGE-L takes time and memory in the product of two lengths
+# ROUGE-L takes time in the product of two texts' lengths, and of their numbers of sentences.
+MAX_CHARACTERS = 20_000
+MAX_SENTENCES = 1_000
+KINDS: dict[str, Kind] = {
+    "bleu": "bleu",
+    "copy_rate": "ratio",
+    "repetition_rate": "ratio",
+    "length": "average",
+    "unknown_rate": "ratio",
+}
 
 
 def score(
@@ -26,19 +41,18 @@ def score(
     references: Sequence[Sequence[str]],
     *,
     sources: Sequence[str] | None = None,
-    protocol: str = "gigaword",
+    protocol: str = DEFAULT_PROTOCOL,
     against: Sequence[str] | None = None,
 ) -> dict[str, Any]:
-    """Score summaries as the papers do. The result is what `sumbook score --json` prints.
+    """Score summaries in any language. The result is what `sumbook score --json` prints.
 
     :param summaries: one string for each row.
     :param references: one list of strings for each row, even if it holds a single reference.
     :param sources: the texts that were summarized. They add the copy rate.
-    :param protocol: "gigaword", "duc" or "cnndm".
+    :param protocol: "headlines", or "documents" for ROUGE-L over sentences. "gigaword", "duc" and
+        "cnndm" score English as the papers do.
     :param against: another system's summaries of the same rows. They add its scores under
         "against", and ours less theirs, with p-values, under "difference".
-
-    Input that would be misread, such as sentences left unsplit under "cnndm", gives a warning.
 
     >>> score(["police arrest two"], [["two arrested by police"]])["rouge1"]["score"]
     85.7143
@@ -50,9 +64,9 @@ def score(
     summaries = _texts(summaries, "summaries")
     sources = None if sources is None else _texts(sources, "sources")
     against = None if against is None else _texts(against, "against")
-    result = report(summaries, rows, sources, protocol, TestSet.of_references(rows), against)
-    for notice in pitfalls({"summaries": summaries, "against": against or []}, rows, protocol):
-        warnings.warn(notice, stacklevel=2)
+    result = report(summaries, rows, sources, protocol, None, against)
+    if warning := ignored_letters(rows, protocol):
+        warnings.warn(warning, stacklevel=2)
     return result
 
 
@@ -61,26 +75,45 @@ def report(
     references: Sequence[Sequence[str]],
     sources: Sequence[str] | None,
     protocol: str,
-    test_set: TestSet,
+    test_set: TestSet | None,
     against: Sequence[str] | None = None,
+    *,
+    respell: bool = False,
 ) -> dict[str, Any]:
-    """`score`, for a test set that has a name."""
+    """`score`, for a test set that may have a name. With `respell`, the papers' protocols too
+    bring digits and the unknown word to one spelling, as the others always do."""
+    rules = protocol_named(protocol)
     if against is not None:
         _check_count(against, references, "summaries to compare against")
-    ours = measure_summaries(summaries, references, sources, protocol)
+    references = _without_blanks(references)
+    test_set = test_set or TestSet.of_references(references)
+    systems = [summaries] if against is None else [summaries, against]
+
+    # Respelling would move a byte limit, and DUC's published scores count masked digits as misses.
+    respell = respell and rules.tokens == "ascii" and rules.byte_limit is None
+    respelled = False
+    if respell and (unknown := usual_unknown(chain(*references))):
+        written = [[UNKNOWN.sub(unknown, text) for text in system] for system in systems]
+        respelled = any(a.lower() != b.lower() for a, b in zip(chain(*systems), chain(*written)))
+        systems = list(written)
+    masked = (respell or rules.tokens == "unicode") and digits_disagree(
+        *systems, list(chain(*references))
+    )
+
+    ours, *others = (_measures(system, references, sources, rules, masked) for system in systems)
     most = max(map(len, references))
+    sign = partial(signature, protocol, test_set, most, masked=masked, respelled=respelled)
     result: dict[str, Any] = {name: _rounded(estimate([ours[name]])) for name in ours}
     for name in ours:
         if name.endswith("_recall"):
-            result[name]["signature"] = signature(protocol, test_set, most, name)
-    result["bleu"]["settings"] = BLEU_SETTINGS
-    if against is not None:
-        theirs = measure_summaries(against, references, sources, protocol)
+            result[name]["signature"] = sign(name)
+    result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
+    for theirs in others:
         result["against"] = {name: _rounded(estimate([theirs[name]])) for name in ours}
         result["difference"] = {
             name: _rounded(compare([ours[name]], [theirs[name]])) for name in ours
         }
-    return result | {"rows": len(references), "signature": signature(protocol, test_set, most)}
+    return result | {"rows": len(references), "signature": sign()}
 
 
 def measure_summaries(
@@ -90,36 +123,77 @@ def measure_summaries(
     protocol: str,
 ) -> dict[str, Measure]:
     """Every measure's evidence, row by row. Text past the protocol's limit counts in none."""
+    masked = scored_masked(summaries, references, protocol)
     rules = protocol_named(protocol)
+    return _measures(summaries, _without_blanks(references), sources, rules, masked)
+
+
+def scored_masked(
+    summaries: Sequence[str], references: Sequence[Sequence[str]], protocol: str
+) -> bool:
+    """Whether `measure_summaries` masks the digits of one side, because the other has done so."""
+    unicode = protocol_named(protocol).tokens == "unicode"
+    return unicode and digits_disagree(summaries, list(chain(*references)))
+
+
+def _measures(
+    summaries: Sequence[str],
+    references: Sequence[Sequence[str]],
+    sources: Sequence[str] | None,
+    rules: Protocol,
+    masked: bool,
+) -> dict[str, Measure]:
     _check_count(summaries, references, "summaries")
     if sources is not None:
         _check_count(sources, references, "sources")
-    summaries = [rules.cut(summary) for summary in summaries]
-    references = [[rules.cut(reference) for reference in row] for row in references]
-    _check_rows(summaries, references)
+    if not references:
+        raise UserError("There are no rows to score.")
 
-    overlaps = [
-        (rouge_n(*row, rules, 1), rouge_n(*row, rules, 2), rouge_l(*row, rules))
-        for row in zip(summaries, references)
-    ]
-    statistics = {"": rules.statistic} | ({"_recall": "recall"} if rules.also_recall else {})
-    measures = {
-        name + suffix: Measure("mean", np.array([getattr(o, statistic) for o in rows], np.float32))
-        for suffix, statistic in statistics.items()
-        for name, rows in zip(("rouge1", "rouge2", "rougeL"), zip(*overlaps))
+    spell = mask if masked else str
+    columns: dict[str, list[Any]] = defaultdict(list)
+    for index, (summary, row) in enumerate(zip(summaries, references)):
+        summary, *row = (spell(rules.cut(text)) for text in [summary, *row])
+        _check_size(summary, rules, f"Row {index + 1:,} has a summary")
+        for reference in row:
+            _check_size(reference, rules, f"Row {index + 1:,} has a reference")
+        source = None if sources is None else spell(sources[index])
+        found = _rouge(summary, row, rules) | _counts(summary, row, source, rules)
+        for name, value in found.items():
+            columns[name].append(value)
+    return {name: _measure(KINDS.get(name, "mean"), rows) for name, rows in columns.items()}
+
+
+def _rouge(summary: str, references: Sequence[str], rules: Protocol) -> dict[str, Any]:
+    overlaps = {
+        "rouge1": rouge_n(summary, references, rules, 1),
+        "rouge2": rouge_n(summary, references, rules, 2),
+        "rougeL": rouge_l(summary, references, rules),
     }
-    measures["bleu"] = _counts("bleu", bleu_counts(summaries, references))
+    statistics = {"": rules.statistic} | ({"_recall": "recall"} if rules.also_recall else {})
+    return {
+        name + suffix: getattr(overlap, statistic)
+        for suffix, statistic in statistics.items()
+        for name, overlap in overlaps.items()
+    }
 
-    words = [summary.lower().split() for summary in summaries]
-    if sources is not None:
-        copied = (_among(row, set(source.lower().split())) for row, source in zip(words, sources))
-        measures["copy_rate"] = _counts("ratio", copied)
+
+def _counts(
+    summary: str, references: Sequence[str], source: str | None, rules: Protocol
+) -> dict[str, Any]:
+    """One row's counts for each of KINDS."""
+    unicode = rules.tokens == "unicode"
+    written = (spaced(summary) if unicode else summary.lower()).split()
+    counts: dict[str, Any] = {"bleu": bleu_counts(summary, references, rules.tokens)}
+    if source is not None and unicode:
+        counts["copy_rate"] = _among(words(summary, "unicode"), set(words(source, "unicode")))
+    elif source is not None:
+        counts["copy_rate"] = _among(written, set(source.lower().split()))
     # Prose repeats single words as a matter of course. Headlines do not.
-    grams = (ngrams(row, 3 if rules.by_sentence else 1) for row in words)
-    return measures | {
-        "repetition_rate": _counts("ratio", ((g.total() - len(g), g.total()) for g in grams)),
-        "length": _counts("average", ([len(row)] for row in words)),
-        "unknown_rate": _counts("ratio", (_among(row, UNKNOWN_WORDS) for row in words)),
+    grams = ngrams(written, 3 if rules.by_sentence else 1)
+    return counts | {
+        "repetition_rate": (grams.total() - len(grams), grams.total()),
+        "length": [len(written)],
+        "unknown_rate": _among(written, UNKNOWN_WORDS),
     }
 
 
@@ -131,13 +205,14 @@ def rouge1(summary: str, references: Sequence[str], protocol: str) -> float:
     return getattr(rouge_n(summary, references, rules, 1), rules.statistic)
 
 
-def _among(words: Sequence[str], known: Set[str]) -> tuple[int, int]:
-    return sum(word in known for word in words), len(words)
+def _among(written: Sequence[str], known: Set[str]) -> tuple[int, int]:
+    return sum(word in known for word in written), len(written)
 
 
-def _counts(kind: Kind, rows: Iterable[Sequence[int]]) -> Measure:
-    counts = np.array(list(rows))
-    return Measure(kind, counts.astype(np.min_scalar_type(counts.max())))
+def _measure(kind: Kind, rows: Sequence[Any]) -> Measure:
+    values = np.array(rows)
+    compact = np.float32 if kind == "mean" else np.min_scalar_type(values.max())
+    return Measure(kind, values.astype(compact))
 
 
 def _rounded(figure: Interval | Difference) -> dict[str, float]:
@@ -166,15 +241,24 @@ def _check_count(texts: Sequence[str], references: Sequence[Sequence[str]], name
         )
 
 
-def _check_rows(summaries: Sequence[str], references: Sequence[Sequence[str]]) -> None:
-    if not references:
-        raise UserError("There are no rows to score.")
-    for number, (summary, row) in enumerate(zip(summaries, references), 1):
-        if not row:
-            raise UserError(f"Row {number:,} has no reference.")
-        if (longest := max(map(len, [summary, *row]))) > MAX_CHARACTERS:
-            which = "summary" if longest == len(summary) else "reference"
-            raise UserError(
-                f"Row {number:,} has a {which} of {longest:,} characters. "
-                f"The limit is {MAX_CHARACTERS:,}."
-            )
+def _without_blanks(references: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A blank is no reference: it is how a file says that a row has fewer than the others."""
+    rows = [
+        [text for text in row if INVISIBLE.sub("", unmarked(text)).strip()] for row in references
+    ]
+    if [] in rows:
+        raise UserError(
+            f"Row {rows.index([]) + 1:,} has no reference, or only blank ones, so it cannot be "
+            "scored. Give it one, or remove the row and its summary."
+        )
+    return rows
+
+
+def _check_size(text: str, rules: Protocol, which: str) -> None:
+    size = len(text)
+    if size <= MAX_CHARACTERS and rules.tokens == "unicode":
+        size = len(normal_form(text))  # in which one character may become 18
+    if size > MAX_CHARACTERS:
+        raise UserError(f"{which} of {size:,} characters. The limit is {MAX_CHARACTERS:,}.")
+    if (count := len(rules.parts(text))) > MAX_SENTENCES:
+        raise UserError(f"{which} of {count:,} sentences. The limit is {MAX_SENTENCES:,}.")

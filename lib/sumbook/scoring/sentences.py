@@ -1,0 +1,57 @@
+"""Where a summary's sentences end: at markers, at line breaks, or at the stops of plain prose."""
+
+import regex
+
+from sumbook.text.tokenize import ABBREVIATIONS, AMBIGUOUS
+
+# What toolkits leave in their output: <t> of the pointer-generator, <q> of PreSumm, <n> of
+# PEGASUS, [X_SEP] of ProphetNet, and so on.
+BREAK = regex.compile(
+    r"</?(?:[snqtp]|sent|sep|[sx]_sep|eos|br ?/?)>|\[(?:[sx]_)?sep\]|<\|endoftext\|>"
+    r"|(?-i:(?:\\r)?\\n)",
+    regex.IGNORECASE,
+)
+PADDING = regex.compile(r"<(?:pad|bos|sos|cls)>|\[(?:pad|cls)\]", regex.IGNORECASE)
+INSIDE_A_WORD = regex.compile(r"@@ |\x1b\[[\d;]*m")  # a subword's joint, or a terminal's colour
+
+TOKENIZED = regex.compile(r"\s\.(?!\S)")
+TOKENIZED_END = regex.compile(r"(?<=\s[.!?])\s")
+PROSE_END = regex.compile(
+    r"""[.!?…] ["'\p{Pe}\p{Pf}\p{Pi}]* \s+
+    | [\p{Sentence_Terminal}--[.!?．]]+ [\p{Pe}\p{Pf}]* \s*  # 。 and its like need no space
+    """,
+    regex.VERBOSE | regex.V1,
+)
+ABBREVIATION = regex.compile(
+    rf"(?<![\w'’])(?:\p{{LC}}|ph\.d|{ABBREVIATIONS})\.\s+(?!(?-i:The|He|She|It|They|We|But)\b)"
+    rf"|\b(?:{AMBIGUOUS}|nos|fig|vol|pp|approx)\.\s+(?=[\d#])",
+    regex.IGNORECASE,
+)
+
+
+def unmarked(text: str) -> str:
+    """The text with a line break for each sentence marker, and with no other marker."""
+    parts = BREAK.split(PADDING.sub(" ", INSIDE_A_WORD.sub("", text)))
+    if parts == [text]:
+        return text
+    return "\n".join(filter(None, map(str.strip, parts)))
+
+
+def sentences(text: str) -> list[str]:
+    """The lines of a text or, if it has only one, the sentences of that line."""
+    text = text.strip()
+    if "\n" in text:
+        return text.split("\n")
+    if TOKENIZED.search(text):  # its tokenizer has already told stops from abbreviations
+        return TOKENIZED_END.split(text)
+
+    abbreviations = {found.end() for found in ABBREVIATION.finditer(text)}
+    has_capitals = text != text.lower()
+    starts = [
+        start
+        for start in (found.end() for found in PROSE_END.finditer(text))
+        if start < len(text)
+        and start not in abbreviations
+        and not (has_capitals and text[start].islower())
+    ]
+    return [text[start:end].strip() for start, end in zip([0, *starts], [*starts, None])]
