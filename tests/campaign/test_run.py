@@ -59,6 +59,22 @@ def test_a_new_recipe_replaces_the_run_its_decodings_and_the_committed_model(
     assert list(verify(second.results, second.weights))[-1].problems == []
 
 
+def test_a_new_decoding_rule_scores_the_old_network_and_trains_nothing(
+    started, task, campaign, recipe, monkeypatch
+):
+    first = campaign(task(**GREEDY))
+    first.run(["cpu"])
+    before = weights(first)
+
+    recipe(min_length=2, max_length=2)
+    monkeypatch.delattr("sumbook.runs.summarizing.train_network")
+    second = campaign(task(**GREEDY))
+    second.run(["cpu"])
+    assert not second.failed and weights(second) == before
+    lengths = [record.scores["test"]["length"].score for record in load_records(second.results)]
+    assert lengths == [2, 2]
+
+
 def test_a_decoding_elsewhere_retrains_unless_the_weights_are_committed(started, task, campaign):
     first = campaign(task())
     first.run(["cpu"])

@@ -7,8 +7,7 @@ import torch
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.store import Split
 from sumbook.runs.job import Job
-from sumbook.runs.mert import best_weights, feature_counts, tune, tuning_split
-from sumbook.scoring.summaries import rouge1
+from sumbook.runs.mert import best_weights, feature_counts, mean_rouge, tune, tuning_split
 from sumbook.search.beam import Hypothesis
 
 
@@ -20,14 +19,14 @@ def test_feature_counts_worked_by_hand():
 
 def test_a_score_less_its_features_is_the_networks_log_probability(untrained, toy):
     alpha = (2.0, 0.5, 1.0, -0.7)
-    writer = untrained("rush2015", "abs", extractive_weights=alpha, min_length=5)
+    writer = untrained("rush2015", "abs", extractive_weights=alpha, min_length=5, score_end=True)
     source = writer.read(toy[0][0])
     (found,) = writer.search([writer.pair(source)], n_best=3)
     counts = feature_counts(torch.tensor(writer.pair(source).source[:, 0]), found)
     assert counts.any()
     for hypothesis, f in zip(found, counts):
         batch = writer.collate([writer.pair(source, writer.text(hypothesis, source))])
-        log_p = writer.network.log_likelihood(batch)[0, :-1].sum().item()
+        log_p = writer.network.log_likelihood(batch)[0].sum().item()
         assert hypothesis.score - f @ alpha == pytest.approx(log_p, abs=1e-4)
 
 
@@ -43,6 +42,11 @@ def test_reversing_the_source_is_never_rewarded():
     assert best_weights([pool], np.zeros(4))[3] == 0
 
 
+def test_the_objective_sees_word_order():
+    assert mean_rouge("a b c d", ["a b c d"], "gigaword") == 1
+    assert mean_rouge("d c b a", ["a b c d"], "gigaword") == pytest.approx((1 + 0 + 1 / 4) / 3)
+
+
 def test_tuning_raises_rouge_where_copying_pays(untrained, toy):
     writer = untrained("rush2015", "abs", min_length=3, max_length=3, beam=8, no_repeat=1)
     sources = [source for source, _ in toy[:3]]
@@ -50,7 +54,7 @@ def test_tuning_raises_rouge_where_copying_pays(untrained, toy):
 
     def quality(weights):
         written = writer.decoding({"extractive_weights": weights}).summarize(sources)
-        return sum(rouge1(text, [source], "gigaword") for text, source in zip(written, sources))
+        return sum(mean_rouge(text, [gold], "gigaword") for text, gold in zip(written, sources))
 
     assert quality(tune(writer, split)) > quality((0, 0, 0, 0))
 

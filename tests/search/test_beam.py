@@ -89,6 +89,22 @@ def test_a_wide_beam_equals_exhaustive_search(penalty, n_best):
         assert [h.score for h in found] == pytest.approx(list(map(score, expected)), abs=1e-5)
 
 
+@pytest.mark.parametrize("shortest", [0, LONGEST])
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_scoring_the_end_ranks_summaries_by_their_whole_probability(shortest, penalty):
+    settings = {"min_length": shortest, "length_penalty": penalty, "score_end": True}
+    for b, found in enumerate(search(beam=350, n_best=12, **settings)):
+
+        def score(words, b=b):
+            steps = [END, *words, END]
+            whole = sum(next_word(b, tuple(steps[:t]))[steps[t]] for t in range(1, len(steps)))
+            return whole / (len(words) + 1) ** penalty
+
+        expected = ranked(score, lambda words: len(words) >= shortest)[:12]
+        assert [h.words for h in found] == expected
+        assert [h.score for h in found] == pytest.approx(list(map(score, expected)), abs=1e-5)
+
+
 def test_the_search_waits_for_a_summary_that_wins_only_at_full_length():
     """Ending at once scores log 0.6. Four words score log 0.4 / 4, which is more."""
     after = torch.tensor([[0, 0, 0, 1]] * 2 + [[0, 0, 0.6, 0.4], [0, 0, 0, 1]]).log()

@@ -17,6 +17,11 @@ function forbidEarlyEnd(scores) {
   if (scores.some((score, column) => column !== END && score > -Infinity)) scores[END] = -Infinity;
 }
 
+/** Bars all but END, which keeps its score. */
+function forceEnd(scores) {
+  scores.fill(-Infinity, 0, END).fill(-Infinity, END + 1);
+}
+
 /** Of extensions that end in the same `window` words, leaves only the best. */
 function recombine(rows, open, window) {
   const tails = open.map(
@@ -54,6 +59,7 @@ function bestExtensions(rows, count) {
 export async function beamSearch(step, barred, settings) {
   let open = [{ history: [], total: 0, parent: 0, column: END }];
   let best = { history: [], score: -Infinity };
+  const last = settings.score_end ? settings.max_length + 1 : settings.max_length;
   for (let length = 1; open.length; length++) {
     const rows = await step(
       open.map((h) => h.column),
@@ -64,6 +70,7 @@ export async function beamSearch(step, barred, settings) {
       for (const column of barred) scores[column] = -Infinity;
       if (settings.no_repeat) forbidRepeats(scores, open[k].history, settings.no_repeat);
       if (length <= settings.min_length) forbidEarlyEnd(scores);
+      if (length > settings.max_length) forceEnd(scores);
     });
     if (settings.recombine) recombine(rows, open, settings.recombine);
 
@@ -72,12 +79,12 @@ export async function beamSearch(step, barred, settings) {
     for (const extension of bestExtensions(rows, settings.beam)) {
       const history = [...parents[extension.parent].history, extension.column];
       const score = extension.total / length ** settings.length_penalty;
-      if (extension.column !== END && length < settings.max_length) {
+      if (extension.column !== END && length < last) {
         open.push({ ...extension, history });
       } else if (score > best.score) best = { history, score };
     }
     // Log-probabilities only fall, so this bounds what is still open.
-    const hope = open[0]?.total / settings.max_length ** settings.length_penalty;
+    const hope = open[0]?.total / last ** settings.length_penalty;
     if (best.score >= hope) break;
   }
   return best.history.filter((column) => column !== END);

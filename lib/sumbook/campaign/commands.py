@@ -23,17 +23,18 @@ def run_folder(task: Task, folder: Path) -> Path:
     return folder / f"{task.scale}-{task.corpus}-{task.variant}-seed{task.seed}"
 
 
-def bring(record: Record, model: Path | None, folder: Path) -> None:
-    """Put a published record and its model together again, as the finished run that they were."""
+def bring(record: Record, model: Path | None, folder: Path) -> Path:
+    """Copy a published record and its weights into a run's folder below `folder`. Returns it."""
     target = run_folder(Task.of(record), folder)
     shutil.rmtree(target, ignore_errors=True)
     if model:
         shutil.copytree(model, target / MODEL)
     shutil.copytree(record.folder, target, dirs_exist_ok=True)
+    return target
 
 
 def command(task: Task, folder: Path, device: str, trained: Path | None = None) -> list[str]:
-    """The run of the task's parent, if it has one, must be in `folder`. `trained` is a tuning run
+    """The run of the task's parent, if it has one, must be in `folder`. `trained` is a run
     that has done this task's training already."""
     python = [sys.executable, "-m"]
     where = [f"--device={device}", f"--out={run_folder(task, folder)}"]

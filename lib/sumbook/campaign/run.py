@@ -52,7 +52,7 @@ class Campaign:
                 task = self._next(busy) if workers.free and time.monotonic() < deadline else None
                 if task and self._prepare(task):
                     print(f"started {task.name}", file=sys.stderr, flush=True)
-                    folder, trained = self._folder(task), self._tuned(task)
+                    folder, trained = self._folder(task), self._trained(task)
                     workers.start(task, command(task, folder, workers.free[0], trained), folder)
                 elif task or busy:
                     self._finish(task or workers.wait())
@@ -71,8 +71,12 @@ class Campaign:
     def _folder(self, task: Task) -> Path:
         return self.out / task.folder_name
 
-    def _tuned(self, task: Task) -> Path | None:
-        """The folder of a tuning run that has trained this task's network, if it is still here."""
+    def _trained(self, task: Task) -> Path | None:
+        """The folder of a run that has trained this task's network, if one is here: the published
+        run, when only its decoding is outdated, or else a tuning run."""
+        old = self.published.records.get(task.name)
+        if old and not task.parent and task.trains_as(old) and (model := self.models.of(old)):
+            return bring(old, model, self._folder(task) / "earlier")
         final = tuning.final_for(task)
         if final is None or not is_finished(final, self._folder(final)):
             return None

@@ -99,11 +99,19 @@ class Task:
         wanted, free = self.recipe.changed(self.decoding), set(FITTED)
         if self.tested_on and corpus_kind(self.tested_on).protocol == "duc":
             free |= {"min_length", "max_length"}  # both follow from duc_length
-        try:
-            found = type(wanted).checked(record.run.recipe)
-        except UserError:  # it has a field that is gone
-            return False
-        return bool(found.model_dump(exclude=free) == wanted.model_dump(exclude=free))
+        return _same_but_for(free, wanted, record)
+
+    def trains_as(self, record: Record) -> bool:
+        """Whether the record's network is the one that this task would train."""
+        return _same_but_for(AFTER_TRAINING, self.recipe, record)
+
+
+def _same_but_for(free: set[str], recipe: Any, record: Record) -> bool:
+    try:
+        found = type(recipe).checked(record.run.recipe)
+    except UserError:  # it has a field that is gone
+        return False
+    return bool(found.model_dump(exclude=free) == recipe.model_dump(exclude=free))
 
 
 class Published:

@@ -33,7 +33,7 @@ class Recipe(SummarizerRecipe):
     half_width: PositiveInt = 2
     """Q: convolution and smoothing both span 2Q+1 words."""
     tune_extractive: bool = False
-    """After training, fit `extractive_weights` for ROUGE."""
+    """After training, fit `extractive_weights` for the mean of ROUGE-1, -2 and -L."""
 
 
 def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
@@ -56,7 +56,8 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return tables.join(encoder, decoder)  # adds softmax(V h + W enc + b)
 
 
-SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8}  # the mean length of a headline
+# A fixed length, the mean of a headline, and then the end symbol.
+SEARCH = {"recombine": 5, "min_length": 8, "max_length": 8, "score_end": True}
 SMALL = SEARCH | {"min_length": 10, "max_length": 10, "copy_start": 4.0, "swaps": 0.25}
 # Two of the changes for little data teach copying. These encoders cannot copy, and get dropout.
 NO_COPYING = {"copy_start": 0.0, "swaps": 0.0, "dropout": 0.3}
@@ -67,7 +68,7 @@ PAPER = Paper(
     recipe=Recipe,
     build=build,
     variants={
-        "nnlm": {"encoder": "none"},
+        "nnlm": {"encoder": "none", "score_end": False},  # it writes no summaries
         "bow": {"encoder": "bow"},
         "conv": {"encoder": "conv"},
         "abs": {"encoder": "attention"},

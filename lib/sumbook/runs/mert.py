@@ -1,4 +1,6 @@
-"""Minimum error rate training (Och 2003): fit the extractive weights of ABS+ for ROUGE-1."""
+"""Minimum error rate training (Och 2003): fit the extractive weights of ABS+ for ROUGE."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -7,7 +9,9 @@ from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.runs.job import Job
 from sumbook.runs.rouge import for_protocol
 from sumbook.runs.writer import Writer
-from sumbook.scoring.summaries import protocol_for, rouge1
+from sumbook.scoring.protocols import protocol_named
+from sumbook.scoring.rouge import rouge_l, rouge_n
+from sumbook.scoring.summaries import protocol_for
 from sumbook.search.beam import Hypothesis
 from sumbook.search.extractive import extractive_features
 
@@ -41,12 +45,21 @@ def tune(writer: Writer, split: Split) -> tuple[float, ...]:
             texts = [writer.text(hypothesis, sources[i]) for hypothesis in hypotheses]
             counts = feature_counts(torch.tensor(pairs[i].source[:, 0]), hypotheses)
             for text, hypothesis, f in zip(texts, hypotheses, counts):
-                quality = rouge1(text, split.rows[i]["targets"], protocol)
+                quality = mean_rouge(text, split.rows[i]["targets"], protocol)
                 pools[i][text] = np.array([quality, hypothesis.score - f @ weights, *f])
             firsts.append(pools[i][texts[0]][0])
         tried[weights] = float(np.mean(firsts))
         alpha = best_weights([np.stack(list(pool.values())) for pool in pools], alpha)
     return max(tried, key=tried.__getitem__)
+
+
+def mean_rouge(summary: str, references: Sequence[str], protocol: str) -> float:
+    """The mean of ROUGE-1, -2 and -L, from 0 to 1. ROUGE-1 alone is blind to word order, and
+    weights fitted to it learn to avoid the source's bigrams."""
+    rules = protocol_named(protocol)
+    row = summary, references, rules
+    overlaps = rouge_n(*row, 1), rouge_n(*row, 2), rouge_l(*row)
+    return sum(getattr(overlap, rules.statistic) for overlap in overlaps) / 3
 
 
 def feature_counts(source: torch.Tensor, hypotheses: list[Hypothesis]) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from sumbook.search.constraints import forbid_early_end, forbid_repeats, recombined_top
+from sumbook.search.constraints import forbid_early_end, forbid_repeats, force_end, recombined_top
 from sumbook.search.settings import SearchSettings
 from sumbook.search.top import top
 from sumbook.text.vocabulary import END
@@ -61,8 +61,9 @@ def beam_search(
     some = (~allowed).any(dim=0).nonzero()[:, 0]  # the few columns that any input may not use
     barred = torch.where(allowed[:, None, some], 0.0, -math.inf)
     finished: list[list[Hypothesis]] = [[] for _ in words]
+    last = settings.max_length + 1 if settings.score_end else settings.max_length
 
-    for length in range(1, settings.max_length + 1):
+    for length in range(1, last + 1):
         log_p, state = step(previous, state, inputs)
         scores = bonus(log_p, history, inputs) if bonus else log_p
         scores[..., some] += barred
@@ -70,6 +71,8 @@ def beam_search(
             forbid_repeats(scores, history, settings.no_repeat)
         if length <= settings.min_length:
             forbid_early_end(scores)
+        if length > settings.max_length:
+            force_end(scores)
         scores += total[..., None]
 
         if settings.recombine:
@@ -85,8 +88,8 @@ def beam_search(
         origin = row * scores.shape[1] + parent  # each new hypothesis's row of the state
         previous = words.gather(1, column)
 
-        # A hypothesis ends at END or, keeping its last word, at the length cap.
-        ends = ((column == END) | (length == settings.max_length)) & total.isfinite()
+        # A hypothesis ends at END or, keeping its last word, at the last step.
+        ends = ((column == END) | (length == last)) & total.isfinite()
         divisor = length**settings.length_penalty
         rows = ends.nonzero()[:, 0]
         texts = words[rows[:, None], history[ends]].tolist()
@@ -95,7 +98,7 @@ def beam_search(
         total = total.masked_fill(ends, -math.inf)
 
         # Log-probabilities only fall, so this bounds what is still open. A bonus has no bound.
-        hope = total.amax(dim=1) / settings.max_length**settings.length_penalty
+        hope = total.amax(dim=1) / last**settings.length_penalty
         if bonus:
             hope = hope.masked_fill(hope.isfinite(), math.inf)
         still = [_open(finished[b], h, n_best) for b, h in zip(inputs.tolist(), hope.tolist())]

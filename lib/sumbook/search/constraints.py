@@ -39,6 +39,11 @@ def forbid_early_end(scores: Tensor) -> None:
         scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
 
 
+def force_end(scores: Tensor) -> None:
+    """Bar all but END, which keeps its score."""
+    scores[..., :END] = scores[..., END + 1 :] = -math.inf
+
+
 def recombined_top(
     scores: Tensor, history: Tensor, window: int, k: int
 ) -> tuple[Tensor, Tensor, Tensor]:

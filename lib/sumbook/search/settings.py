@@ -16,6 +16,9 @@ class SearchSettings(Settings):
     """The fewest words. Equal to `max_length`, it fixes the length."""
     max_length: Length = 30
     """The most words."""
+    score_end: bool = False
+    """A summary that reaches `max_length` must pay for the end symbol, as a shorter one does.
+    Otherwise it is cut there, whether or not it could end."""
     length_penalty: NonNegativeFloat = 0.0
     """Finished summaries are ranked by log-probability over length to this power."""
     recombine: NonNegativeInt = 0

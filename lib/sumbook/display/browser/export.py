@@ -15,7 +15,10 @@ from sumbook.runs.writer import Writer
 from sumbook.search.settings import SearchSettings
 
 # The search settings that the browser follows, or never needs. Any other must be at its default.
-SEARCH = {"beam", "min_length", "max_length", "length_penalty", "recombine", "no_repeat"}
+SEARCH = {
+    *("beam", "min_length", "max_length", "score_end"),
+    *("length_penalty", "recombine", "no_repeat"),
+}
 SEARCH |= {"no_unknown", "frequent_words", "duc_length"}
 UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal")  # in no committed model
 
