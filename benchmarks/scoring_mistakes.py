@@ -91,7 +91,7 @@ def study(
         "title": title,
         "signature": signature(protocol, TestSet.of(split), len(references[0])),
         "right": {
-            name: {key: round(value, 4) for key, value in asdict(estimate([ours[name]])).items()}
+            name: {key: round(value, 4) for key, value in asdict(estimate(ours[name])).items()}
             for name in METRICS
         },
         "mistakes": {name: scores(replace(right, **change)) for name, change in mistakes.items()},

@@ -16,8 +16,10 @@ def stored(ours, metric):
 
 def test_the_gap_in_the_prose_is_the_one_that_the_verdict_judges(ours):
     paper = ours.at.paper
-    verdict = judge(paper, paper.claims[0], ours.system.records, "paper", "imdb")
-    assert vars(ours.gap("whole", "convnet_2")) == pytest.approx(vars(verdict.outcomes[0].found[0]))
+    verdict = judge(paper, paper.claims[0], [ours.system], "paper", "imdb")
+    assert vars(ours.gap("whole", "convnet_2")) == pytest.approx(
+        vars(verdict.outcomes[0].effect.interval)
+    )
 
 
 def test_right_and_wrong_reviews_add_up_to_all_of_them(ours):

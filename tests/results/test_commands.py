@@ -31,7 +31,7 @@ def test_publish_then_verify_cite_and_export(sumbook, make_record, tmp_path):
 
     _, out, _ = sumbook("cite", "rush2015")
     score = record.scores["test"]["rouge1"]
-    for part in ("25.00", f"{score.low:.2f} to {score.high:.2f}", "one seed", "about 1%"):
+    for part in ("25.00", f"{score.low:.2f} to {score.high:.2f}", "one seed", "convenience sample"):
         assert part in out
     for part in (record.run.command, "commit c0ffeec0ffee", f"record {record.id}"):
         assert part in out

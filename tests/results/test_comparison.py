@@ -40,7 +40,9 @@ def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(rec
     assert [row["System"] for row in table.rows] == names
     assert [row["ROUGE-1"].score for row in table.rows] == [31, 25, 23, 18]
     assert table.rows[1]["Paper R-1, R-2, R-L"] == "29.55, 11.32, 26.42"
-    assert "about 1%" in table.caption and re.search("Not run: .*t5-small", table.notes[-1])
+    assert "convenience sample" in table.caption and re.search(
+        "Not run: .*t5-small", table.notes[-1]
+    )
 
 
 def test_times_from_different_hardware_are_told_apart(records, run, make_run):
@@ -85,16 +87,17 @@ def test_a_learning_curve_has_a_point_for_each_size(records):
     assert [s.label for s in common_setting(records).own if "train_rows" in s.label] == []
 
 
-def test_each_of_the_40_claims_links_to_its_row_in_its_chapter(records):
+def test_each_claim_links_to_its_row_in_its_chapter(records):
     board, links = Scoreboard(records), 0
     for paper in board.papers:
         targets = re.findall(
             r'id="(claim-\d+)"', claims_table(paper.chapter, records)._repr_html_()
         )
         found = re.findall(r'href="([^"]+)"', board.table(paper.chapter)._repr_html_())
-        assert found == [f"{paper.chapter}.html#{target}" for target in targets]
+        theirs = [f"claim-{claim.number}" for claim in paper.claims if not claim.own_question]
+        assert found == [f"{paper.chapter}.html#{target}" for target in targets if target in theirs]
         links += len(found)
-    assert links == 40 and str(board.tally().rows[-1]["Claims"]) == "40"
+    assert str(board.tally().rows[-1]["Claims"]) == str(links)
     second = board.table("rush2015").rows[1]
     assert [str(second[scale]) for scale in ("cpu", "gpu", "paper")] == ["held*", *["not run"] * 2]
 

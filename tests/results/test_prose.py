@@ -43,6 +43,20 @@ def test_a_sentence_may_speak_of_another_training_corpus(make_record):
         fill("nallapati2016/cnndm-25", "{lvt.test.rouge1}", records)
 
 
+def test_a_verdict_in_prose_is_that_of_the_corpus_that_is_named(make_record):
+    def run(variant, corpus, perplexity, bleu):
+        scores = {"test": {"bleu": bleu}, "valid": {"perplexity": perplexity}}
+        return make_record(variant, chapter="lopyrev2015", corpus=corpus, **scores)
+
+    records = [run("simple", "gigaword-35k", 50, 9), run("complex", "gigaword-35k", 60, 7)]
+    records += [run("simple", "reuters21578", 60, 7), run("complex", "reuters21578", 50, 9)]
+    assert fill("lopyrev2015", "{claim 1}", records) == "held, but reversed on reuters21578"
+    assert fill("lopyrev2015/reuters21578", "{claim 1}", records).startswith("reversed")
+    assert objection("lopyrev2015/reuters21578", "claim 1 held", records)
+    with pytest.raises(ValueError, match="not judged on cnndm-25k"):
+        fill("nallapati2016/cnndm-25k", "{claim 1}", records)
+
+
 def test_a_timing_never_mixes_hardware(make_record, make_run):
     elsewhere = make_run().provenance.model_copy(update={"hardware": "another"})
     here = [make_record("bow", train_seconds=300), make_record("abs", train_seconds=100)]
@@ -64,8 +78,8 @@ def test_a_misspelt_metric_is_not_taken_for_a_missing_run(records):
         ("claim 8 illustrated", None),
         ("claim 3 held", "claim 3 is now not tested"),
         ("7 < abs.test.rouge1 - bow.test.rouge1 < 8", None),
-        ("abs.test.rouge1 - bow.test.rouge1 > 8", "the sides are now 7.50, 8.00"),
-        ("abs.duc2004.rouge1 > 0", "abs on duc2004 has no record"),
+        ("abs.test.rouge1 - bow.test.rouge1 > 8", "the figure is now 7.50"),
+        ("abs.duc2004.rouge1 > 0", "abs tested on duc2004 has no record"),
     ],
 )
 def test_a_statement_is_checked(records, statement, expected):

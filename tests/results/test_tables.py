@@ -8,6 +8,8 @@ from sumbook.display import tables as shown
 from sumbook.display.verdicts import claims_sentence, claims_table
 from sumbook.errors import UserError
 from sumbook.results.formats import Folded, Table
+from sumbook.results.metrics import passes_filter
+from sumbook.results.paper import paper_test_sets
 from sumbook.results.tables import cost_table, headline_tables, results_table
 from sumbook.scoring.statistics import Interval
 
@@ -27,7 +29,7 @@ def test_ours_stands_beside_the_paper_s_figure_for_the_same_statistic(make_recor
     assert found["Paper R-1 recall†"] == "30.88"
     assert "stat:recall" in found["ROUGE-1 recall signature"]
     assert row(table, "abs-plus")["Seeds"] == "not run"
-    assert "about 1% of the paper's training data" in table.caption
+    assert "a convenience sample" in table.caption
 
 
 def test_seeds_are_averaged_and_overrides_kept_apart(make_record):
@@ -82,8 +84,30 @@ def test_smoke_runs_and_other_corpora_are_not_set_beside_the_paper(make_record, 
     assert not headline_tables(records)[0].rows
 
 
-def test_a_recalled_figure_is_shown_as_approximate():
-    assert "≈83.0" in results_table("denil2014", []).markdown()
+def test_the_filtered_rows_stand_beside_the_standard_ones(make_record):
+    record = make_record()
+    table = results_table("rush2015", [record], metrics=["rouge1", "rouge1_filtered"])
+    (row,) = (row for row in table.rows if row["Records"])
+    failing = set(paper_test_sets()["gigaword"].fail_filter)
+    rows = record.measures("test")["rouge1"].rows[:, 0]
+    kept = [100 * score for number, score in enumerate(rows) if number not in failing]
+    assert row["ROUGE-1, filtered"].score == pytest.approx(sum(kept) / 1570)
+    assert table.columns.index("ROUGE-1") < table.columns.index("ROUGE-1, filtered")
+    assert "1,570 of the 1,951" in table.markdown()
+
+
+@pytest.mark.parametrize(
+    ("words", "headline", "passes"),
+    [
+        (11, "storm hits the coast", True),
+        (10, "storm hits the coast", False),
+        (100, "storm hits the coast", False),
+        (11, "storm hits coast", False),
+        (11, "the gale is over", False),
+    ],
+)
+def test_rush_s_filter(words, headline, passes):
+    assert passes_filter("storm " + "the " * (words - 1), headline) == passes
 
 
 def test_a_misspelt_metric_is_named(make_record):
@@ -127,11 +151,11 @@ def test_cost_names_one_machine_in_full_and_several_by_letter(make_record, make_
 def test_a_verdict_shows_its_evidence_its_data_and_its_one_seed(make_record):
     records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
     table = claims_table("rush2015", records)
-    assert "about 1% of the paper's training data" in table.caption
+    assert "a convenience sample" in table.caption
     assert str(table.rows[1]["Verdict"]) == "held"
     assert "one seed" in str(table.rows[1]["Basis"])
     assert "5.00 (4." in table.rows[1]["Evidence"].text
-    assert "1 held, 6 not tested, 1 illustrated" in claims_sentence("rush2015", records)
+    assert "1 held, 1 illustrated, 6 not tested" in claims_sentence("rush2015", records)
 
 
 def test_text_stays_text_in_every_form():

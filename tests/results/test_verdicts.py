@@ -1,21 +1,34 @@
+import math
+
 import pytest
 
+from sumbook.results import evidence
 from sumbook.results.checks import Term, parse
 from sumbook.results.paper import Claim, chapters, load_paper, parse_paper
-from sumbook.results.verdicts import judge, still_improving, verdicts
+from sumbook.results.scoreboard import Scoreboard, comparisons_table
+from sumbook.results.verdicts import judge, scored_systems, verdicts
 
 RUSH = load_paper("rush2015")
+GAIN = "abs.test.rouge1 - bow.test.rouge1"
+AS_IN_PAPER = {"abs": "abs_plus", "test": "duc2003"}  # by which GAIN is 6.33 in the paper
 
 
-def verdict(records, *checks, paper=RUSH, corpus="gigaword-35k"):
-    return judge(paper, Claim(number=1, text="", checks=checks), records, "cpu", corpus)
+def verdict(records, *checks, paper=RUSH, corpus="gigaword-35k", **fields):
+    claim = Claim(number=1, text="", checks=checks, **fields)
+    return judge(paper, claim, scored_systems(records), "cpu", corpus)
+
+
+def told(found):
+    return evidence.summary(RUSH, found)
 
 
 def test_arithmetic_follows_the_text():
     (check,) = parse("-1 < (a.test.x - b.test['y-1']) / a.test.x * 2 < 1")
     values = {Term("a", "test", "x"): 8, Term("b", "test", "y-1"): 6}
-    assert [side.evaluate(values) for side in check.sides] == [-1, 0.5, 1]
-    assert check.terms == list(values)
+    assert (check.low, check.effect.evaluate(values), check.high) == (-1, 0.5, 1)
+    assert check.effect.terms == list(values)
+    (check,) = parse("b.test['y-1'] < a.test.x")
+    assert (check.low, check.effect.evaluate(values), check.high) == (0, 2, math.inf)
 
 
 @pytest.mark.parametrize(
@@ -28,8 +41,6 @@ def test_arithmetic_follows_the_text():
         "a.x > 1",
         "print(1) > 0",
         "2 > 1",
-        "a.test.x - a.duc2004.x > 0",
-        "a.test.x > b.test.x",
         "a.valid.x > paper['ABS'].duc2004.x",
     ],
 )
@@ -43,10 +54,11 @@ def test_a_malformed_or_unsound_check_is_refused(text):
     [
         ("abs.test.rouge1 - bow.test.rouge1 > 0", "held"),
         ("abs.test.rouge1 - bow.test.rouge1 > 0.29", "inconclusive"),
-        ("abs.test.rouge1 - bow.test.rouge1 > 2", "reversed"),
+        ("abs.test.rouge1 - bow.test.rouge1 > 2", "partly held"),
         ("abs.test.rouge1 - bow.test.rouge1 < 0", "reversed"),
         ("-1 < abs.test.rouge1 - bow.test.rouge1 < 1", "held"),
         ("-1 < abs.test.rouge1 - bow.test.rouge1 < 0.1", "reversed"),
+        ("0 < abs.test.rouge1 - bow.test.rouge1 < 0.1", "partly held"),
         ("abs.test.rouge1 / abs.test.rouge2 > 2", "held"),
         (
             "(abs.test.rouge1 - bow.test.rouge1) - (abs.test.rouge2 - bow.test.rouge2) > 0",
@@ -63,30 +75,113 @@ def test_the_interval_decides(make_record, check, status):
     assert verdict([ours, theirs], check).status == status
 
 
-def test_every_part_of_a_claim_must_hold(make_record):
-    records = [make_record()]
-    held, unsure, wrong = (f"abs.test.rouge1 > {n}" for n in (20, 25, 30))
-    missing = "abs_greedy.duc2004.rouge1 > 0"
-    assert verdict(records, held, held).status == "held"
-    assert verdict(records, held, unsure).status == "inconclusive"
-    assert verdict(records, held, unsure, missing, wrong).status == "reversed"
-    partial = verdict(records, held, missing)
-    assert partial.status == "not tested"
-    assert "1 held" in partial.reason and "abs, beam=1 tested on duc2004" in partial.reason
+@pytest.mark.parametrize(
+    ("gain", "status"),
+    [(6, "held"), (3.5, "held"), (2.5, "partly held"), (0, "not found"), (-1, "reversed")],
+)
+def test_our_effect_is_set_beside_the_paper_s(make_record, gain, status):
+    records = [make_record("abs", {"rouge1": 25 + gain}), make_record("bow")]
+    found = verdict(records, f"{GAIN} > 0", in_paper=AS_IN_PAPER)
+    assert found.status == status and "against the paper's 6.33" in told(found)
+    assert found.outcomes[0].theirs.sources == ("Rush et al. 2015, Table 3",)
 
 
-def test_a_curve_that_still_falls_makes_it_inconclusive(make_record, make_run, curve):
+def test_an_interval_that_holds_both_says_what_would_settle_it(make_record):
+    scores = {"abs": [20, 26, 32], "bow": [19, 25, 31]}
+    records = [
+        make_record(name, {"rouge1": score}, seed=seed)
+        for name, each in scores.items()
+        for seed, score in enumerate(each, 1)
+    ]
+    found = verdict(records, f"{GAIN} > 0", in_paper=AS_IN_PAPER)
+    # ± 2.78 × 6 × √(2/3) = 13.6 must become 6.33 / 2, which takes 18.5 times the seeds.
+    assert found.status == "inconclusive" and "About 56 seeds would settle it" in told(found)
+
+
+def test_the_parts_of_a_claim_add_up_to_its_label(make_record):
+    scores = {"rouge1": 26, "rouge2": 9, "rougeL": 20.01}
+    records = [
+        make_record("abs", scores),
+        make_record("bow", {"rouge1": 25, "rouge2": 10, "rougeL": 20}),
+    ]
+    held, wrong, leaning = (f"abs.test.{m} - bow.test.{m} > 0" for m in scores)
+    against = "bow.test.rougeL - abs.test.rougeL > 0"
+    labels = {
+        (held, held): "held",
+        (held, leaning): "partly held",
+        (held, wrong): "partly held",
+        (wrong, against): "reversed",
+        (wrong, leaning): "inconclusive",
+    }
+    assert {checks: verdict(records, *checks).status for checks in labels} == labels
+    partial = verdict(records, held, "abs_greedy.duc2004.rouge1 > 0")
+    assert partial.status == "not tested" and "abs, beam=1 tested on duc2004" in told(partial)
+
+
+def test_a_reversal_must_survive_the_number_of_comparisons(make_record):
+    records = [make_record("abs"), make_record("bow")]
+    interval = verdict(records, f"{GAIN} > 0").outcomes[0].effect.interval
+    barely = f"{GAIN} - {1.1 * interval.high} > 0"
+    assert verdict(records, barely).status == "reversed"
+    assert verdict(records, barely, *[f"{GAIN} - 0.001 > 0"] * 4).status == "inconclusive"
+
+
+def test_a_curve_that_still_falls_vetoes_nothing(make_record, curve):
     falling = curve(5, 4.6, 4.3, 4.1, 4.0)
     records = [make_record("abs", {"rouge1": 30}), make_record("bow", curve=falling)]
-    found = verdict(records, "abs.test.rouge1 - bow.test.rouge1 > 0")
-    assert (found.status, found.reason) == (
-        "inconclusive",
-        "Still improving when training ended: bow.",
+    assert verdict(records, f"{GAIN} > 0").label == "held"
+
+
+def test_a_claim_about_size_names_the_scale_that_decides_it(make_record):
+    size = {"decided_on": ["gigaword"], "because": "It is about size."}
+    for corpus, status in {"gigaword-35k": "not testable here", "gigaword": "reversed"}.items():
+        records = [make_record(corpus=corpus), make_record("bow", {"rouge1": 27}, corpus=corpus)]
+        found = verdict(records, f"{GAIN} > 0", corpus=corpus, **size)
+        assert found.status == status and found.outcomes[0].effect.score == pytest.approx(-2, 1e-3)
+        assert ("The paper scale decides it" in told(found)) == (corpus == "gigaword-35k")
+
+
+def test_a_verdict_says_where_it_differs(make_record):
+    settings = RUSH.systems["control"].recipe
+    plain = {name: None if value == "none" else value for name, value in settings.items()}
+    check = "abs.test.rouge1 - prefix.test.rouge1 > 0"
+    records = [make_record("abs", {"rouge1": 27}), make_record("prefix", kind="baseline")]
+    for score, label in {
+        26: "held",
+        20: "held, but reversed without the small-data changes",
+    }.items():
+        control = make_record("abs", {"rouge1": score}, overrides=plain)
+        assert verdict([*records, control], check).label == label
+    records += [
+        make_record(name, {"rouge1": n}, corpus="gigaword")
+        for name, n in [("abs", 20), ("prefix", 25)]
+    ]
+    assert verdict(records, check).label == "held, but reversed on gigaword"
+
+
+@pytest.mark.parametrize(("loser", "said"), [(25, "does not clearly move"), (26, "moves")])
+def test_twice_the_budget_says_whether_the_difference_moves(make_record, loser, said):
+    once, twice = ({"recipe": {"examples": count}} for count in (100, 200))
+    records = [make_record("abs", {"rouge1": 27}, **once), make_record("bow", **once)]
+    assert "twice" not in told(verdict(records, f"{GAIN} > 0"))
+    records.append(make_record("bow", {"rouge1": loser}, overrides={"examples": 200}, **twice))
+    found = verdict(records, f"{GAIN} > 0")
+    assert (
+        found.label == "held"
+        and f"At twice the budget: held, with one seed. The difference {said}:" in told(found)
     )
-    assert not still_improving(make_run(curve=curve(5, 4.1, 4.05, 4.01, 4.0)))
-    assert not still_improving(make_run(curve=curve(5, 4.0, 4.5, 4.6, 4.2)))
-    assert not still_improving(make_run(kind="baseline", curve=[]))
-    assert still_improving(make_run(curve=curve(4)))
+
+
+@pytest.mark.parametrize(("new", "said"), [(30, "have confirmed"), (27.5, "have changed")])
+def test_new_seeds_are_judged_alone(make_record, new, said):
+    def seeds(numbers, score):
+        scores = {"abs": score, "bow": 25}
+        return [make_record(v, {"rouge1": s}, seed=n) for v, s in scores.items() for n in numbers]
+
+    first = seeds([1, 2, 3], 30)
+    assert Scoreboard(first).confirmations() == "No verdict has been tested on new seeds yet."
+    text = Scoreboard(first + seeds([4, 5], new)).confirmations()
+    assert f"New seeds {said}: Rush et al. 2015, claim 2" in text
 
 
 @pytest.mark.parametrize(("same_models", "status"), [(True, "held"), (False, "inconclusive")])
@@ -100,7 +195,7 @@ def test_seeds_are_paired_only_within_a_trained_model(make_record, same_models, 
         )
     found = verdict(records, "abs.test.rouge1 - abs_greedy.test.rouge1 > 0")
     assert (found.status, found.seeds) == (status, 3)
-    assert found.outcomes[0].found[0].score == pytest.approx(1, abs=1e-3)
+    assert found.outcomes[0].effect.score == pytest.approx(1, abs=1e-3)
 
 
 def test_seeds_stay_together_when_each_fits_its_own_weights(make_record):
@@ -134,15 +229,17 @@ def test_systems_are_selected_by_recipe(make_record):
     ]
     (found,) = (v for v in verdicts(load_paper("nallapati2016"), records) if v.claim.number == 4)
     assert (found.status, found.corpus) == ("held", "reuters21578")
-    assert [round(outcome.found[0].score) for outcome in found.outcomes] == [3, 2]
+    assert [round(outcome.effect.score) for outcome in found.outcomes] == [3, 2]
 
 
 def test_perplexities_need_one_vocabulary(make_record):
-    check = "nnlm.valid.perplexity - abs.valid.perplexity > 0"
+    check = "nnlm.valid.loss - abs.valid.loss > 0"
     nnlm = make_record("nnlm", valid={"perplexity": 140}, protocol="perplexity", vocabulary="a")
     same, other = (make_record(valid={"perplexity": 30}, vocabulary=name) for name in "ab")
-    assert verdict([nnlm, same], check).status == "held"
-    assert "different vocabularies" in verdict([nnlm, other], check).reason
+    (outcome,) = verdict([nnlm, same], check).outcomes
+    assert outcome.effect.score == pytest.approx(math.log(140 / 30), abs=1e-4)
+    assert outcome.theirs.value == pytest.approx(math.log(145.9 / 27.1))
+    assert "different vocabularies" in told(verdict([nnlm, other], check))
 
 
 def test_a_published_figure_counts_only_on_its_own_rows(make_record):
@@ -152,7 +249,7 @@ def test_a_published_figure_counts_only_on_its_own_rows(make_record):
         assert verdict([record], check).status == status
 
 
-def test_gains_on_two_test_sets_compare_by_their_intervals(make_record):
+def test_gains_on_two_test_sets_are_subtracted(make_record):
     check = "abs.duc2004.rouge1 - bow.duc2004.rouge1 < abs.test.rouge1 - bow.test.rouge1"
     records = [
         make_record("bow"),
@@ -164,30 +261,20 @@ def test_gains_on_two_test_sets_compare_by_their_intervals(make_record):
         assert verdict([*records, duc], check).status == status
 
 
-def test_a_timing_needs_seeds_and_one_machine(make_record, make_run):
+def test_timings_are_paired_by_seed_and_machine(make_record, make_run):
     check = "bow.run.seconds_per_example / abs.run.seconds_per_example > 2.5"
-    times = [("bow", 1, 300), ("abs", 1, 100), ("bow", 2, 301), ("abs", 2, 101)]
-    records = [make_record(name, rows=5, seed=n, train_seconds=time) for name, n, time in times]
-    assert verdict(records[:2], check).status == "inconclusive"
-    assert verdict(records, check).status == "held"
-    elsewhere = make_run().provenance.model_copy(update={"hardware": "another"})
-    slow = make_record(rows=5, seed=3, train_seconds=900, provenance=elsewhere)
-    assert "different hardware" in verdict([records[0], records[2], slow], check).reason
-    found = verdict([*records, slow], check)
-    assert (found.status, found.seeds) == ("held", 2)
-
-
-def test_a_timing_uses_the_machine_with_most_seeds_of_both(make_record, make_run):
-    check = "bow.run.seconds_per_example / abs.run.seconds_per_example > 2.5"
-    times = [("bow", 1, 100, "a"), ("bow", 2, 600, "b"), ("bow", 3, 600, "b")]
-    times += [("abs", 1, 100, "a"), ("abs", 2, 200, "b"), ("abs", 3, 200, "b")]
+    times = [("bow", 1, 300, "a"), ("abs", 1, 100, "a"), ("bow", 2, 901, "b"), ("abs", 2, 300, "b")]
+    times += [("bow", 3, 100, "a"), ("abs", 3, 900, "b")]
     on = {name: make_run().provenance.model_copy(update={"hardware": name}) for name in "ab"}
     records = [
         make_record(name, rows=5, seed=seed, train_seconds=time, provenance=on[machine])
         for name, seed, time, machine in times
     ]
-    (outcome,) = verdict(records, check).outcomes
-    assert outcome.found[0].score == pytest.approx(3)
+    found = verdict(records, check)
+    assert (found.status, found.seeds) == ("held", 2)
+    assert found.outcomes[0].effect.score == pytest.approx(3, abs=0.01)
+    assert "second seed" in told(verdict(records[:2], check))
+    assert "different hardware" in told(verdict(records[4:], check))
 
 
 def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):
@@ -203,7 +290,9 @@ def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):
 def test_with_no_records_every_claim_says_what_it_needs(chapter):
     found = verdicts(load_paper(chapter), [])
     assert [v.claim.number for v in found] == list(range(1, len(load_paper(chapter).claims) + 1))
-    assert all(v.reason.startswith("See " if v.claim.illustrated_by else "Needs ") for v in found)
+    for each in found:
+        start = "See " if each.claim.illustrated_by else "Needs "
+        assert evidence.summary(load_paper(chapter), each).startswith(start)
 
 
 def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
@@ -225,7 +314,13 @@ def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
         make_record("prefix", rouge(22.43, 6.49, 19.65), on="duc2004"),
         make_record("ir", rouge(11.06, 1.67, 9.67), on="duc2004"),
     ]
-    assert [v.status for v in verdicts(RUSH, records)] == ["held"] * 7 + ["illustrated"]
+    labels = [v.status for v in verdicts(RUSH, records)]
+    assert labels == ["held"] * 6 + ["not testable here", "illustrated"]
+    rows = comparisons_table("rush2015", records).rows
+    assert len(rows) == 33 and {row["Finding"] for row in rows} == {"held"}
+    assert [row["Ours"].score for row in rows] == pytest.approx(
+        [float(row["Paper"]) for row in rows], abs=0.006
+    )
 
 
 def test_a_slip_in_a_paper_s_file_is_caught_on_loading():

@@ -64,10 +64,9 @@ def _headline(paper: Paper, scale: str) -> Iterator[Task]:
 def _for_claims(paper: Paper, scale: str) -> Iterator[Task]:
     for claim in paper.claims:
         corpus, why = paper.corpus_for(claim, scale), f"{paper.chapter} claim {claim.number}"
-        terms = (term for check in claim.comparisons for term in check.terms if not term.published)
-        for system, where in dict.fromkeys((term.system, term.where) for term in terms):
+        terms = (term for term in claim.terms if not term.published)
+        for system, on in dict.fromkeys((term.system, term.other_corpus) for term in terms):
             task = task_for(paper.systems[system], scale, corpus, why)
-            on = None if where in ("valid", "test", "run") else where
             yield from (replace(task, seed=seed, tested_on=on) for seed in range(1, SEEDS + 1))
 
 

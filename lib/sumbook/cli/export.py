@@ -9,6 +9,7 @@ examples: sumbook export rush2015 --format latex
           sumbook export rush2015 --tested-on duc2004 --format csv
           sumbook export rush2015 --split valid --metrics perplexity
           sumbook export rush2015 --table claims
+          sumbook export rush2015 --table comparisons --format csv
           sumbook export --results results
 """
 
@@ -22,6 +23,7 @@ OPTIONS = {  # that each table takes
     "headline": ["scale"],
     "scores": ["scale", "corpus", "tested_on", "split", "metrics"],
     "claims": ["scale", "corpus"],
+    "comparisons": ["scale", "corpus"],
     "cost": ["scale", "corpus"],
 }
 
@@ -29,7 +31,7 @@ OPTIONS = {  # that each table takes
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("chapter", nargs="?", metavar="CHAPTER")
     parser.add_argument("--format", choices=["markdown", "csv", "latex"], default="markdown")
-    parser.add_argument("--table", choices=["scores", "claims", "cost"], help="default: scores")
+    parser.add_argument("--table", choices=list(OPTIONS)[1:], help="default: scores")
     parser.add_argument("--scale", help="default: the largest that has been run")
     parser.add_argument("--corpus", help="the training corpus (default: the chapter's main one)")
     parser.add_argument("--tested-on", metavar="CORPUS", help="default: the training corpus")
@@ -43,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.results.own import marked, own_records
     from sumbook.results.paper import chapters, load_paper, paper_test_sets
     from sumbook.results.record import load_records
-    from sumbook.results.scoreboard import claims_table
+    from sumbook.results.scoreboard import claims_table, comparisons_table
     from sumbook.results.tables import cost_table, headline_tables, results_table, setting
 
     if args.chapter is None and args.table:
@@ -66,8 +68,9 @@ def run(args: argparse.Namespace) -> None:
         corpora |= {name for r in records + yours for name in (r.run.corpus, r.tested_on)}
         for name in filter(None, [args.corpus, args.tested_on]):
             choose("corpus", name, sorted(corpora))
-        build = {"scores": results_table, "claims": claims_table, "cost": cost_table}[kind]
-        shown = yours if yours and kind == "claims" else records + marked(yours)
+        judged = {"claims": claims_table, "comparisons": comparisons_table}
+        build = {"scores": results_table, "cost": cost_table, **judged}[kind]
+        shown = yours if yours and kind in judged else records + marked(yours)
         tables = []
         for name in names:
             if yours:  # their corpus and scale, unless others are named

@@ -1,5 +1,6 @@
 """The Denil chapter's tables and figures, from its records."""
 
+from operator import sub
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,8 @@ from sumbook.results.systems import System, select
 from sumbook.results.tables import setting
 from sumbook.runs import rationales
 from sumbook.runs.extracting import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
-from sumbook.scoring.statistics import Interval, Measure, bootstrap
+from sumbook.scoring.effects import Seeds, effect, mean_score
+from sumbook.scoring.statistics import Interval, Measure
 
 METHODS = {
     "convnet": "ConvNet",
@@ -55,29 +57,27 @@ class Extracts:
 
     def gap(self, first: str, second: str) -> Interval:
         """One accuracy less another, paired by review and by seed."""
-        pairs = zip(self.system.measures("test", first), self.system.measures("test", second))
-        return _over_seeds([Measure("average", 100 * (a.rows - b.rows)) for a, b in pairs])
-
-    def published(self, metric: str) -> str | None:
-        return next((str(f) for f in self.at.paper.figures if f.metric == metric), None)
+        figures = [self.system.seeds("test", metric) for metric in (first, second)]
+        return effect(figures, sub).interval
 
     def verdict_table(self) -> Table:
         metrics = {"Whole review": "whole"}
         for method in ("convnet", "word2vec", "random", "first_last"):
             metrics[METHODS[method]] = _at_two(method)
         rows: list[dict[str, Cell]] = [
-            {"Extract": name, "Ours": self.score(metric), "Paper": self.published(metric)}
-            for name, metric in metrics.items()
+            {"Extract": name, "Accuracy": self.score(metric)} for name, metric in metrics.items()
         ]
-        return self._beside_paper("Naive Bayes accuracy (%) on extracts of two sentences.", rows)
+        caption = f"Naive Bayes accuracy (%) on extracts of two sentences. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
 
     def size_table(self) -> Table:
-        rows: list[dict[str, Cell]] = [{"Kept": name} for name in SIZES.values()]
-        for row, size in zip(rows, SIZES):
-            for method in ("convnet", "word2vec", "random"):
-                row[METHODS[method]] = self.score(f"{method}_{size}")
-                row[f"≈ {METHODS[method]}"] = self.published(f"{method}_{size}")
-        return self._beside_paper("Naive Bayes accuracy (%) at each size; ≈ is the paper's.", rows)
+        methods = "convnet", "word2vec", "random"
+        rows: list[dict[str, Cell]] = [
+            {"Kept": name, **{METHODS[m]: self.score(f"{m}_{size}") for m in methods}}
+            for size, name in SIZES.items()
+        ]
+        caption = f"Naive Bayes accuracy (%) at each size. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
 
     def size_figure(self, caption: str = "") -> Picture:
         whole = self.score("whole")
@@ -123,7 +123,7 @@ class Extracts:
             for name, members in groups.items():
                 pairs = zip(self.system.measures("test", metric), members)
                 runs = [Measure("ratio", np.c_[m.rows * among, among]) for m, among in pairs]
-                row[name] = _over_seeds(runs)
+                row[name] = mean_score(Seeds(runs))
         caption = f"Naive Bayes accuracy (%), with extracts of two sentences. {self.at}"
         return Table(caption, list(rows[0]), rows, [INTERVALS])
 
@@ -141,16 +141,6 @@ class Extracts:
         what = "AUC" if kind == "auc" else "Marked"
         caption = f"{what} (%), on each split of {rationales.CORPUS}. {self.at}"
         return Table(caption, list(rows[0]), rows, [INTERVALS])
-
-    def _beside_paper(self, caption: str, rows: list[dict[str, Cell]]) -> Table:
-        note = "≈ From the paper's Table 1. Approximate: not checked against a copy of the paper."
-        return Table(f"{caption} {self.at}", list(rows[0]), rows, [INTERVALS, note])
-
-
-def _over_seeds(runs: list[Measure]) -> Interval:
-    """Unlike `estimate`, this lets an interval reach below zero."""
-    found = bootstrap([runs], np.positive)
-    return Interval(found.score, found.low, found.high)
 
 
 def _at_two(method: str) -> str:

@@ -7,10 +7,11 @@ from typing import Any
 from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive
 from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.results.comparison import gain
 from sumbook.results.formats import Cell, Table
 from sumbook.results.systems import System, group
 from sumbook.results.tables import headline_tables
-from sumbook.scoring.statistics import Difference, compare
+from sumbook.scoring.statistics import Interval
 
 METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 NOTICE = "Notice the distance to the dashed line, and how it changes with the score."
@@ -20,11 +21,11 @@ Line = tuple[dict[str, Cell], System]
 def main_finding(records: Records = None) -> Interactive | Sentence:
     """Drawn from the table of headline results in which most summarizers have run."""
     records = list(published_unless(records))
+    systems = {system.records[0].id: system for system in group(records)}
 
     def lines_of(table: Table) -> list[Line]:
         rows = [row for row in table.rows if all(map(row.get, METRICS.values()))]
-        ids = (str(row["Records"]).split() for row in rows)
-        return list(zip(rows, (group(r for r in records if r.id in own)[0] for own in ids)))
+        return [(row, systems[str(row["Records"]).split()[0]]) for row in rows]
 
     table = max(reversed(headline_tables(records)), key=lambda table: len(lines_of(table)))
     lines = lines_of(table)
@@ -48,13 +49,13 @@ def _view(metric: str, models: Sequence[Line], baselines: Sequence[System]) -> d
     label = METRICS[metric]
     rows: list[dict[str, Any]] = []
     for row, system in models:
-        published = str(row.get(f"Paper {label.replace('ROUGE', 'R')}") or "≈")
+        published = row.get(f"Paper {label.replace('ROUGE', 'R')}")
         rows.append(
             {
                 "name": system.label,
                 "paper": str(row["System"]).rpartition(": ")[0],
                 "colour": colour(system.run.variant),
-                "published": None if published.startswith("≈") else float(published),
+                "published": float(str(published)) if published else None,
                 **vars(system.score("test", metric)),
             }
         )
@@ -65,18 +66,17 @@ def _view(metric: str, models: Sequence[Line], baselines: Sequence[System]) -> d
     if baselines:
         baseline = max(baselines, key=lambda system: system.score("test", metric).score)
         reference = {"name": baseline.label, "score": baseline.score("test", metric).score}
-        theirs = baseline.measures("test", metric)
-        gaps = [compare(system.measures("test", metric), theirs) for _, system in models]
+        gaps = [gain(system, baseline, metric) for _, system in models]
         words.append(
             f"The baseline {baseline.label} learns nothing, and scores {reference['score']:.1f}. "
-            f"By a paired bootstrap, {_standing(gaps)}."
+            f"Compared row by row, {_standing(gaps)}."
         )
     if short := [row["score"] - row["published"] for row in rows if row["published"]]:
         words.append(f"Ours are {_span(min(short), max(short))} the published figures.")
     return {"label": label, "rows": rows, "baseline": reference, "words": " ".join(words)}
 
 
-def _standing(gaps: Sequence[Difference]) -> str:
+def _standing(gaps: Sequence[Interval]) -> str:
     places = Counter(
         "above it" if gap.low > 0 else "below it" if gap.high < 0 else "within its noise"
         for gap in gaps

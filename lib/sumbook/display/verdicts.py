@@ -8,9 +8,10 @@ from sumbook.display.citing import Citable
 from sumbook.display.tables import Records, Sentence, published_unless
 from sumbook.results import prose, scoreboard
 from sumbook.results.formats import Table
+from sumbook.results.outcomes import Status
 from sumbook.results.paper import load_paper
 from sumbook.results.tables import setting
-from sumbook.results.verdicts import Status, judge
+from sumbook.results.verdicts import judge, scored_systems
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,22 +30,29 @@ def claims_sentence(chapter: str, records: Records = None, *, scale: str | None 
     """A count of the verdicts at one scale, each claim on the first corpus listed for it."""
     paper, records = load_paper(chapter), list(published_unless(records))
     at = setting(chapter, records, scale, paper.judged_on[0])
+    systems = scored_systems(records)
     found = [
-        judge(paper, claim, records, at.scale, (claim.judged_on or paper.judged_on)[0])
+        judge(paper, claim, systems, at.scale, (claim.judged_on or paper.judged_on)[0])
         for claim in paper.claims
+        if not claim.own_question
     ]
     counts = Counter(verdict.status for verdict in found)
     tally = ", ".join(f"{counts[status]} {status}" for status in get_args(Status) if counts[status])
     text = f"Of the paper's {len(found)} claims: {tally}."
+    for verdict in found:
+        if verdict.label != verdict.status:
+            text += f" Claim {verdict.claim.number}: {verdict.label}."
     if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):
         text += f" Scale {at.scale}, trained on {' or '.join(map(paper.trained_on, corpora))}."
-    if any(verdict.seeds == 1 for verdict in found):
-        text += " Verdicts that rest on one seed leave out the luck of training."
     return Sentence(text)
 
 
 def all_claims(records: Records = None) -> scoreboard.Scoreboard:
     return scoreboard.Scoreboard(published_unless(records))
+
+
+def confirmations(records: Records = None) -> Sentence:
+    return Sentence(all_claims(records).confirmations())
 
 
 def say(chapter: str, template: str, records: Records = None) -> Sentence:

@@ -10,9 +10,11 @@ parsed as Python, and never run.
 """
 
 import ast
+import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 OPERATORS = {
@@ -21,6 +23,7 @@ OPERATORS = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
+SYMBOLS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
 ROUGE = ("rouge1", "rouge2", "rougeL")
 
 
@@ -31,9 +34,18 @@ class Term:
     metric: str
     published: bool = False  # `system` names a row of the paper's tables
 
+    @property
+    def other_corpus(self) -> str | None:
+        """The corpus that is scored, unless it is the training corpus."""
+        return None if self.where in ("valid", "test", "run") else self.where
+
+    @property
+    def split(self) -> str:
+        return "test" if self.other_corpus else self.where
+
 
 @dataclass(frozen=True)
-class Side:
+class Expression:
     node: ast.expr
 
     @property
@@ -41,57 +53,89 @@ class Side:
         """Each term once, in the order written."""
         return list(dict.fromkeys(_terms(self.node)))
 
-    def evaluate(self, values: Mapping[Term, Any]) -> Any:
-        """The side's value, given a number or an array for each term."""
-        return _evaluate(self.node, values)
+    @property
+    def null(self) -> float:
+        """Its value where there is no effect."""
+        is_ratio = isinstance(self.node, ast.BinOp) and isinstance(self.node.op, ast.Div)
+        return 1.0 if is_ratio else 0.0
+
+    def evaluate(self, values: Mapping[Term, float]) -> float:
+        return float(_evaluate(self.node, values))
+
+    def written(self, name: Callable[[Term], str]) -> str:
+        """For a reader, with each term under the given name."""
+        return _written(self.node, name)
 
 
 @dataclass(frozen=True)
 class Check:
-    text: str
-    sides: tuple[Side, ...]  # as written
-    rising: bool  # the sides are joined by <
+    """It asks that low < effect < high."""
 
-    @property
-    def terms(self) -> list[Term]:
-        return [term for side in self.sides for term in side.terms]
+    text: str
+    effect: Expression
+    low: float = -math.inf
+    high: float = math.inf
 
 
 def parse(text: str) -> list[Check]:
     """The checks that a line stands for. A malformed line raises ValueError."""
     if "ROUGE" in text:
         return [check for metric in ROUGE for check in parse(text.replace("ROUGE", metric))]
-    try:
-        tree = ast.parse(text, mode="eval").body
-    except SyntaxError as error:
-        raise ValueError(f"cannot read {text!r}: {error.msg}") from None
+    tree = _tree(text)
     signs = {type(sign) for sign in getattr(tree, "ops", [])}
     if not isinstance(tree, ast.Compare) or signs not in ({ast.Lt}, {ast.Gt}):
         raise ValueError(f"{text!r} must compare, with either < or >")
-    check = Check(text, tuple(map(Side, [tree.left, *tree.comparators])), signs == {ast.Lt})
+    sides = [Expression(side) for side in (tree.left, *tree.comparators)]
+    rising = sides if signs == {ast.Lt} else sides[::-1]
 
-    places = [{term.where for term in side.terms if not term.published} for side in check.sides]
-    if any(len(place) > 1 for place in places):
-        raise ValueError(f"{text!r} does arithmetic across test sets")
-    ours = [where for place in places for where in place]
-    if not ours:
-        raise ValueError(f"{text!r} uses none of our results")
-    if len(set(ours)) < len(ours):
-        raise ValueError(f"{text!r} must subtract results on the same rows, so as to pair them")
-    if any(term.published and term.where not in ours for term in check.terms):
-        raise ValueError(f"{text!r} sets our result against a figure from another test set")
-    return [check]
+    match [side if side.terms else side.evaluate({}) for side in rising]:
+        case [float(low), Expression() as effect, float(high)]:
+            checks = [Check(text, effect, low, high)]
+        case _:
+            checks = [_less(text, below, above) for below, above in pairwise(rising)]
+    for check in checks:
+        ours = {term.where for term in check.effect.terms if not term.published}
+        if not ours:
+            raise ValueError(f"{text!r} uses none of our results")
+        if any(term.where not in ours for term in check.effect.terms):
+            raise ValueError(f"{text!r} sets our result against a figure from another test set")
+    return checks
 
 
-def parse_side(text: str) -> Side:
+def parse_expression(text: str) -> Expression:
     """Terms and numbers, with no comparison. A malformed text raises ValueError."""
+    if not (expression := Expression(_tree(text))).terms:
+        raise ValueError(f"{text!r} uses no result")
+    return expression
+
+
+def _tree(text: str) -> ast.expr:
     try:
-        side = Side(ast.parse(text.strip(), mode="eval").body)
+        return ast.parse(text.strip(), mode="eval").body
     except SyntaxError as error:
         raise ValueError(f"cannot read {text!r}: {error.msg}") from None
-    if len({term.where for term in side.terms}) != 1:
-        raise ValueError(f"{text!r} must use results from one test set")
-    return side
+
+
+def _less(text: str, below: Expression, above: Expression) -> Check:
+    if not below.terms:
+        return Check(text, above, low=below.evaluate({}))
+    if not above.terms:
+        return Check(text, below, high=above.evaluate({}))
+    return Check(text, Expression(ast.BinOp(above.node, ast.Sub(), below.node)), low=0.0)
+
+
+def _written(node: ast.expr, name: Callable[[Term], str]) -> str:
+    def operand(part: ast.expr) -> str:
+        return f"({_written(part, name)})" if isinstance(part, ast.BinOp) else _written(part, name)
+
+    match node:
+        case ast.Constant(number):
+            return str(number)
+        case ast.UnaryOp(_, part):
+            return f"−{operand(part)}"
+        case ast.BinOp(left, sign, right):
+            return f"{operand(left)} {SYMBOLS[type(sign)]} {operand(right)}"
+    return name(_term(node))
 
 
 def _terms(node: ast.expr) -> list[Term]:

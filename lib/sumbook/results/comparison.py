@@ -1,6 +1,7 @@
 """Tables across chapters: every summarizer under one protocol, and what each idea adds."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import sub
 from statistics import fmean
 
 from sumbook.results.checks import ROUGE
@@ -10,10 +11,11 @@ from sumbook.results.paper import Figure, Paper, Selector, all_papers, load_pape
 from sumbook.results.record import Record
 from sumbook.results.systems import System, common_signature, select
 from sumbook.results.tables import LABELS, Setting, command_note, duration, setting, sources_note
-from sumbook.scoring.statistics import Interval, compare
+from sumbook.scoring.effects import effect
+from sumbook.scoring.statistics import Interval
 
 INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
-ONE_SEED = "With one seed, an interval leaves out the luck of training."
+ONE_SEED = "With one seed, the luck of training is judged from other systems' seeds, if any."
 
 
 def summarizers() -> list[Paper]:
@@ -82,11 +84,10 @@ def leaderboard(at: Setting, selectors: Sequence[Selector]) -> Table:
     return Table(caption, [*columns, "Seeds", "Size", "Training"], rows, notes, wrap)
 
 
-def gain(better: System, worse: System) -> Interval:
-    """In ROUGE-1, on the same resampled rows."""
-    common_signature([better, worse], "test", "rouge1")
-    found = compare(better.measures("test", "rouge1"), worse.measures("test", "rouge1"))
-    return Interval(found.score, found.low, found.high)
+def gain(better: System, worse: System, metric: str = "rouge1") -> Interval:
+    """On the test split, paired row by row."""
+    common_signature([better, worse], "test", metric)
+    return effect([system.seeds("test", metric) for system in (better, worse)], sub).interval
 
 
 def gains_table(

@@ -35,7 +35,8 @@ ABSENT = "–"
 LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
-    "*": "{*}", "≈": r"$\approx$", "†": r"\dag{}", "–": "--", **{c: "\\" + c for c in "&%$#_{}"},
+    "*": "{*}", "−": "$-$", "÷": r"$\div$", "×": r"$\times$", "†": r"\dag{}", "–": "--",
+    **{c: "\\" + c for c in "&%$#_{}"},
 }  # fmt: skip
 
 # Colours derive from the text's, so they suit light and dark themes alike.

@@ -14,7 +14,7 @@ from sumbook.results.checks import Check, Term, parse
 from sumbook.results.record import Values
 
 FOLDER = Path(__file__).parent
-Tag = Literal["checked", "secondary", "recalled"]  # seen in the paper, seen elsewhere, or neither
+Tag = Literal["checked", "secondary"]  # seen in the paper itself, or quoted in a named source
 
 
 class Entry(BaseModel):
@@ -28,6 +28,7 @@ class PaperTestSet(Entry):
     corpora: list[str]
     rows: int | None = None
     hash: str | None = None
+    fail_filter: list[int] = []  # the rows, counted from 0, that fail `metrics.passes_filter`
 
 
 class Selector(Entry):
@@ -74,7 +75,7 @@ class Figure:
     value: Decimal
 
     def __str__(self) -> str:
-        return f"≈{self.value}" if self.tag == "recalled" else str(self.value)
+        return str(self.value)
 
 
 class Claim(Entry):
@@ -84,16 +85,28 @@ class Claim(Entry):
     illustrated_by: str = ""
     needs: str = ""
     judged_on: list[str] = []  # the paper's own list, if empty
+    # Where the paper measured the effect on something else: our name of a system, a test set or a
+    # TEST_SET.METRIC, and the one that stands for it among the paper's figures.
+    in_paper: dict[str, str] = {}
+    decided_on: list[str] = []  # if given, no other training corpus can test the claim
+    because: str = ""  # why not
+    own_question: bool = False  # the book asks it, and the paper is not known to claim it
     note: str = ""
 
     @property
     def comparisons(self) -> list[Check]:
         return [check for line in self.checks for check in parse(line)]
 
+    @property
+    def terms(self) -> list[Term]:
+        return [term for check in self.comparisons for term in check.effect.terms]
+
     @model_validator(mode="after")
     def _one_way_to_judge(self) -> Self:
         if sum(map(bool, [self.checks, self.illustrated_by, self.needs])) != 1:
             raise ValueError(f"claim {self.number} takes one of checks, illustrated_by and needs")
+        if bool(self.decided_on) != bool(self.because):
+            raise ValueError(f"claim {self.number} takes decided_on and because together")
         return self
 
 
@@ -124,7 +137,7 @@ class Paper(Entry):
     judged_on: list[str]
     corpora: dict[str, str]  # how each of our training corpora stands to the paper's
     systems: dict[str, Selector]
-    labels: dict[str, str] = {}  # column headings for the chapter's own metrics
+    labels: dict[str, str] = {}  # headings for the chapter's own metrics, by regular expression
     tables: list[PaperTable] = []
     claims: list[Claim] = []
     runs: list[Runs] = []
@@ -155,9 +168,14 @@ class Paper(Entry):
                 term.where,
                 term.metric,
             )
-            if same and found.tag != "recalled":
+            if same:
                 return found
-        raise ValueError(f"{self.name} has no checked figure for {term}")
+        raise ValueError(f"{self.name} has no figure for {term}")
+
+    def selector(self, name: str) -> Selector:
+        """One of the `systems`, or a variant written with _ for -."""
+        variant = Selector(chapter=self.chapter, variant=name.replace("_", "-"))
+        return self.systems.get(name, variant)
 
     def place(self, variant: str) -> int:
         """Where a variant stands in tables: as in the paper's file, or else last."""
@@ -174,7 +192,7 @@ class Paper(Entry):
 
     @model_validator(mode="after")
     def _names_are_known(self) -> Self:
-        terms = [t for claim in self.claims for check in claim.comparisons for t in check.terms]
+        terms = [term for claim in self.claims for term in claim.terms]
         named = [term.system for term in terms if not term.published] + self.headline.systems
         named += [row.ours for table in self.tables for row in table.rows if row.ours]
         named += [name for runs in self.runs for name in runs.systems]

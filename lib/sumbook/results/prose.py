@@ -6,65 +6,58 @@ has a comment beside it, which a test checks: "rests on rush2015: claim 2 held".
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
-from statistics import fmean
+from functools import partial
 from typing import get_args
 
-from sumbook.errors import choose
-from sumbook.results.checks import Side, Term, parse, parse_side
-from sumbook.results.paper import Selector, load_paper
+from sumbook.errors import UserError, choose
+from sumbook.results.checks import Expression, parse, parse_expression
+from sumbook.results.measuring import NotRun, choose_systems, our_effect
+from sumbook.results.outcomes import Status
+from sumbook.results.paper import load_paper
 from sumbook.results.record import Record
-from sumbook.results.systems import MixedHardware, System, on_one_machine, select
-from sumbook.results.tables import setting
-from sumbook.results.verdicts import Status, judge, run_fact
+from sumbook.results.systems import select
+from sumbook.results.verdicts import Verdict, judge, scored_systems
 
 SCALE = "cpu"  # the scale that the book's sentences speak of
 COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)
 
 
-class NotRun(Exception):
-    """The message names the system that has no record."""
+class NotCompared(Exception):
+    """The message says why the figures of an expression cannot stand together."""
 
 
 class Facts:
-    """What the records say of CHAPTER, on its main corpus, or of CHAPTER/CORPUS."""
+    """What the records say of CHAPTER/CORPUS. With CHAPTER alone, a figure is from its main
+    corpus, and a verdict from the claim's."""
 
     def __init__(self, subject: str, records: Iterable[Record]) -> None:
         chapter, _, corpus = subject.partition("/")
-        self.paper, self.records = load_paper(chapter), list(records)
-        corpus = choose("corpus", corpus, self.paper.corpora) if corpus else self.paper.judged_on[0]
-        self.at = setting(chapter, self.records, self.paper.only_scale or SCALE, corpus)
+        self.paper = load_paper(chapter)
+        self.scale = self.paper.only_scale or SCALE
+        self.named = choose("corpus", corpus, self.paper.corpora) if corpus else None
+        self.systems = scored_systems(r for r in records if r.run.scale == self.scale)
 
-    def status(self, number: str) -> Status:
+    def verdict(self, number: str) -> Verdict:
         claims = {str(claim.number): claim for claim in self.paper.claims}
-        claim, scale = claims[choose("claim", number, claims)], self.at.scale
-        corpus = self.paper.corpus_for(claim, scale)
-        return judge(self.paper, claim, self.records, scale, corpus).status
+        claim = claims[choose("claim", number, claims)]
+        corpus = self.named or self.paper.corpus_for(claim, self.scale)
+        if corpus not in (claim.judged_on or self.paper.judged_on):
+            raise ValueError(f"claim {number} is not judged on {corpus}")
+        return judge(self.paper, claim, self.systems, self.scale, corpus)
 
-    def value(self, side: Side) -> float:
-        ours = on_one_machine({t: self._system(t) for t in side.terms if not t.published})
-        values = {t: float(self.paper.figure(t).value) for t in side.terms if t.published}
-        return float(side.evaluate(values | {t: _mean(system, t) for t, system in ours.items()}))
-
-    def _system(self, term: Term) -> System:
-        variant = Selector(chapter=self.paper.chapter, variant=term.system.replace("_", "-"))
-        selector = self.paper.systems.get(term.system, variant)
-        at_home = term.where in ("valid", "test", "run")
-        if system := select(self.at.systems, selector, self.at.corpus if at_home else term.where):
-            return system
-        raise NotRun(selector.label + ("" if at_home else f" on {term.where}"))
-
-
-def _mean(system: System, term: Term) -> float:
-    """Over the seeds."""
-    split = "valid" if term.where == "valid" else "test"
-    if term.where == "run":
-        facts = [run_fact(record.run, term.metric) for record in system.records]
-        if None not in facts:
-            return fmean(fact or 0 for fact in facts)
-    elif system.has(split, term.metric):
-        return fmean(record.scores[split][term.metric].score for record in system.records)
-    raise ValueError(f"{system.label} has no {term.where} {term.metric}")
+    def value(self, expression: Expression) -> float:
+        """From each system's mean over its seeds."""
+        corpus = self.named or self.paper.judged_on[0]
+        find = partial(select, [system for system in self.systems if system.run.corpus == corpus])
+        for term in (term for term in expression.terms if not term.published):
+            system = find(self.paper.selector(term.system), term.other_corpus or corpus)
+            if system and not system.has(term.split, term.metric):  # a slip, not a missing run
+                raise ValueError(f"{system.label} has no {term.where} {term.metric}")
+        try:
+            chosen = choose_systems(self.paper, expression, find, corpus)
+        except UserError as error:
+            raise NotCompared(error) from None
+        return our_effect(self.paper, expression, chosen).score
 
 
 def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
@@ -73,16 +66,16 @@ def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
 
     def field(found: re.Match[str]) -> str:
         if claim := re.fullmatch(r"claim (\d+)", found[1]):
-            return facts.status(claim[1])
+            return facts.verdict(claim[1]).label
         expression, _, form = found[1].partition(":")
-        return format(facts.value(parse_side(expression)), form or ".2f")
+        return format(facts.value(parse_expression(expression)), form or ".2f")
 
     try:
         return re.sub(r"\{([^{}]+)\}", field, template)
     except NotRun as missing:
         command = f"sumbook campaign --chapter {facts.paper.chapter}"
-        return f"Not run: {missing}. The command is “{command}”."
-    except MixedHardware as error:
+        return f"Not run: {missing.args[0]}. The command is “{command}”."
+    except NotCompared as error:
         return f"Not compared. {error}"
 
 
@@ -90,16 +83,15 @@ def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | 
     """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
     facts = Facts(chapter, records)
     if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
-        stated, found = choose("verdict", claim[2], get_args(Status)), facts.status(claim[1])
-        return None if found == stated else f"claim {claim[1]} is now {found}"
+        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
+        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
     try:
         for check in parse(statement):
-            values = [facts.value(side) for side in check.sides]
-            if not all(a < b for a, b in pairwise(values if check.rising else values[::-1])):
-                return f"the sides are now {', '.join(f'{value:.2f}' for value in values)}"
+            if not check.low < (value := facts.value(check.effect)) < check.high:
+                return f"the figure is now {value:.2f}"
     except NotRun as missing:
-        return f"{missing} has no record"
-    except MixedHardware as error:
+        return f"{missing.args[0]} has no record"
+    except NotCompared as error:
         return str(error)
     return None
 

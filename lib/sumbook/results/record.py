@@ -246,7 +246,7 @@ def _require_every_row(evidence: Mapping[str, Evidence], outputs: Sequence[str] 
 
 
 def _score(measure: Measure) -> Interval:
-    found = estimate([measure])
+    found = estimate(measure)
     values = [found.score, found.low, found.high]
     if not np.isfinite(values).all():
         raise UserError("A score is not finite, so training diverged. Lower the learning rate.")

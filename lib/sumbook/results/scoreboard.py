@@ -3,18 +3,21 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
 from sumbook.choices import SCALES
-from sumbook.results.formats import Cell, Folded, Strong, Table, as_text
+from sumbook.results import evidence
+from sumbook.results.comparison import ONE_SEED
+from sumbook.results.formats import Cell, Folded, Strong, Table
+from sumbook.results.outcomes import Status
 from sumbook.results.paper import Paper, all_papers, load_paper
 from sumbook.results.record import Record
 from sumbook.results.tables import command_note
-from sumbook.results.verdicts import Outcome, Status, Verdict, judge, still_improving, verdicts
+from sumbook.results.verdicts import Verdict, judge, scored_systems, verdicts
 
-MARKS = ("* One seed.", "‡ A model was still improving when its budget ran out.")
+DECIDED = ("held", "partly held", "not found", "reversed")
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,42 +45,64 @@ def claims_table(
     found = verdicts(paper, records, scale, corpus)
     rows: list[dict[str, Cell]] = [
         {
-            "Claim": f"{verdict.claim.number}. {verdict.claim.text}",
-            "Verdict": Strong(verdict.status),
+            "Claim": _claim(verdict),
+            "Verdict": Strong(verdict.label),
             "Basis": _basis(verdict),
-            "Evidence": _evidence(verdict),
-            "Records": " ".join(_record_ids(verdict)),
+            "Evidence": _evidence(paper, verdict),
+            "Records": _record_ids(verdict),
         }
         for verdict in found
     ]
-    corpora = dict.fromkeys(verdict.corpus for verdict in found if verdict.scale)
-    caption = f"The claims of {paper.name}."
-    if corpora:
-        caption += f" Our models were trained on {' or '.join(map(paper.trained_on, corpora))}."
-    notes = []
-    if any(verdict.seeds == 1 for verdict in found):
-        notes.append("With one seed, an interval leaves out the luck of training.")
-    if any(map(_not_run, found)) and scale != "smoke" and corpus in (None, *paper.corpora):
+    notes = _notes(found)
+    if any(v.missing for v in found) and scale != "smoke" and corpus in (None, *paper.corpora):
         notes.append(command_note(scale or "cpu", chapter))
-    widths = {"Claim": 13, "Basis": 7, "Evidence": 15}
+    widths = {"Claim": 12, "Verdict": 6, "Basis": 7, "Evidence": 16}
     numbers = [verdict.claim.number for verdict in found]
     anchors = [
         {} if n in numbers[:i] else {"id": f"claim-{n}", "style": "scroll-margin-top:5em"}
         for i, n in enumerate(numbers)
     ]
-    return Linked(caption, ["Claim", "Verdict", "Basis", "Evidence"], rows, notes, widths, anchors)
+    return Linked(_caption(paper, found), list(widths), rows, notes, widths, anchors)
+
+
+def comparisons_table(
+    chapter: str, records: Iterable[Record], *, scale: str | None = None, corpus: str | None = None
+) -> Table:
+    """A row for each comparison of each claim: our effect beside the paper's."""
+    paper = load_paper(chapter)
+    found = verdicts(paper, records, scale, corpus)
+    rows: list[dict[str, Cell]] = [
+        {
+            "Claim": str(verdict.claim.number),
+            "Verdict": verdict.label,
+            "Comparison": evidence.comparison(paper, outcome),
+            "Ours": outcome.effect.interval,
+            "Paper": f"{outcome.theirs.value:.2f}" if outcome.theirs else None,
+            "Finding": evidence.finding(outcome),
+            "Basis": _basis(verdict),
+            "Paper source": "; ".join(outcome.theirs.sources) if outcome.theirs else None,
+            "Records": " ".join(r.id for system in outcome.systems for r in system.records),
+        }
+        for verdict in found
+        for outcome in verdict.outcomes
+        if outcome.effect
+    ]
+    columns = ["Claim", "Verdict", "Comparison", "Ours", "Paper", "Finding", "Basis"]
+    wrap = {"Verdict": 6, "Comparison": 13, "Finding": 6, "Basis": 7}
+    return Table(_caption(paper, found), columns, rows, _notes(found), wrap)
 
 
 class Scoreboard:
-    """The verdict on every claim of the book, at each scale."""
+    """The verdict on every claim of the papers, at each scale. Our own questions are left out."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        records = list(records)
+        systems = scored_systems(records)
         self.papers = [paper for paper in all_papers() if paper.claims]
         self._verdicts = {
             (paper.chapter, scale): [
-                judge(paper, claim, records, scale, paper.corpus_for(claim, scale))
+                judge(paper, claim, systems, scale, paper.corpus_for(claim, scale))
                 for claim in paper.claims
+                if not claim.own_question
             ]
             for paper in self.papers
             for scale in ([paper.only_scale] if paper.only_scale else SCALES[1:])
@@ -99,69 +124,92 @@ class Scoreboard:
         corpus = first.trained_on(first.corpus_for(first.claims[0], scale))
         caption = f"Verdicts at scale {scale}, most from models trained on {corpus}."
         notes = []
+        if fragile := sum(verdict.label != verdict.status for verdict in found["All"]):
+            notes.append(f"Verdicts that change with the recipe, corpus or seeds: {fragile}.")
         if single := sum(verdict.seeds == 1 for verdict in found["All"]):
-            notes.append(f"Verdicts that rest on one seed, and so on its luck: {single}.")
-        if early := sum(map(_cut_short, found["All"])):
-            notes.append(f"Inconclusive with a model that was still improving: {early}.")
-        if waiting := sum(map(_not_run, found["All"])):
+            notes.append(f"Verdicts that rest on one seed: {single}.")
+        if waiting := sum(bool(verdict.missing) for verdict in found["All"]):
             notes.append(f"Claims that are not tested for want of a run: {waiting}.")
         return Table(caption, list(rows[0]), rows, notes, {"Paper": 7})
+
+    def confirmations(self, scale: str = "cpu") -> str:
+        """Which verdicts have been tested again on seeds that ran after the method was fixed."""
+        again: dict[str, list[str]] = {"confirmed": [], "changed": []}
+        for paper in self.papers:
+            for verdict in self.at(paper, scale):
+                if (new := verdict.on_new_seeds) is not None:
+                    name = f"{paper.name}, claim {verdict.claim.number} ({verdict.label})"
+                    again["changed" if new.differs else "confirmed"].append(name)
+        said = [
+            f"New seeds have {verb}: {'; '.join(names)}." for verb, names in again.items() if names
+        ]
+        rest = "No other verdict" if said else "No verdict"
+        return " ".join([*said, f"{rest} has been tested on new seeds yet."])
 
     def table(self, chapter: str) -> Table:
         """Each claim links to its row in the chapter, which gives the figures."""
         paper = load_paper(chapter)
-        rows: list[dict[str, Cell]] = [{"Claim": f"{c.number}. {c.text}"} for c in paper.claims]
+        first = self.at(paper, "cpu")
+        rows: list[dict[str, Cell]] = [{"Claim": _claim(verdict)} for verdict in first]
         for scale in SCALES[1:]:
             for row, verdict in zip(rows, self.at(paper, scale)):
-                decided = verdict.status in ("held", "reversed")
-                text: str = "not run" if _not_run(verdict) else verdict.status
-                text += "*" * (verdict.seeds == 1 and not _not_run(verdict))
-                text += "‡" * _cut_short(verdict)
-                row[scale] = Strong(text) if decided else text
-        corpora = dict.fromkeys(verdict.corpus for verdict in self.at(paper, "cpu"))
+                if verdict.missing:
+                    row[scale] = "not run"
+                else:
+                    text = f"{verdict.label}*" if verdict.seeds == 1 else verdict.label
+                    row[scale] = Strong(text) if verdict.status in DECIDED else text
+        corpora = dict.fromkeys(verdict.corpus for verdict in first)
         caption = f"At cpu, trained on {' or '.join(map(paper.trained_on, corpora))}."
         if paper.only_scale:
             caption += " Every scale has the same recipe, and so the same verdicts."
-        shown = "".join(str(row[scale]) for row in rows for scale in SCALES[1:])
-        notes = [note for note in MARKS if note[0] in shown]
-        links = [{"href": f"{chapter}.html#claim-{claim.number}"} for claim in paper.claims]
-        return Linked(caption, list(rows[0]), rows, notes, {"Claim": 13}, links)
+        starred = any(str(row[scale]).endswith("*") for row in rows for scale in SCALES[1:])
+        links = [{"href": f"{chapter}.html#claim-{verdict.claim.number}"} for verdict in first]
+        wrap = {"Claim": 13, **dict.fromkeys(SCALES[1:], 5)}
+        return Linked(caption, list(rows[0]), rows, ["* One seed."] if starred else [], wrap, links)
 
 
-def _not_run(verdict: Verdict) -> bool:
-    return verdict.status == "not tested" and any(outcome.missing for outcome in verdict.outcomes)
+def _claim(verdict: Verdict) -> str:
+    whose = "Our own question. " if verdict.claim.own_question else ""
+    return f"{verdict.claim.number}. {whose}{verdict.claim.text}"
+
+
+def _caption(paper: Paper, found: Sequence[Verdict]) -> str:
+    caption = f"The claims of {paper.name}."
+    if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):
+        caption += f" Our models were trained on {' or '.join(map(paper.trained_on, corpora))}."
+    return caption
+
+
+def _notes(found: Sequence[Verdict]) -> list[str]:
+    measured = [outcome for verdict in found for outcome in verdict.outcomes if outcome.effect]
+    notes = ["Brackets hold 95% intervals, over rows and seeds."] if measured else []
+    if any(verdict.seeds == 1 for verdict in found):
+        notes.append(ONE_SEED)
+    if sources := sorted({name for o in measured if o.theirs for name in o.theirs.sources}):
+        notes.append(f"The paper's effects are computed from: {'; '.join(sources)}.")
+    return notes
 
 
 def _basis(verdict: Verdict) -> Cell:
     if verdict.scale is None:
         return None
     seeds = {None: "", 1: "one seed"}.get(verdict.seeds, f"{verdict.seeds} seeds")
-    return ", ".join(filter(None, [verdict.corpus, verdict.scale, seeds]))
+    examples = sorted(
+        {s.run.recipe.get("examples") or 0 for s in verdict.systems if s.run.examples}
+    )
+    ends = dict.fromkeys(f"{count:,}" for count in examples[:1] + examples[-1:] if count)
+    budget = f"{' to '.join(ends)} examples" if ends else ""
+    return ", ".join(filter(None, [verdict.corpus, verdict.scale, seeds, budget]))
 
 
-def _evidence(verdict: Verdict) -> Folded:
-    """The comparison that settles the verdict in plain view, and the rest folded away."""
-    text = verdict.reason
-    deciding = next((o for o in verdict.outcomes if o.status == verdict.status and o.found), None)
-    if deciding:
-        text = f"{_measured(deciding)}. {text}"
-    lines = []
-    if len(verdict.outcomes) > 1 or not deciding:
-        lines = [f"{outcome.status}: {_measured(outcome)}" for outcome in verdict.outcomes]
-    return Folded(text.strip(), lines + [verdict.claim.note] * bool(verdict.claim.note))
+def _evidence(paper: Paper, verdict: Verdict) -> Folded:
+    """Why the claim has its label in plain view, and each comparison folded away."""
+    text = evidence.summary(paper, verdict)
+    lines = [evidence.sentence(paper, outcome) for outcome in verdict.outcomes]
+    lines = [line for line in lines if len(lines) > 1 or line not in text]
+    return Folded(text, list(filter(None, [*lines, verdict.claim.note])))
 
 
-def _measured(outcome: Outcome) -> str:
-    values = [f"{i.score:.2f}" if i.low == i.high else as_text(i) for i in outcome.found]
-    return outcome.check.text + (f"? Found {' against '.join(values)}" if values else "")
-
-
-def _record_ids(verdict: Verdict) -> list[str]:
-    systems = [system for outcome in verdict.outcomes for system in outcome.systems]
-    return sorted({record.id for system in systems for record in system.records})
-
-
-def _cut_short(verdict: Verdict) -> bool:
-    open_ones = [outcome for outcome in verdict.outcomes if outcome.status == "inconclusive"]
-    runs = (r.run for outcome in open_ones for system in outcome.systems for r in system.records)
-    return verdict.status == "inconclusive" and any(map(still_improving, runs))
+def _record_ids(verdict: Verdict) -> str:
+    retested = [s for retest in verdict.retests for o in retest.outcomes for s in o.systems]
+    return " ".join(sorted({r.id for s in (*verdict.systems, *retested) for r in s.records}))

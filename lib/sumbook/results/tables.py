@@ -10,6 +10,7 @@ from sumbook.errors import UserError, choose
 from sumbook.results.checks import ROUGE
 from sumbook.results.formats import Cell, Table
 from sumbook.results.machines import Machines
+from sumbook.results.metrics import FILTERED, is_filtered
 from sumbook.results.paper import Figure, Paper, Selector, chapters, load_paper, paper_test_sets
 from sumbook.results.record import Record
 from sumbook.results.systems import System, common_signature, group, select
@@ -22,8 +23,12 @@ LABELS = {
     "repetition_rate": "Repeated %",
     "unknown_rate": "Unknown %",
     "length": "Words",
+    "loss": "Loss in nats",
+    "train_loss": "Training loss",
+    "valid_loss": "Validation loss",
     **{metric: f"ROUGE-{metric[-1]}" for metric in ROUGE},
     **{f"{metric}_recall": f"ROUGE-{metric[-1]} recall" for metric in ROUGE},
+    **{metric + FILTERED: f"ROUGE-{metric[-1]}, filtered" for metric in ROUGE},
 }
 
 
@@ -78,7 +83,10 @@ def command_note(scale: str, chapter: str | None = None) -> str:
 
 
 def metric_label(paper: Paper, metric: str) -> str:
-    return paper.labels.get(metric) or LABELS.get(metric) or metric.replace("_", " ").capitalize()
+    for pattern, label in paper.labels.items():
+        if found := re.fullmatch(pattern, metric):
+            return found.expand(label)
+    return LABELS.get(metric) or metric.replace("_", " ").capitalize()
 
 
 def results_table(
@@ -268,6 +276,12 @@ def _table(
             if metric in ROUGE and (rules := PROTOCOLS.get(ours.protocol)):
                 limit = f"at {rules.byte_limit} bytes" if rules.byte_limit else "at full length"
                 notes.append(f"ROUGE is {rules.statistic.replace('f1', 'F1')} {limit}.")
+            if is_filtered(metric):
+                kept = len(scored[0][1].measures(split, metric)[0].rows)
+                notes.append(
+                    f"Filtered: the {kept:,} of the {ours.test_set.rows:,} rows that pass the "
+                    "filter of length and overlap by which Rush et al. chose their training pairs."
+                )
 
         published = [
             (row, figure)
@@ -288,8 +302,6 @@ def _table(
         notes.append(sources_note([(str(row["System"]), figure) for row, figure in published]))
         if other_rows:
             notes.append(f"† On {theirs.label}: not what we score, so do not subtract.")
-        if any(figure.tag == "recalled" for _, figure in published):
-            notes.append("≈ Approximate: not checked against a copy of the paper.")
 
     columns = ["System", "Seeds", *our_columns, *their_columns]
     return Table(caption, columns, rows, list(dict.fromkeys(notes)), wrap={"System": 9})

@@ -10,6 +10,8 @@ import numpy as np
 from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.errors import UserError
 from sumbook.paths import RESULTS, WEIGHTS
+from sumbook.results.metrics import passes_filter
+from sumbook.results.paper import paper_test_sets
 from sumbook.results.publish import objections, published_path, shows_outputs
 from sumbook.results.record import (
     OUTPUTS,
@@ -84,7 +86,7 @@ def _against_rows(record: Record) -> Iterator[str]:
         for metric, stored in scored.scores.items():
             if len(measures[metric].rows) != scored.test_set.rows:
                 yield f"{split} {metric} does not cover {scored.test_set.rows} rows"
-            again = astuple(estimate([measures[metric]]))
+            again = astuple(estimate(measures[metric]))
             for part, was, now in zip(("score", "low", "high"), astuple(stored), again):
                 if not abs(was - now) <= TOLERANCE:
                     yield f"{split} {metric} {part} is {was}, but its rows give {now:.4f}"
@@ -104,11 +106,17 @@ def _against_summaries(record: Record, load: Callable[..., Split]) -> tuple[str,
 
     references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
     again = measure_summaries(outputs, references, sources, scored.protocol)
-    return "from per-row scores and from the summaries", [
+    problems = [
         f"the summaries do not give the per-row {metric} scores"
         for metric, stored in record.measures("test").items()
         if metric in again and not _same_rows(stored.rows, again[metric].rows)
     ]
+    for known in paper_test_sets().values():
+        if known.hash == split.hash and known.fail_filter:
+            passes = (passes_filter(text, row[0]) for text, row in zip(sources, references))
+            if known.fail_filter != [row for row, passed in enumerate(passes) if not passed]:
+                problems.append("test_sets.toml lists other rows than fail the filter")
+    return "from per-row scores and from the summaries", problems
 
 
 def _same_rows(stored: np.ndarray, again: np.ndarray) -> bool:

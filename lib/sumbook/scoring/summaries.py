@@ -103,16 +103,14 @@ def report(
     ours, *others = (_measures(system, references, sources, rules, masked) for system in systems)
     most = max(map(len, references))
     sign = partial(signature, protocol, test_set, most, masked=masked, respelled=respelled)
-    result: dict[str, Any] = {name: _rounded(estimate([ours[name]])) for name in ours}
+    result: dict[str, Any] = {name: _rounded(estimate(ours[name])) for name in ours}
     for name in ours:
         if name.endswith("_recall"):
             result[name]["signature"] = sign(name)
     result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
     for theirs in others:
-        result["against"] = {name: _rounded(estimate([theirs[name]])) for name in ours}
-        result["difference"] = {
-            name: _rounded(compare([ours[name]], [theirs[name]])) for name in ours
-        }
+        result["against"] = {name: _rounded(estimate(theirs[name])) for name in ours}
+        result["difference"] = {name: _rounded(compare(ours[name], theirs[name])) for name in ours}
     return result | {"rows": len(references), "signature": sign()}
 
 
