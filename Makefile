@@ -1,19 +1,25 @@
 # Each target creates .venv if it must. To choose its Python: make env PYTHON=python3.12
-# lab, wheel and campaign pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
-PYTHON ?= python3
+# lab, test-colab, wheel and campaign pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
+
+# The first Python on the PATH from 3.$(1) to 3.13, which is the last that gensim has a wheel for.
+find_python = $(shell for name in python3 python3.13 python3.12 python3.11; do \
+    $$name -c 'import sys; sys.exit(not $(1) <= sys.version_info[1] <= 13)' 2>/dev/null && \
+    echo $$name && break; done)
+PYTHON ?= $(or $(call find_python,11),python3)
+COLAB_PYTHON ?= $(or $(call find_python,12),$(error Name a Python 3.12 or 3.13 in COLAB_PYTHON))
 PAIRS ?= 380000 3800000
 SCALE ?= cpu
 PORT ?= 8000
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
-UNFINISHED := $(VENV)/.unfinished
+COLAB := .venv-colab
 BIOME := node_modules/.bin/biome
 SITE := _build/html/index.html
 ONE_THREAD := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: help env book serve lab lint test test-browser wheel check-rouge benchmark campaign \
-    readme screenshot constraints
+.PHONY: help env book serve lab lint test test-browser test-colab wheel check-rouge benchmark \
+    campaign readme screenshot constraints
 
 help:
 	@echo "make book          execute the notebooks and build the site in _build/html"
@@ -21,6 +27,7 @@ help:
 	@echo "make lab           open the chapters in JupyterLab"
 	@echo "make test          lint, check types, run the tests, verify the published figures"
 	@echo "make test-browser  build the site, and test every page in Chromium"
+	@echo "make test-colab    run the tests and a chapter on Colab's versions, in .venv-colab"
 	@echo "make wheel         install a wheel outside the checkout, and try it"
 	@echo "make lint          only lint and check types"
 	@echo "make env           only create .venv"
@@ -33,19 +40,11 @@ help:
 
 env: $(INSTALLED)
 
-# An environment that is broken, or whose first install never ended, is made anew. A working one
-# is updated in place.
 $(INSTALLED): pyproject.toml constraints.txt
-	@if [ -e $(UNFINISHED) ] || ! $(BIN)/python -m pip --version >/dev/null 2>&1; then \
-	    $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-	        echo "Sumbook needs Python 3.11 or later. Name one: make PYTHON=python3.11 env" >&2; \
-	        exit 1; }; \
-	    echo "Creating $(VENV)"; \
-	    $(PYTHON) -m venv --clear $(VENV) && touch $(UNFINISHED); \
-	fi
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@rm -f $(UNFINISHED)
-	@touch $@
+	$(PYTHON) install.py --venv $(VENV)
+
+$(COLAB)/.installed: pyproject.toml constraints-colab.txt
+	$(COLAB_PYTHON) install.py --venv $(COLAB) --pins constraints-colab.txt --torch cuda
 
 $(BIOME): package.json package-lock.json
 	@command -v npm >/dev/null || { \
@@ -82,6 +81,11 @@ test: lint
 
 test-browser: book
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile tests/browser
+
+test-colab: $(COLAB)/.installed
+	$(ONE_THREAD) $(COLAB)/bin/pytest -n 2 --dist loadfile $(ARGS)
+	rm -rf _build/test-colab
+	$(ONE_THREAD) $(COLAB)/bin/sumbook run rush2015 --out _build/test-colab
 
 wheel: env
 	$(BIN)/python tests/try_wheel.py $(ARGS)

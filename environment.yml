@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - pytorch=2.13.0 # conda takes the CPU build where there is no GPU, and pip would not
   - pip
   - pip:
       - --constraint constraints.txt

@@ -22,11 +22,11 @@ jobs:
     outputs:
       colab: ${{ steps.colab.outcome == 'success' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # the records name their commits
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -34,15 +34,28 @@ jobs:
       - run: make test
       - run: make book test-browser
       - run: make wheel
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
       - id: colab
         if: hashFiles('_build/html/colab/*.ipynb') != ''
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: colab
           path: _build/html/colab
+
+  test-colab:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: make test-colab
 
   deploy:
     if: github.ref == 'refs/heads/main'
@@ -56,7 +69,7 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # Colab opens notebooks only from a branch. There are none until _config.yml has the address.
   colab:
@@ -66,7 +79,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: colab
       - name: Replace the branch colab

@@ -25,7 +25,7 @@ jobs:
       SCALE: ${{ inputs.scale }}
       SUMBOOK_DATA: ${{ vars.SUMBOOK_DATA }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - run: make env
@@ -33,8 +33,8 @@ jobs:
         run: .venv/bin/pytest -m gpu
       - id: runs
         name: Run the campaign
-        timeout-minutes: 1320
-        run: make campaign SCALE="$SCALE" ARGS="--out '$HOME/sumbook-campaign'"
+        # 22 hours, which leaves time for the next step. A step's timeout-minutes is at most 360.
+        run: timeout --kill-after 10m 22h make campaign SCALE="$SCALE" ARGS="--out '$HOME/sumbook-campaign'"
       - name: Propose the records, even if some runs failed
         if: ${{ !cancelled() && steps.runs.outcome != 'skipped' }}
         env:

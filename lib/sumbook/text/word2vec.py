@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from gensim.models import Word2Vec
 
+from sumbook.errors import UserError
 from sumbook.text.vocabulary import Vocabulary
 
 
@@ -35,6 +35,13 @@ def word_vectors(
 
     One worker, because gensim's threads race and a seed would no longer fix the result.
     """
+    try:
+        from gensim.models import Word2Vec
+    except ModuleNotFoundError:
+        raise UserError(
+            "This run trains word2vec, which needs the package gensim. Install Sumbook with "
+            "Python 3.11 to 3.13: gensim 4.4 has no wheel for a later one."
+        ) from None
     known = _Known(texts, vocabulary)
     model = Word2Vec(
         known, vector_size=size, sg=skip_gram, min_count=1, epochs=epochs, seed=seed, workers=1
