@@ -17,7 +17,7 @@ from sumbook.results import comparison
 from sumbook.results.comparison import common_setting, full_name, scored, summarizers
 from sumbook.results.formats import Cell, Table
 from sumbook.results.paper import Figure, Selector, load_paper
-from sumbook.results.tables import command_note
+from sumbook.results.tables import command_note, headline_tables
 
 LADDER = {
     "The source as a bag of words": ("rush2015", "bow"),
@@ -48,6 +48,13 @@ def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
     return citable(comparison.leaderboard(at, every_system()))
 
 
+def filtered_table(records: Records = None) -> Table:
+    """The headline systems on all the test rows, and on those that pass Rush's filter."""
+    records = list(published_unless(records))
+    metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
+    return citable(headline_tables(records, "cpu", metrics)[0])
+
+
 def best_sentence(records: Records = None) -> Sentence:
     """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
     at = common_setting(published_unless(records))
@@ -67,7 +74,7 @@ def best_sentence(records: Records = None) -> Sentence:
         f"({load_paper(best.run.chapter).name}) has the best validation ROUGE-1. Trained on "
         f"{best.run.data['train'].rows:,} pairs, it scores "
         f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
-        f"{relation} the {theirs} that ABS+ reached with a hundred times the data ({theirs.paper}, "
+        f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
         f"{theirs.source})."
     )
 

@@ -146,8 +146,11 @@ def results_table(
     return table
 
 
-def headline_tables(records: Iterable[Record], scale: str | None = None) -> list[Table]:
-    """Each chapter's main models: a table for each scale, and for each kind of score."""
+def headline_tables(
+    records: Iterable[Record], scale: str | None = None, shown: Sequence[str] = ()
+) -> list[Table]:
+    """Each chapter's main models: a table for each scale, and for each kind of score. `shown`
+    names other metrics than the papers' own."""
     records = list(records)
     kinds: dict[tuple[str, ...], list[Paper]] = {}
     for paper in sorted(map(load_paper, chapters()), key=lambda paper: paper.order):
@@ -165,7 +168,7 @@ def headline_tables(records: Iterable[Record], scale: str | None = None) -> list
                     system = select(at.systems, selector, corpus)
                     lines.append(_Line(f"{paper.name}: {selector.label}", system, theirs, selector))
             if any(line.system for line in lines):
-                tables.append(_table(at.paper, str(at), lines, "test", metrics))
+                tables.append(_table(at.paper, str(at), lines, "test", shown or metrics))
     return tables or [Table("No results are published yet.", [], [])]
 
 
