@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 
 from sumbook.corpora.kinds import corpus_kind
-from sumbook.corpora.store import data_folder, load_split
+from sumbook.corpora.store import data_folders, load_split
 from sumbook.errors import UserError
 from sumbook.scoring.sentences import sentences
 from sumbook.scoring.summaries import score
@@ -63,7 +63,7 @@ def measure(case: Case) -> list[float]:
     if case.summaries == LEAD_3:
         rows = rows[:500]
         summaries = [" ".join(sentences(row["source"])[:3]) for row in rows]
-    elif (file := data_folder() / "outputs" / case.summaries).is_file():
+    elif (file := data_folders()[0] / "outputs" / case.summaries).is_file():
         summaries = list(read_lines(file))
     else:
         raise UserError(f"There is no {file}. It comes from GitHub: {case.origin}.")

@@ -29,9 +29,10 @@ def pytest_ignore_collect(collection_path):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """No test, and no process that a test starts, writes to the user's cache."""
+    """No test, and no process that a test starts, uses the user's cache or data folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUMBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("share")))
         yield
 
 

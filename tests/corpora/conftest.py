@@ -12,6 +12,8 @@ def data(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SUMBOOK_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("SUMBOOK_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home/cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home/share"))
 
     def files():
         return {path: path.is_file() and path.read_bytes() for path in Path("data").rglob("*")}

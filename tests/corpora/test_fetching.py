@@ -23,6 +23,7 @@ from sumbook.corpora.fetching.download import Link
 from sumbook.corpora.fetching.sources import SOURCES
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.store import Split, load_split
+from sumbook.errors import UserError
 
 
 def tar(members):
@@ -198,6 +199,7 @@ def test_a_download_gives_the_known_rows_once(data, server, name):
     assert [path.name for path in Path("data").iterdir()] == [name]
     assert "already here" in data(f"fetch {name}")
     assert server.requests == len(SOURCES[name].links)
+    assert not any(Path("cache/downloads").iterdir())
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -232,6 +234,42 @@ def test_a_subset_that_lacks_rows_says_how_many_and_takes_another_name(data):
         "gigaword-35k-unverified",
         "gigaword-unverified",
     }
+
+
+@pytest.mark.parametrize("source", ["<unk>", "UNK"])
+@pytest.mark.parametrize("title", ["<unk>", "UNK"])
+def test_each_side_may_spell_the_unknown_word_either_way(data, monkeypatch, source, title):
+    rows = ROWS["gigaword-35k"] | {"train": [pair("a <unk> won", "UNK wins")]}
+    splits = {s: Content(len(r), Split("", s, r).hash) for s, r in rows.items()}
+    monkeypatch.setitem(KNOWN, "gigaword-35k", Manifest("summaries", splits))
+    row_lists.write_list("gigaword-35k", "train", rows["train"])
+    members = {"train.src": f"a {source} won", "train.tgt": f"{title} wins", "test.src": source}
+    Path("a.zip").write_bytes(
+        zipped(GIGAWORD | {f"org_data/{name}.txt": text for name, text in members.items()})
+    )
+    data("fetch gigaword-35k --from a.zip")
+    assert rows_of("gigaword-35k") == rows
+
+
+def test_a_download_is_kept_until_its_rows_are_verified(data, server):
+    kept = Path("cache/downloads/gigaword/ggw_data.zip")
+    row_lists.write_list("gigaword-35k", "valid", [E, pair("not", "there")])
+    row_lists.write_list("gigaword-35k", "train", [A])
+    assert "-p corpus gigaword-35k-unverified" in data("fetch gigaword-35k") and kept.exists()
+    with pytest.raises(UserError, match=r"only an unverified copy.*--corpus gigaword-35k-unver"):
+        load_split("gigaword-35k", "train")
+    row_lists.write_list("gigaword-35k", "train", ROWS["gigaword-35k"]["train"])
+    data("fetch gigaword-35k")
+    assert rows_of("gigaword-35k") == ROWS["gigaword-35k"]
+    assert server.requests == 1 and not kept.exists()
+
+
+def test_a_download_that_cannot_be_read_is_kept_but_not_used_again(data, server):
+    server.faults.append("changed")
+    assert "The download is kept in" in data("fetch gigaword", 2)
+    assert Path("cache/downloads/gigaword/ggw_data.zip").exists()
+    data("fetch gigaword")
+    assert rows_of("gigaword") == ROWS["gigaword"]
 
 
 def test_a_whole_corpus_with_other_rows_keeps_them_under_another_name(data):
@@ -301,4 +339,5 @@ def test_a_hostile_or_wrong_archive_leaves_nothing(data, monkeypatch, case):
     name, content, message = HOSTILE[case]
     Path("archive").write_bytes(content)
     assert message in data(f"fetch {name} --from archive", status=2)
-    assert {path.name for path in Path().rglob("*") if path.suffix != ".bin"} == {"archive", "data"}
+    left = {p.name for p in Path().rglob("*") if p.suffix != ".bin" and p.parts[0] != "cache"}
+    assert left == {"archive", "data"}

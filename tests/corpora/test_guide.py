@@ -7,6 +7,7 @@ from pathlib import Path
 from sumbook.cli import main
 from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS
 from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE
+from sumbook.corpora.importing.split_names import SPLIT_NAMES
 from sumbook.corpora.store import load_split
 from sumbook.paths import BOOK
 from sumbook.results.record import read_record
@@ -30,4 +31,5 @@ def test_it_leads_from_a_csv_file_to_a_score(data, capsys):
 
 
 def test_it_lists_every_name_that_is_understood():
-    assert {*SOURCES, *TARGETS_OR_LABELS, *POSITIVE, *NEGATIVE} <= set(re.findall(r"`(\S+)`", PAGE))
+    names = {*SOURCES, *TARGETS_OR_LABELS, *POSITIVE, *NEGATIVE, *SPLIT_NAMES}
+    assert names <= set(re.findall(r"`(\S+)`", PAGE))

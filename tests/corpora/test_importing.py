@@ -54,6 +54,7 @@ def stories(count):
 
 
 COLUMNS = dict(zip(("Article", "Highlights"), zip(*TWO_LINES)))
+OBJECTS = [{"text": text, "summary": summary} for text, summary in TWO_LINES]
 SAVED = {
     "plain.csv": table(TWO_LINES),
     "packed.CSV.gz": table(TWO_LINES, ("Document", " SUMMARY ")),
@@ -69,6 +70,11 @@ SAVED = {
     "tabs.txt": table(TWO_LINES, delimiter="\t", quoting=csv.QUOTE_ALL),
     "plain.jsonl": json_lines(TWO_LINES),
     "packed.jsonl.gz": "\ufeff\n" + json_lines(TWO_LINES, ("TEXT", "Title")).replace("\n", "\r\n"),
+    "array.json": json.dumps(OBJECTS),
+    "pretty.json.gz": "\ufeff" + json.dumps(OBJECTS, indent=2).replace("\n", "\r\n"),
+    "array.jsonl": json.dumps(OBJECTS, indent=1),
+    "wrapped.json": json.dumps({"version": 1, "data": OBJECTS}),
+    "lines.json": json_lines(TWO_LINES),
     "plain.parquet": parquet(**COLUMNS),
     "packed.parquet.gz": parquet(**COLUMNS),
 }
@@ -144,6 +150,73 @@ def test_json_numbers_and_lists_of_sentences(data):
     assert pairs() == [("One.\nTwo.", "1.50"), ("1984", "")]
 
 
+WORDS, TEXT_OF_WORDS = ["Rain", "shut", "the", "port", "."], "Rain shut the port ."
+
+
+@pytest.mark.parametrize("name", ["test.jsonl", "test.parquet"])
+@pytest.mark.parametrize(
+    ("column", "text", "summary", "expected"),
+    [
+        ("tgt", WORDS, ["rain", "shuts", "port"], (TEXT_OF_WORDS, "rain shuts port")),
+        ("targets", WORDS, ["rain", "shuts", "port"], (TEXT_OF_WORDS, "rain shuts port")),
+        ("targets", WORDS, [["a", "b"], ["c"]], (TEXT_OF_WORDS, "a b", "c")),
+        ("targets", "a b", ["rain", "storm"], ("a b", "rain", "storm")),
+        ("targets", "a b", [["C d.", "E f."], ["G h."]], ("a b", "C d.\nE f.", "G h.")),
+        ("summary", [WORDS, ["Oh"]], [["a", "b"], ["c"]], (f"{TEXT_OF_WORDS}\nOh", "a b\nc")),
+        ("summary", "a b", ["port shut", "rain falls"], ("a b", "port shut\nrain falls")),
+        ("title", "a b", ["port shut", "rain falls"], ("a b", "port shut", "rain falls")),
+        (
+            "title",
+            ["下雨了。", "港口关闭。"],
+            ["港口", "关闭"],
+            ("下雨了。\n港口关闭。", "港口 关闭"),
+        ),
+    ],
+)
+def test_a_list_is_tokens_sentences_or_references(data, name, column, text, summary, expected):
+    row = {"text": text, column: summary}
+    write(name, parquet(**{k: [v] for k, v in row.items()}) if "q" in name else json.dumps(row))
+    data(f"import mine {name}")
+    assert pairs() == [expected]
+
+
+def test_a_column_decides_what_its_lists_hold(data):
+    rows = [("a", ["Oh", "No"]), ("b", ["Rain fell", "It stopped"]), ("c", ["Snow fell"])]
+    write("test.jsonl", json_lines(rows, ("text", "summary")))
+    assert "lists under summary are sentences" in data("import mine test.jsonl")
+    assert pairs()[0] == ("a", "Oh\nNo")
+
+
+@pytest.mark.parametrize("cell", ["""['rain', "'s", 'over']""", """['rain' "'s"\n 'over']"""])
+def test_a_printed_list_is_a_list(data, cell):
+    write("test.csv", table([("[Video] 'Rain'", cell)]))
+    data("import mine test.csv")
+    assert pairs() == [("[Video] 'Rain'", "rain 's over")]
+
+
+def test_a_lone_carriage_return_does_not_misalign_parallel_files(data):
+    write("test.src", "Rain shut the\rport.\nRates fell.\nNurses strike.\n")
+    write("test.tgt", "Rain\nRates\nNurses\rstrike\n")
+    data("import mine test.src test.tgt")
+    assert pairs() == [
+        ("Rain shut the port.", "Rain"),
+        ("Rates fell.", "Rates"),
+        ("Nurses strike.", "Nurses strike"),
+    ]
+
+
+def test_a_json_array_too_short_to_split_keeps_its_rows(data):
+    write("a.json", json.dumps([{"text": "a", "title": "b"}, {"text": "c", "title": "d"}]))
+    assert "too few different texts to hold out valid and test" in data("import mine a.json")
+    assert [row["targets"] for row in load_split("mine", "train").rows] == [["b"], ["d"]]
+
+
+def test_a_terminals_colours_are_no_text(data):
+    write("test.csv", table([("\x1b[32mRain fell.\x1b[0m", "Rain")]))
+    data("import mine test.csv")
+    assert pairs() == [("Rain fell.", "Rain")]
+
+
 def test_a_cell_may_hold_a_book(data):
     write("test.csv", table(rows := [("a line\n" * 50_000 + "end", "title")]))
     data("import mine test.csv")
@@ -162,7 +235,6 @@ def test_a_cell_may_hold_a_book(data):
         ("a.csv", "Stories, 2024\nstory,title\na,b\n", "among 'story', 'title'"),
         ("a.csv", "text,title\n\n", "has no rows"),
         ("a.csv", "text,title\na,\n", "has no rows with a text and its summary"),
-        ("a.csv", "text,title\na,b\nc,d\n", "needs at least 3 different texts"),
         ("a.csv", "\n", "a.csv is empty"),
         ("a.csv", "text,title\ncafé,b\n".encode("cp1252"), "a.csv is not UTF-8"),
         ("a.csv", "text,title,split\na,b,3\n", "line 2: the split '3' is not"),
@@ -173,7 +245,12 @@ def test_a_cell_may_hold_a_book(data):
         ("a.jsonl", '{"text": "a", "title": "b"}\n{"text": "a"}', "line 2: 'title' is missing"),
         ("a.jsonl", '{"text": {"a": 1}, "title": "b"}', "line 1: expected text"),
         ("a.jsonl", '{"text": "\\ud83d", "title": "b"}', "line 1: an escape holds half"),
-        ("a.json", '[{"text": "a", "title": "b"}]', "line 1: not a JSON object"),
+        ("a.json", '[{"text": "a", "title": "b"}, "c"]', "row 2: not a JSON object"),
+        ("a.json", '[\n{"text": "a", "title": "b"},\n]', "not JSON"),
+        ("a.json", '{"text": ["a b", "c d"], "title": ["e", "f"]}', "a table of columns"),
+        ("a.json", '{"train": [{"text": "a"}], "rest": [{"text": "a"}]}', "among 'text'"),
+        ("a.jsonl", '{"text": ["a", null], "title": "b"}', "line 1: expected text"),
+        ("test.csv", f"text,title\na,{'b' * 200_001}", "line 2: a held-out row with a summary"),
         ("a.parquet", parquet(text=["a"], title=["b"])[:-9], "cut off, damaged or not Parquet"),
         ("a.xlsx", "PK", "CSV UTF-8"),
         ("a.src", "a\n", "one file of texts and its partner"),
@@ -196,20 +273,16 @@ def test_mistakes_in_the_command(data):
     assert "Choose another" in data("import Sample a.csv", 2)
 
 
-@pytest.mark.parametrize(
-    ("name", "row", "note"),
-    [
-        ("mine", ("a", "b c"), "the right way round"),
-        ("mine", ("a", "b" * 20_001), "Scoring refuses them"),
-        ("mine", ("a " * 101, "b"), "reads 100 tokens"),
-    ],
-    ids=range(3),
-)
-def test_what_would_spoil_a_run_is_noted(data, name, row, note):
+def test_columns_that_look_swapped_are_queried(data):
     write("a.csv", table(stories(3)))
-    write("test.csv", table([row]))
+    write("test.csv", table([("a", "b c")]))
     assert "Note" not in data("import clean a.csv")
-    assert note in data(f"import {name} test.csv")
+    assert "the right way round" in data("import mine test.csv")
+
+
+def test_a_summary_too_long_to_score_cannot_be_held_out(data):
+    write("a.csv", table([*stories(3), ("text", "b" * 200_001)]))
+    assert "1 with a summary of over" in data("import mine a.csv")
 
 
 def test_limits(data, monkeypatch):
@@ -242,7 +315,7 @@ def test_labels_as_people_write_them(data, column, labels, flags):
 def test_training_rows_sorted_by_label_are_shuffled(data):
     write("train.parquet", parquet(text=[s for s, _ in stories(100)], label=[0] * 50 + [1] * 50))
     for split in ("valid", "test"):
-        write(f"{split}.csv", "text,label\na,1\n")
+        write(f"{split}.csv", f"text,label\n{split},1\n")
     data("import mine train.parquet valid.csv test.csv")
     rows = load_split("mine", "train", "labels").rows
     assert {row["label"] for row in rows[:10]} == {0, 1}
@@ -253,7 +326,7 @@ def test_made_splits_depend_on_the_seed_alone_and_share_no_text(data):
     rows = [*stories(50), *((source.upper(), "another title") for source, _ in stories(50))]
     write("a.csv", table(rows))
     write("b.csv", table(reversed(rows)))
-    assert "Overlap between splits: none" in data("import mine a.csv")
+    assert "Dropped: 0." in data("import mine a.csv")
     splits = [pairs(split) for split in ("train", "valid", "test")]
     assert sorted(row for split in splits for row in split) == sorted(rows)
     assert [len({source.lower() for source, _ in split}) for split in splits] == [40, 5, 5]
@@ -268,19 +341,13 @@ def test_given_splits_are_kept_and_the_report_adds_up(data):
     write("news_train.csv", table(train))
     write("rest.csv", table([(*r, "Test") for r in test], ("text", "title", "split")) + "v,w,dev")
     report = " ".join(data("import mine news_train.csv rest.csv").split())
-    assert (pairs("train"), pairs("valid"), pairs("test")) == (stories(4), [("v", "w")], test)
+    kept = [train[n] for n in (0, 2, 3)]
+    assert (pairs("train"), pairs("valid"), pairs("test")) == (kept, [("v", "w")], test)
     for expected in [
-        "Rows kept: 8. Dropped: 3.",
+        "Rows kept: 7. Dropped: 4.",
         "1 with no text (the first: news_train.csv, line 7)",
         "1 with no summary or label (the first: news_train.csv, line 8) 1 repeated",
         "test 3 7 (3 to 7) 1 (1 to 1)",
-        "1 of 3 test rows have a text that is also in train",
+        "1 in train whose text is also in test",
     ]:
         assert expected in report
-
-
-def test_a_shard_goes_by_its_folder_and_a_missing_split_comes_from_train(data):
-    write("hub/train/0000.jsonl", json_lines(stories(20)))
-    write("hub/test/0000.jsonl", json_lines(PAIRS))
-    data("import mine hub")
-    assert (len(pairs("train")), len(pairs("valid")), pairs("test")) == (18, 2, PAIRS)

@@ -9,8 +9,9 @@ import pytest
 from filelock import FileLock
 
 from sumbook.corpora.identity import KNOWN, Content, Manifest
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.saving import PARTIAL
-from sumbook.corpora.store import Split, load_split, split_file
+from sumbook.corpora.store import Split, load_split, split_file, user_folder
 from sumbook.errors import UserError
 from sumbook.results.paper import paper_test_sets
 
@@ -35,12 +36,32 @@ def test_format_1_opens(stored):
     assert load_split("reviews", "test", "labels").rows == [{"text": "Superb.", "label": 1}]
     with pytest.raises(UserError, match="holds labelled documents, and this needs summaries"):
         load_split("reviews", "test")
+    assert (corpus_kind("news").protocol, corpus_kind("reviews").lengths) == ("headlines", None)
+
+
+def test_a_new_corpus_outlives_the_cache(data, monkeypatch):
+    monkeypatch.delenv("SUMBOOK_DATA")
+    data("import mine test.jsonl")
+    shutil.rmtree("cache")
+    assert load_split("mine", "test").rows == [ROW] and Path("home/share/sumbook/data").is_dir()
+
+
+@pytest.mark.parametrize("cache", ["cache", "home/cache/sumbook"])
+def test_a_corpus_in_the_cache_opens_and_moves_out_when_imported_again(data, monkeypatch, cache):
+    monkeypatch.delenv("SUMBOOK_DATA")
+    old = Path(shutil.copytree(STORED, f"{cache}/data")) / "news"
+    rows = {split: load_split("news", split).rows for split in ("train", "valid", "test")}
+    assert "add --replace" in data("import news test.csv", 2) and old.exists()
+    data(f"import news {old} --protocol duc --replace")
+    assert {split: load_split("news", split).rows for split in rows} == rows
+    assert corpus_kind("news").protocol == "duc" and not old.exists()
 
 
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("corpus.json", lambda b: b.replace(b'"format": 1', b'"format": 2'), "format 2.*Upgrade"),
+        ("corpus.json", lambda b: b.replace(b'"format": 1', b'"format": 3'), "format 3.*Upgrade"),
+        ("corpus.json", lambda b: b.replace(b'"task"', b'"kind": 1, "task"'), "is damaged"),
         ("corpus.json", lambda b: b[:-20], "corpus.json is damaged"),
         ("corpus.json", lambda b: b.replace(b'"rows"', b'"lines"'), "corpus.json is damaged"),
         ("test.jsonl.gz", lambda b: b[:-20], "cut off or damaged"),
@@ -84,7 +105,7 @@ def test_a_read_only_folder_is_searched_but_not_written(data, stored):
     data("import mine test.jsonl")
     assert "is taken by" in data("import news test.csv --replace", 2)
     Path("data").chmod(0o755)
-    assert Path("cache/data/mine").is_dir() and not Path("data/mine").exists()
+    assert (user_folder() / "mine").is_dir() and not Path("data/mine").exists()
     assert load_split("mine", "test").rows == load_split("news", "test").rows
 
 

@@ -24,14 +24,14 @@ SUMMARIES = ["rain shut the port", "bank raises its rate", "police arrest 2"]
 def published(tmp_path, monkeypatch, make_run):
     """One published record, with its corpus on this machine."""
     monkeypatch.setenv("SUMBOOK_DATA", str(tmp_path / "data"))
-    folder = tmp_path / "data" / "gigaword-tiny"
+    folder = tmp_path / "data" / "gigaword-unverified"
     folder.mkdir(parents=True)
     rows = [{"source": source, "targets": [target]} for source, target in PAIRS.items()]
     (folder / "test.jsonl").write_text("\n".join(map(json.dumps, rows)))
     measures = measure_summaries(SUMMARIES, [[t] for t in PAIRS.values()], list(PAIRS), "gigaword")
     kept = {name: measures[name] for name in ("rouge1", "copy_rate")}
-    evidence = Evidence(TestSet.of(load_split("gigaword-tiny", "test")), "gigaword", 1, kept)
-    run = make_run(corpus="gigaword-tiny", weights=sha256(b"weights"))
+    evidence = Evidence(TestSet.of(load_split("gigaword-unverified", "test")), "gigaword", 1, kept)
+    run = make_run(corpus="gigaword-unverified", weights=sha256(b"weights"))
     write_record(tmp_path / "run", run, {"test": evidence}, SUMMARIES)
     return publish([tmp_path / "run"], root=tmp_path / "results")[0][0]
 
@@ -48,7 +48,7 @@ def with_each_digit_changed(text, start=0, end=None):
 def test_it_says_what_it_recomputed(published, tmp_path):
     (found,) = findings(published)
     assert not found.problems and "from the summaries" in found.checked
-    corpus = tmp_path / "data" / "gigaword-tiny" / "test.jsonl"
+    corpus = tmp_path / "data" / "gigaword-unverified" / "test.jsonl"
     corpus.write_text(corpus.read_text().replace("rain", "snow"))
     (found,) = findings(published)
     assert not found.problems and "other rows" in found.checked

@@ -61,11 +61,11 @@ def test_tuning_raises_rouge_where_copying_pays(untrained, toy):
 
 def test_duc2003_tunes_only_a_real_gigaword_model(add_corpus, toy, tmp_path, monkeypatch):
     monkeypatch.delitem(KNOWN, "duc2003")
-    add_corpus("gigaword-toy", train=toy, valid=toy, test=toy)
-    job = Job.checked("rush2015", "abs-plus", "cpu", tmp_path / "run", corpus="gigaword-toy")
+    add_corpus(copy := "gigaword-unverified", train=toy, valid=toy, test=toy)
+    job = Job.checked("rush2015", "abs-plus", "cpu", tmp_path / "run", corpus=copy)
     valid = job.split("valid")
     assert tuning_split(job, valid) == valid
     add_corpus("duc2003", test=toy)
     assert tuning_split(job, valid).corpus == "duc2003"
     assert tuning_split(replace(job, scale="smoke"), valid) == valid
-    assert tuning_split(replace(job, corpus="mine"), valid) == valid
+    assert tuning_split(replace(job, corpus="gigaword-mine"), valid) == valid

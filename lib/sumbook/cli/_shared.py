@@ -64,9 +64,13 @@ def file_record(record: "Record", folder: Path | None) -> None:
 
 
 def report(record: "Record") -> None:
-    """A run's main scores with their 95% intervals, then its folder."""
+    """A run's protocol, its main scores with their 95% intervals, then its folder."""
+    from sumbook.scoring.protocols import PROTOCOLS
+
     if record.run.scale == "smoke":
         print("A smoke run proves that the code runs. Its scores are no result.", file=sys.stderr)
+    for protocol in {split.protocol for split in record.splits.values()} & PROTOCOLS.keys():
+        print(f"Scored by the {protocol} protocol.")
     for split, scores in record.scores.items():
         for name in (name for name in REPORTED if name in scores):
             found = scores[name]

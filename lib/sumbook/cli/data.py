@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sumbook.corpora.rows import SPLITS
+from sumbook.errors import UserError
 
 if TYPE_CHECKING:
     from sumbook.corpora.importing.corpus import Report
@@ -35,16 +36,17 @@ examples:
 """
 IMPORT = """Make a corpus of summaries or of labelled documents from your own files.
 
-Files are UTF-8 JSON Lines, CSV or TSV, Parquet, or parallel text (train.src with train.tgt),
-gzipped or not. A file with train, valid or test in its name is that split. Missing splits are
-held out of the training rows.
+Files are UTF-8 JSON, JSON Lines, CSV, TSV, Parquet, or parallel text (train.src with train.tgt),
+gzipped or not. The name of a file or folder, or a column, may give the split. Missing splits are
+held out of the training rows, and a training row whose text is held out is dropped.
+
+The kind of a corpus of summaries is measured from its rows, and the flags below outrank that.
 
 examples:
   sumbook data import my-news stories.csv
   sumbook data import my-news train.src train.tgt test.src test.tgt
   sumbook data import my-reviews reviews.csv --target-column stars --positive 4 5 --negative 1 2
 """
-HEADLINE_TEXT, HEADLINE = 100, 25  # the most words of each that the recipes are made for
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,8 +90,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--{side}", metavar="LABEL", nargs="+", action="extend", help=f"the {side} labels")
     add("--split", choices=SPLITS, help="put every row in this split, whatever the files say")
     add("--seed", metavar="N", type=int, default=1, help="for the splits that are made (1)")
+    add = importing.add_argument_group("the corpus's kind").add_argument
+    add("--genre", choices=("headlines", "documents"), help="summaries of one sentence, or more")
+    add("--protocol", metavar="P", help="headlines, documents, gigaword, duc or cnndm")
+    add("--preprocessing", choices=("plain", "rush"), help="rush masks digits, as Gigaword does")
+    add("--text-length", metavar="N", type=_length, help="tokens to read, if the scale allows")
+    add("--summary-length", metavar=("MIN", "MAX"), type=_length, nargs=2, help="tokens to write")
     for each in (fetching, importing):
         each.add_argument("--replace", action="store_true", help="replace a corpus of that name")
+
+
+def _length(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 1000):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000")
+    return int(text)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -120,14 +134,24 @@ def _fetch(args: argparse.Namespace) -> None:
 
 def _import(args: argparse.Namespace) -> None:
     from sumbook.corpora.importing.columns import Wanted
-    from sumbook.corpora.importing.corpus import Options, import_corpus
-    from sumbook.corpora.importing.report import describe
+    from sumbook.corpora.importing.corpus import Chosen, Options, import_corpus
+    from sumbook.corpora.importing.report import describe, describe_kind
+    from sumbook.scoring.protocols import protocol_named
+    from sumbook.scoring.summaries import MAX_CHARACTERS
 
+    if args.protocol:
+        protocol_named(args.protocol)
+    if args.summary_length and args.summary_length != sorted(args.summary_length):
+        raise UserError("--summary-length takes the least number of tokens, and then the most.")
     columns = Wanted(args.source_column, args.target_column or ())
     labels = args.positive or (), args.negative or ()
-    options = Options(columns, args.split, *labels, args.seed, args.replace)
+    lengths = args.text_length, args.summary_length
+    kind = Chosen(args.genre, args.protocol, args.preprocessing, *lengths)
+    options = Options(columns, args.split, *labels, args.seed, args.replace, kind, MAX_CHARACTERS)
     saved, report = import_corpus(args.name, args.files, options)
     print("\n".join(describe(report, args.seed)))
+    if saved.manifest.kind:
+        print("\n".join(describe_kind(saved.manifest.kind)))
     saved.notes.extend(_advice(saved, report))
     _announce(saved)
 
@@ -136,30 +160,22 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
     import numpy as np
 
     from sumbook.corpora.identity import KNOWN
-    from sumbook.scoring.summaries import MAX_CHARACTERS
 
     if saved.name in KNOWN:
         return
     if "train" not in report.splits:
         yield "With no training rows, it serves only for scoring. --split train changes that."
+    if report.lacking:
+        yield (
+            f"It has too few different texts to hold out {' and '.join(report.lacking)} rows. "
+            "To train on it, add rows. For a test set alone, add --split test."
+        )
     if saved.manifest.task == "labels":
         return
     rows = np.concatenate(list(report.splits.values()))
     text, summary = np.median(rows["source_words"]), np.median(rows["target_words"])
     if summary > text:
         yield "Its summaries are longer than its texts. Are the columns the right way round?"
-    scored = [part for split, part in report.splits.items() if split != "train"]
-    if long := sum(int((part["longest"] > MAX_CHARACTERS).sum()) for part in scored):
-        yield (
-            f"Validation or test summaries of over {MAX_CHARACTERS:,} characters: {long:,}. "
-            "Scoring refuses them, so shorten them before you train."
-        )
-    if text > HEADLINE_TEXT or summary > HEADLINE:
-        yield (
-            f"By default a model reads {HEADLINE_TEXT} tokens and writes a headline. For whole "
-            "documents and longer summaries, give the corpus a name that starts with cnndm, or "
-            "override max_source_words, max_target_words and max_length."
-        )
 
 
 def _announce(saved: "Saved") -> None:

@@ -1,4 +1,4 @@
-"""Whether a split is what its name says: by the book's list, and by its folder's manifest."""
+"""What a corpus is said to hold, by the book's list or its manifest, and whether it does."""
 
 import contextlib
 import hashlib
@@ -7,15 +7,45 @@ import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from pydantic import PositiveInt
 
 from sumbook.corpora.cache import cache_root
 from sumbook.corpora.rows import SPLITS, Task, canonical, file_hash, read_rows
 from sumbook.errors import UserError
+from sumbook.settings import Settings
 from sumbook.stored import require_readable
+from sumbook.text.tokenize import Style
 
 MANIFEST = "corpus.json"
-FORMAT = 1
+FORMAT = 2  # 1 had no kind
+
+
+class Lengths(Settings):
+    """In the model's tokens."""
+
+    text: PositiveInt
+    """How much of a text is worth reading."""
+    shortest: PositiveInt
+    usual: PositiveInt
+    longest: PositiveInt
+    """The summaries that a model should write. One that has a fixed length takes `usual`."""
+
+
+class Kind(Settings):
+    """How a corpus of summaries is read, written and scored."""
+
+    genre: Literal["headlines", "documents"] = "headlines"
+    """Whether a summary is one short sentence, or more."""
+    protocol: str = "headlines"
+    """The name of its scoring protocol."""
+    preprocessing: Style = "plain"
+    sentences: PositiveInt | None = None
+    """Read only this many sentences of each text."""
+    repeats: bool = False
+    """Whether it is common for a summary to use a token twice."""
+    lengths: Lengths | None = None
 
 
 class Content(NamedTuple):
@@ -32,6 +62,7 @@ class Manifest:
 
     task: Task
     splits: dict[str, Content]
+    kind: Kind | None = None
 
     def admits(self, found: "Manifest") -> bool:
         return (self.task, self.splits.keys()) == (found.task, found.splits.keys()) and all(
@@ -40,7 +71,8 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         splits = {split: content._asdict() for split, content in self.splits.items()}
-        stored = {"format": FORMAT, "task": self.task, "splits": splits}
+        kind = self.kind and self.kind.model_dump()
+        stored = {"format": FORMAT, "task": self.task, "kind": kind, "splits": splits}
         (folder / MANIFEST).write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
 
     @classmethod
@@ -49,16 +81,19 @@ class Manifest:
         file = folder / MANIFEST
         if not file.is_file():
             return None
-        stored = None
+        stored: Any = None
         with contextlib.suppress(ValueError, RecursionError):
             stored = json.loads(file.read_bytes())
         match stored:
             case {"format": int(version)} if version > FORMAT:
                 require_readable(file, version, FORMAT)
-            case {"format": 1, "task": "summaries" | "labels" as task, "splits": dict(splits)} if (
-                splits and all(name in SPLITS and _is_content(c) for name, c in splits.items())
+            case {"format": 1 | 2, "task": "summaries" | "labels" as task, "splits": dict(s)} if (
+                s and all(name in SPLITS and _is_content(c) for name, c in s.items())
             ):
-                return cls(task, {s: Content(c["rows"], c["hash"]) for s, c in splits.items()})
+                splits = {name: Content(c["rows"], c["hash"]) for name, c in s.items()}
+                with contextlib.suppress(ValueError):
+                    kind = stored.get("kind")
+                    return cls(task, splits, None if kind is None else Kind.model_validate(kind))
         raise damaged(file, "is damaged")
 
 
@@ -76,11 +111,12 @@ def damaged(file: Path, how: str) -> UserError:
     )
 
 
-LISTED = tomllib.loads(Path(__file__).with_name("known.toml").read_text())
+_LISTED = tomllib.loads(Path(__file__).with_name("known.toml").read_text())
 KNOWN = {
     name: Manifest(entry["task"], {s: Content(**entry[s]) for s in SPLITS if s in entry})
-    for name, entry in LISTED.items()
+    for name, entry in _LISTED.items()
 }
+KNOWN_KINDS = {name: Kind(**entry.get("kind", {})) for name, entry in _LISTED.items()}
 
 
 def content_of(file: Path) -> Content:

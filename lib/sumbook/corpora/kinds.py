@@ -1,15 +1,29 @@
-"""A corpus's kind: how its summaries are scored."""
+"""A corpus's kind: from the book's list, from its manifest, or else from its rows."""
 
-from dataclasses import dataclass
+from sumbook.corpora.identity import KNOWN_KINDS, Kind, Manifest
+from sumbook.corpora.measuring import measure
+from sumbook.corpora.store import SAMPLE, UNVERIFIED, folder_of
 
-from sumbook.corpora.identity import LISTED
-from sumbook.corpora.store import UNVERIFIED
+SAMPLE_KIND = Kind(protocol="gigaword", preprocessing="rush")
 
 
-@dataclass(frozen=True)
-class Kind:
-    protocol: str = "gigaword"
+def known_as(name: str) -> str | None:
+    """The book's corpus that this one is, or is an unverified copy of."""
+    name = name.removesuffix(UNVERIFIED)
+    return name if name in KNOWN_KINDS else None
+
+
+def is_gigaword(name: str) -> bool:
+    return known_as(name) in ("gigaword", "gigaword-35k")
 
 
 def corpus_kind(name: str) -> Kind:
-    return Kind(**LISTED.get(name.removesuffix(UNVERIFIED), {}).get("kind", {}))
+    """A corpus of labels has the default kind, and so has one that is not on this machine."""
+    if name == SAMPLE:
+        return SAMPLE_KIND
+    if known := known_as(name):
+        return KNOWN_KINDS[known]
+    if not (folder := folder_of(name)):
+        return Kind()
+    manifest = Manifest.read(folder)
+    return manifest.kind if manifest and manifest.kind else measure(folder)

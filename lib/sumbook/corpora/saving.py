@@ -8,21 +8,25 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Manifest, remember
+from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Kind, Manifest, remember
+from sumbook.corpora.kinds import corpus_kind, known_as
+from sumbook.corpora.measuring import measure
 from sumbook.corpora.rows import SPLITS, Row, Task, canonical
 from sumbook.corpora.store import (
     SAMPLE,
     UNVERIFIED,
-    data_folder,
+    cache_folders,
     folder_of,
+    how_to_run,
     intact_file,
-    spare_folder,
+    named_folder,
+    user_folder,
 )
 from sumbook.errors import UserError
 from sumbook.text.lines import MAX_LINE, too_long
@@ -49,8 +53,8 @@ def check_name(name: str) -> None:
 
 
 def writable_folder() -> Path:
-    named = os.environ.get("SUMBOOK_DATA")
-    return data_folder() if named and _is_writable(data_folder()) else spare_folder()
+    named = named_folder()
+    return named if named and _is_writable(named) else user_folder()
 
 
 def _is_writable(folder: Path) -> bool:
@@ -81,65 +85,87 @@ def workshop() -> Iterator[Path]:
 
 
 def save(
-    name: str, task: Task, splits: Mapping[str, Iterable[Row]], scratch: Path, replace: bool
+    name: str,
+    task: Task,
+    splits: Mapping[str, Iterable[Row]],
+    scratch: Path,
+    replace: bool,
+    choose: Callable[[Kind], Kind] = lambda measured: measured,
 ) -> Saved:
     """Write the splits that have rows. `scratch` is a `workshop`."""
     built = scratch / "corpus"
     built.mkdir()
     written = {s: _write(built / f"{s}.jsonl.gz", splits[s]) for s in SPLITS if s in splits}
-    manifest = Manifest(task, {s: content for s, content in written.items() if content.rows})
-    if not manifest.splits:
+    contents = {split: content for split, content in written.items() if content.rows}
+    if not contents:
         raise UserError(f"There are no rows for {name}.")
+    kind = choose(measure(built)) if task == "summaries" and not known_as(name) else None
+    manifest = Manifest(task, contents, kind)
     manifest.write(built)
 
     notes = []
     if name in KNOWN and not KNOWN[name].admits(manifest):
         notes.append(
             f"These are not the rows of {name} ({_differences(KNOWN[name], manifest)}), so they "
-            f"are named {name}{UNVERIFIED}, and are not compared with the papers."
+            f"are named {name}{UNVERIFIED}, and are not compared with the papers. "
+            + how_to_run(name + UNVERIFIED)
         )
         name += UNVERIFIED
-    folder = folder_of(name) or writable_folder() / name
-    if _holds(folder, manifest):
-        return Saved(name, folder, manifest, [*notes, f"{name} already held these very rows."])
-    check_free(name, replace)
+    folder = writable_folder() / name
+    earlier = folder_of(name) or folder
+    if not _holds(earlier, manifest):
+        check_free(name, replace)
+    elif kind and kind != corpus_kind(name):
+        check_free(name, replace, "with these rows but of another kind")
+    elif not (_may_move(earlier) and _is_ours(earlier)):
+        return Saved(name, earlier, manifest, [*notes, f"{name} already held these very rows."])
+    if earlier.exists():
+        notes.append(f"The earlier {name}, in {earlier}, is replaced.")
     with contextlib.ExitStack() as undo:
-        if folder.exists():
+        if earlier == folder and folder.exists():
             undo.callback(folder.rename(scratch / "replaced").rename, folder)
-            notes.append(f"The earlier {name} is replaced.")
         built.rename(folder)
         undo.pop_all()
-    for split, content in manifest.splits.items():
-        remember(folder / f"{split}.jsonl.gz", content)
+    if _may_move(earlier):
+        shutil.rmtree(earlier, ignore_errors=True)
     return Saved(name, folder, manifest, notes)
 
 
-def check_free(name: str, replace: bool) -> None:
+def check_free(name: str, replace: bool, how: str = "with other rows") -> None:
     """Only what `save` wrote may be replaced, and only on request."""
     root = writable_folder()
     folder = folder_of(name) or root / name
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
-    if folder.parent != root:
+    if folder.parent != root and not _may_move(folder):
         raise UserError(f"{name} is taken by {folder}. Choose another name, or move that folder.")
-    ours = {MANIFEST, *(f"{split}.jsonl.gz" for split in SPLITS)}
-    if not (folder / MANIFEST).is_file() or {file.name for file in folder.glob("[!.]*")} - ours:
+    if not _is_ours(folder):
         raise UserError(
             f"{folder} holds files that `sumbook data` did not write, so it is left alone. "
             "Choose another name, or move that folder."
         )
     if not replace:
         raise UserError(
-            f"{name} already exists, with other rows, in {folder}. Choose another name, or add "
-            "--replace."
+            f"{name} already exists, {how}, in {folder}. Choose another name, or add --replace."
         )
+
+
+def _may_move(folder: Path) -> bool:
+    """A corpus in the cache goes to the user's data folder when it is saved again."""
+    return folder.parent in cache_folders() and writable_folder() == user_folder()
+
+
+def _is_ours(folder: Path) -> bool:
+    ours = {MANIFEST, *(f"{split}.jsonl.gz" for split in SPLITS)}
+    return (folder / MANIFEST).is_file() and {file.name for file in folder.glob("[!.]*")} <= ours
 
 
 def _holds(folder: Path, manifest: Manifest) -> bool:
+    """Whether it has the same rows."""
     try:
-        return Manifest.read(folder) == manifest and all(
-            intact_file(folder, split) for split in manifest.splits
-        )
+        found = Manifest.read(folder)
+        same = found is not None and found.admits(manifest)
+        return same and all(intact_file(folder, split) for split in manifest.splits)
     except UserError:
         return False
 
@@ -153,9 +179,10 @@ def _write(file: Path, rows: Iterable[Row]) -> Content:
                 raise too_long(f"Row {count} of {file.name}, once written as JSON")
             digest.update(line)
             out.write(line)
+    remember(file, content := Content(count, digest.hexdigest()))
     if not count:
         file.unlink()
-    return Content(count, digest.hexdigest())
+    return content
 
 
 def _differences(known: Manifest, found: Manifest) -> str:

@@ -37,19 +37,30 @@ class Split:
         return digest.hexdigest()
 
 
-def data_folder() -> Path:
-    """The first place to look for a corpus. It may be read-only."""
+def named_folder() -> Path | None:
+    """The folder that SUMBOOK_DATA names. It may be read-only."""
     named = os.environ.get("SUMBOOK_DATA")
-    return Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook") / "data"
+    return Path(named).expanduser() if named else None
 
 
-def spare_folder() -> Path:
-    """The second place, which takes new corpora when SUMBOOK_DATA cannot."""
-    return cache_root() / "data"
+def user_folder() -> Path:
+    """The folder that takes new corpora, unless SUMBOOK_DATA can."""
+    return platformdirs.user_data_path("sumbook") / "data"
+
+
+def cache_folders() -> list[Path]:
+    """Corpora in the cache open, but no new one goes there: a cache may be cleared."""
+    usual = [] if named_folder() else [platformdirs.user_cache_path("sumbook")]
+    return [root / "data" for root in (*usual, cache_root())]
+
+
+def data_folders() -> list[Path]:
+    """The places to look for a corpus, in order."""
+    return [*filter(None, [named_folder()]), user_folder(), *cache_folders()]
 
 
 def folder_of(corpus: str) -> Path | None:
-    folders = (root / corpus for root in (data_folder(), spare_folder()))
+    folders = (root / corpus for root in data_folders())
     return next((folder for folder in folders if _is_corpus(folder)), None)
 
 
@@ -63,7 +74,7 @@ def file_in(folder: Path, split: str) -> Path | None:
 
 
 def available() -> list[str]:
-    folders = [*data_folder().glob("[!.]*"), *spare_folder().glob("[!.]*")]
+    folders = [folder for root in data_folders() for folder in root.glob("[!.]*")]
     return [SAMPLE, *sorted({folder.name for folder in folders if _is_corpus(folder)} - {SAMPLE})]
 
 
@@ -116,11 +127,23 @@ def require(corpus: str, split: str, task: Task = "summaries") -> Path:
     files = f"{split}.jsonl.gz or {split}.jsonl"
     if folder:
         raise UserError(f"The corpus {corpus!r} has no {split} split: {folder} lacks {files}.")
+    if folder_of(corpus + UNVERIFIED):
+        raise UserError(
+            f"This machine has only an unverified copy of {corpus}, whose rows differ from the "
+            f"book's. {how_to_run(corpus + UNVERIFIED)}"
+        )
     how = f"fetch {corpus}` gets it, or says how" if corpus in KNOWN else "import` makes a corpus"
     raise UserError(
         f"The corpus {corpus!r} is not on this machine.{did_you_mean(corpus, available())} "
-        f"`sumbook data {how}. Or put {files} in {data_folder() / corpus}, or set SUMBOOK_DATA to "
-        f"the folder that holds {corpus}/. Found here: {', '.join(available())}."
+        f"`sumbook data {how}. Or put {files} in {data_folders()[0] / corpus}, or set SUMBOOK_DATA "
+        f"to the folder that holds {corpus}/. Found here: {', '.join(available())}."
+    )
+
+
+def how_to_run(copy: str) -> str:
+    return (
+        f"To run on it, with the same recipe, give `-p corpus {copy}` to `sumbook run`, or "
+        f"`--corpus {copy}` to another command."
     )
 
 

@@ -54,9 +54,9 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return model
 
 
-def for_corpus(corpus: str, scale: str) -> Changes:
+def for_corpus(corpus: str, scale: str, usual: Changes) -> Changes:
     """The paper reads an article's first paragraph."""
-    changes = dict(summarizers.for_corpus(corpus, scale))
+    changes = dict(summarizers.for_corpus(corpus, scale, usual))
     return changes | {"sentences": None, "paragraphs": 1} if "sentences" in changes else changes
 
 

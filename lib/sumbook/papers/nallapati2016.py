@@ -3,6 +3,7 @@
 from pydantic import PositiveInt
 from torch import nn
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.nn.attention import AdditiveScore, HierarchicalScore
 from sumbook.nn.attentive_decoders import GRUDecoder
 from sumbook.nn.embeddings import CopyAwareEmbedding, FeatureEmbedding
@@ -51,9 +52,9 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
     return tables.join(encoder, decoder, narrow=True, switch=Switch if recipe.pointer else None)
 
 
-def for_corpus(corpus: str, scale: str) -> Changes:
-    changes = dict(summarizers.for_corpus(corpus, scale))
-    if corpus.startswith("cnndm") and scale == "paper":
+def for_corpus(corpus: str, scale: str, usual: Changes) -> Changes:
+    changes = dict(summarizers.for_corpus(corpus, scale, usual))
+    if corpus_kind(corpus).genre == "documents" and scale == "paper":
         changes |= {"vocabulary": 150_000, "target_vocabulary": 60_000, "epochs": 35}
         changes |= {"embedding": 100, "hidden": 200, "attention": 200}
     return changes

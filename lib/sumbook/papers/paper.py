@@ -8,6 +8,7 @@ from pydantic import PositiveInt
 from torch import nn
 
 from sumbook.choices import SCALES
+from sumbook.corpora.kinds import corpus_kind, known_as
 from sumbook.corpora.store import SAMPLE, Task
 from sumbook.errors import UserError, choose
 from sumbook.text.vocabulary import Vocabulary
@@ -41,7 +42,8 @@ class Paper:
     baselines: tuple[str, ...] = ()
     pretrained: Mapping[str, Changes] = field(default_factory=dict)  # run only if asked for by name
     task: Task = "summaries"
-    for_corpus: Callable[[str, str], Changes] = field(default=lambda corpus, scale: {})
+    # Given a corpus, a scale and that scale's settings.
+    for_corpus: Callable[[str, str, Changes], Changes] = field(default=lambda *given: {})
 
     @property
     def systems(self) -> list[str]:
@@ -59,14 +61,19 @@ class Paper:
         overrides = dict(overrides or {})
         if "epochs" in overrides:  # or the scale's budget in examples would silently outrank it
             overrides.setdefault("examples", None)
+        usual = self.scales[choose("scale", scale, SCALES)]
         values = {
-            **self.scales[choose("scale", scale, SCALES)],
-            **self.for_corpus(corpus, scale),
+            **usual,
+            **self.for_corpus(corpus, scale, usual),
             **self.variants.get(variant, {}),
             **self.exceptions.get((scale, variant), {}),
-            **self.exceptions.get((scale, variant, corpus), {}),
+            **self.exceptions.get((scale, variant, known_as(corpus) or corpus), {}),
         }
-        recipe = self.recipe.checked({**self.pretrained.get(variant, values), **overrides})
+        if variant in self.pretrained:
+            values = dict(self.pretrained[variant])
+            if lengths := corpus_kind(corpus).lengths:  # a token may be several of its subwords
+                values["max_length"] = min(2 * lengths.longest, 1000)
+        recipe = self.recipe.checked({**values, **overrides})
         if recipe.test_rows and scale != "smoke":
             raise UserError("test_rows is for the smoke scale: a result keeps every test row.")
         return recipe

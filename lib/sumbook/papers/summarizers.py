@@ -6,8 +6,9 @@ import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import nn
 
+from sumbook.corpora.identity import Lengths
+from sumbook.corpora.kinds import corpus_kind, known_as
 from sumbook.corpora.pairs import TextSettings
-from sumbook.corpora.store import SAMPLE
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.interface import Decoder
 from sumbook.nn.output import WordSoftmax
@@ -159,23 +160,44 @@ GPU = CPU | {
     "dropout": 0.3,
     "shortlist": 4000,
 }
+# The most tokens of a text that each scale can afford to read.
+SOURCE_WORDS = {"smoke": 100, "cpu": 200, "gpu": 400, "paper": 800}
 
 
-def for_corpus(corpus: str, scale: str) -> Changes:
-    """Only Gigaword has masked digits, and only CNN/Daily Mail has whole documents."""
-    if corpus.startswith("gigaword") or corpus == SAMPLE:
-        return {}
-    changes: dict[str, object] = {"preprocessing": "plain"}
-    if corpus.startswith("reuters"):
-        changes |= {"sentences": 1}
-        if scale == "cpu":  # eight passes
-            changes |= {"examples": 107_200, "validate_every": 13_400}
-    if corpus.startswith("cnndm") and scale != "smoke":
-        changes |= {"max_source_words": 800, "max_target_words": 100}
-        # Where repeats are allowed, a reward for length is a reward for going round in a loop.
-        changes |= {"min_length": 0, "max_length": 100, "no_repeat": 0, "length_penalty": 0.0}
-        if scale != "paper":
-            changes |= {"max_source_words": 400, "min_length": 35, "batch_size": 32}
-        if scale == "cpu":
-            changes |= {"max_source_words": 200, "examples": 50_000, "validate_every": 10_000}
+def for_corpus(corpus: str, scale: str, usual: Changes) -> Changes:
+    """The scales were written for Gigaword. These are the changes for a corpus of another kind."""
+    kind = corpus_kind(corpus)
+    changes: dict[str, object] = {"preprocessing": kind.preprocessing}
+    if kind.sentences:
+        changes |= {"sentences": kind.sentences}
+    if known_as(corpus) == "reuters21578" and scale == "cpu":  # eight passes
+        changes |= {"examples": 107_200, "validate_every": 13_400}
+    if kind.repeats and usual.get("no_repeat"):
+        changes |= {"no_repeat": 3}
+    if kind.genre == "documents" and scale != "smoke":
+        changes |= for_documents(scale)
+    if kind.lengths:
+        fixed = "min_length" in usual and usual["min_length"] == usual.get("max_length")
+        changes |= for_lengths(kind.lengths, scale, fixed and kind.genre == "headlines")
     return changes
+
+
+def for_documents(scale: str) -> Changes:
+    """The lengths are those of CNN/Daily Mail."""
+    changes: dict[str, object] = {"max_source_words": SOURCE_WORDS[scale], "max_target_words": 100}
+    # Where repeats are allowed, a reward for length is a reward for going round in a loop.
+    changes |= {"min_length": 0, "max_length": 100, "no_repeat": 0, "length_penalty": 0.0}
+    if scale != "paper":
+        changes |= {"min_length": 35, "batch_size": 32}
+    if scale == "cpu":
+        changes |= {"examples": 50_000, "validate_every": 10_000}
+    return changes
+
+
+def for_lengths(lengths: Lengths, scale: str, fixed: bool) -> Changes:
+    return {
+        "max_source_words": min(lengths.text, SOURCE_WORDS[scale]),
+        "max_target_words": 2 * lengths.longest,  # which cuts only outliers
+        "min_length": lengths.usual if fixed else lengths.shortest,
+        "max_length": lengths.usual if fixed else lengths.longest,
+    }

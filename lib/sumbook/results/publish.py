@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from sumbook.corpora.kinds import is_gigaword
 from sumbook.errors import UserError
 from sumbook.paths import BOOK, INSTALLED, RESULTS
 from sumbook.results.paper import describe, paper_test_sets
@@ -87,7 +88,7 @@ def objections(record: Record) -> list[str]:
 def shows_outputs(record: Record) -> bool:
     """Only a neural model's Gigaword summaries are published. Others would copy a corpus."""
     neural = record.run.kind == "neural"
-    return neural and record.tested_on.startswith("gigaword") and OUTPUTS in record.hashes
+    return neural and is_gigaword(record.tested_on) and OUTPUTS in record.hashes
 
 
 def published_path(record: Record) -> Path:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from sumbook.corpora.kinds import corpus_kind, is_gigaword
 from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.runs.job import Job
 from sumbook.runs.rouge import for_protocol
 from sumbook.runs.writer import Writer
 from sumbook.scoring.protocols import protocol_named
 from sumbook.scoring.rouge import rouge_l, rouge_n
-from sumbook.scoring.summaries import protocol_for
 from sumbook.search.beam import Hypothesis
 from sumbook.search.extractive import extractive_features
 
@@ -22,7 +22,7 @@ VALIDATION_ROWS = 624  # as many as DUC-2003 has
 
 def tuning_split(job: Job, valid: Split) -> Split:
     """DUC-2003, as in the paper, for a Gigaword model whose user has it; else validation rows."""
-    like_paper = job.scale != "smoke" and job.corpus.startswith("gigaword")
+    like_paper = job.scale != "smoke" and is_gigaword(job.corpus)
     if like_paper and split_file("duc2003", "test"):
         return load_split("duc2003", "test")
     return Split(valid.corpus, valid.name, valid.rows[:VALIDATION_ROWS])
@@ -31,7 +31,7 @@ def tuning_split(job: Job, valid: Split) -> Split:
 def tune(writer: Writer, split: Split) -> tuple[float, ...]:
     """Decode, pool the n-best lists, pick the weights that rank the pool best, and repeat.
     The weight of log p stays 1. Returns the weights whose own decoding scored highest."""
-    writer, protocol = for_protocol(writer, split.corpus), protocol_for(split.corpus)
+    writer, protocol = for_protocol(writer, split.corpus), corpus_kind(split.corpus).protocol
     sources = [writer.read(row["source"]) for row in split.rows]
     pairs = [writer.pair(source) for source in sources]
     pools: list[dict[str, np.ndarray]] = [{} for _ in pairs]  # text -> [ROUGE, log p, 4 features]

@@ -44,8 +44,3 @@ DEFAULT_PROTOCOL = "headlines"
 
 def protocol_named(name: str) -> Protocol:
     return PROTOCOLS[choose("protocol", name, PROTOCOLS)]
-
-
-def protocol_for(corpus: str) -> str:
-    """The protocol by which papers report a corpus, judged from its name."""
-    return next((name for name in ("duc", "cnndm") if corpus.lower().startswith(name)), "gigaword")

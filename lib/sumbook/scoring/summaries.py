@@ -13,15 +13,13 @@ import numpy as np
 from sumbook.errors import UserError
 from sumbook.scoring.bleu import BLEU_SETTINGS, bleu_counts
 from sumbook.scoring.pitfalls import ignored_letters
-from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_for, protocol_named
+from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_named
 from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
 from sumbook.scoring.sentences import unmarked
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.spelling import UNKNOWN, digits_disagree, mask, usual_unknown
 from sumbook.scoring.statistics import Difference, Interval, Kind, Measure, compare, estimate
 from sumbook.scoring.words import INVISIBLE, normal_form, spaced, words
-
-__all__ = ["measure_summaries", "protocol_for", "report", "rouge1", "score"]
 
 UNKNOWN_WORDS = frozenset({"unk", "<unk>", "[unk]"})
 # ROUGE-L takes time in the product of two texts' lengths, and of their numbers of sentences.

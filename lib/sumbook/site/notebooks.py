@@ -40,6 +40,7 @@ def kernel_environment(scratch: Path) -> dict[str, str]:
         **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")},
         "SUMBOOK_DATA": str(scratch / "no-corpora"),
         "SUMBOOK_CACHE": str(scratch / "cache"),
+        "XDG_DATA_HOME": str(scratch / "no-corpora"),
         "TMPDIR": str(scratch),
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
     }

@@ -1,11 +1,13 @@
 """A fetch from start to end."""
 
 import itertools
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
 
+from sumbook.corpora.cache import cache_root
 from sumbook.corpora.fetching.download import download
 from sumbook.corpora.fetching.layouts import Splits
 from sumbook.corpora.fetching.row_lists import pick, read_lists
@@ -17,6 +19,7 @@ from sumbook.corpora.store import folder_of, require, split_file
 from sumbook.errors import UserError, choose
 
 Say = Callable[[str], None]
+UNREADABLE = "unreadable"  # a file that marks a download as not worth reading again
 
 
 def fetch(name: str, files: Sequence[Path], replace: bool, say: Say) -> Saved:
@@ -30,31 +33,49 @@ def fetch(name: str, files: Sequence[Path], replace: bool, say: Say) -> Saved:
             require(name, split, known.task)
         return Saved(name, folder, known, [f"{name} was already here."])
     check_free(name, replace)
-    with workshop() as scratch:
-        splits = _splits(source, files, scratch, say)
-        if lists := read_lists(name):
-            splits = _rebuild(name, source, splits, lists, say)
-        else:
-            splits = {split: _counted(rows, split) for split, rows in splits.items()}
-        return save(name, known.task, splits, scratch, replace)
-
-
-def _splits(source: Source, files: Sequence[Path], scratch: Path, say: Say) -> Splits:
-    if files:
+    for file in files:
         published = {link.sha256 for link in source.links}
-        for file in files:
-            if file_hash(file) not in published and None not in published:
-                say(f"{file} does not have the published checksum. Its rows decide its name.")
-        return source.read(files)
-    if (whole := source.subset_of) and all(split_file(whole, s) for s in KNOWN[whole].splits):
-        say(f"Taking the rows from {whole}, which is already here.")
-        return {s: read_rows(require(whole, s), "summaries") for s in KNOWN[whole].splits}
-    downloaded = []
+        if file_hash(file) not in published and None not in published:
+            say(f"{file} does not have the published checksum. Its rows decide its name.")
+    with workshop() as scratch:
+
+        def make(splits: Splits) -> Saved:
+            if lists := read_lists(name):
+                splits = _rebuild(name, source, splits, lists, say)
+            else:
+                splits = {split: _counted(rows, split) for split, rows in splits.items()}
+            return save(name, known.task, splits, scratch, replace)
+
+        if files:
+            return make(source.read(files))
+        if (whole := source.subset_of) and all(split_file(whole, s) for s in KNOWN[whole].splits):
+            say(f"Taking the rows from {whole}, which is already here.")
+            return make({s: read_rows(require(whole, s), "summaries") for s in KNOWN[whole].splits})
+        return _from_download(name, make, replace, say)
+
+
+def _from_download(name: str, make: Callable[[Splits], Saved], afresh: bool, say: Say) -> Saved:
+    """The download stays in the cache until its rows are verified, and serves the next try."""
+    source = SOURCES[name]
+    folder = cache_root() / "downloads" / (source.subset_of or name)
+    if afresh or (folder / UNREADABLE).exists():
+        shutil.rmtree(folder, ignore_errors=True)
+    files = []
     for link in source.links:
         unchecked = "" if link.sha256 else " (no checksum is known, so its rows are checked)"
-        say(f"Downloading {link.url}{unchecked}")
-        downloaded.append(download(link, scratch))
-    return source.read(downloaded)
+        kept = folder / link.name
+        say(f"Reading {kept}" if kept.exists() else f"Downloading {link.url}{unchecked}")
+        files.append(download(link, folder))
+    try:
+        saved = make(source.read(files))
+    except UserError as error:
+        (folder / UNREADABLE).touch()
+        raise UserError(f"{error} The download is kept in {folder}.") from None
+    if saved.name == name:
+        shutil.rmtree(folder, ignore_errors=True)
+    else:
+        saved.notes.append(f"The download is kept in {folder}. --replace downloads it again.")
+    return saved
 
 
 def _rebuild(

@@ -34,15 +34,20 @@ def download(link: Link, folder: Path) -> Path:
         urls={link.name: link.url},
         retry_if_failed=RETRIES,
     )
-    pooch.get_logger().setLevel("WARNING")  # it would name the scratch folder
+    pooch.get_logger().setLevel("WARNING")  # the caller says what is downloaded
     try:
         return Path(files.fetch(link.name, downloader=get))
     except requests.RequestException as error:
         cause = str(error)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to the cache, {folder}: {error.strerror or error}. "
+            "Set SUMBOOK_CACHE to a writable folder with room to spare."
+        ) from None
     except ValueError:
         cause = f"its SHA-256 is not {link.sha256}, so it is damaged or has changed"
     raise UserError(
-        f"Cannot download {link.url}, after {RETRIES + 1} tries: {cause}. Nothing was kept. "
+        f"Cannot download {link.url}, after {RETRIES + 1} tries: {cause}. "
         "If you can get the file in another way, give it with --from."
     )
 

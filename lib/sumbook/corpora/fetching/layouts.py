@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sumbook.corpora.importing.columns import Wanted
-from sumbook.corpora.importing.files import split_named
 from sumbook.corpora.importing.parallel import side_by_side
 from sumbook.corpora.importing.records import read_parquet
+from sumbook.corpora.importing.split_names import splits_in
 from sumbook.corpora.rows import SPLITS, Row
 from sumbook.corpora.unpacking import open_zip, tar_members
 from sumbook.errors import UserError
@@ -44,25 +44,30 @@ def gigaword(files: Sequence[Path]) -> Splits:
             return found
         raise lacks(path, name)
 
-    def rows(members: list[str]) -> Iterator[Row]:
+    def rows(members: list[str], unknown: str) -> Iterator[Row]:
         with open_zip(path) as archive:
             texts = [lines_of(archive.open(name), f"{path}: {name}") for name in members]
-            for source, title in side_by_side(members, texts):
-                yield {"source": source.strip(), "targets": [title.strip()]}
+            for lines in side_by_side(members, texts):
+                source, title = (line.strip().replace("<unk>", unknown) for line in lines)
+                yield {"source": source, "targets": [title]}
 
     return {
-        split: rows([member(f"org_data/{stem}.{side}.txt") for side in ("src", "tgt")])
+        split: rows(
+            [member(f"org_data/{stem}.{side}.txt") for side in ("src", "tgt")],
+            "UNK" if split == "test" else "<unk>",  # as the published test set has it
+        )
         for split, stem in stems.items()
     }
 
 
 def gigaword_spellings(row: Row) -> Iterator[Row]:
-    """Copies of Gigaword differ in how they write a rare word."""
-    yield row
-    texts = row["source"], row["targets"][0]
-    for old, new in (("<unk>", "UNK"), ("UNK", "<unk>")):
-        if old in texts[0] or old in texts[1]:
-            yield {"source": texts[0].replace(old, new), "targets": [texts[1].replace(old, new)]}
+    """Copies of Gigaword write a rare word as <unk> or UNK, and a row's two sides may differ."""
+    sides = (
+        {text, text.replace("<unk>", "UNK"), text.replace("UNK", "<unk>")}
+        for text in (row["source"], row["targets"][0])
+    )
+    for source, title in itertools.product(*sides):
+        yield {"source": source, "targets": [title]}
 
 
 def cnndm(files: Sequence[Path]) -> Splits:
@@ -71,9 +76,9 @@ def cnndm(files: Sequence[Path]) -> Splits:
             for entry in read_parquet(shard, Wanted("article", ["highlights"])).entries:
                 yield {"source": entry.source, "targets": entry.targets or [""]}
 
-    shards: dict[str | None, list[Path]] = defaultdict(list)
+    shards: dict[str, list[Path]] = defaultdict(list)
     for file in sorted(files, key=lambda file: file.name):
-        shards[split_named(file)].append(file)
+        shards[" ".join(splits_in(file.stem))].append(file)
     if shards.keys() != set(SPLITS):
         raise UserError(
             "CNN/Daily Mail comes as Parquet files named train-*, validation-* and test-*. Give "

@@ -1,14 +1,15 @@
-"""Which columns hold the text, and its summary or label."""
+"""Which columns hold the text, its summary or label, and its split."""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sumbook.corpora.importing.split_names import split_called, words_of
 from sumbook.errors import UserError, did_you_mean
 
 SOURCES = ("source", "article", "document", "text", "review", "src", "body", "content")
-REFERENCES = ("targets", "references", "summaries")  # a list here is several references
+REFERENCES = ("targets", "references", "summaries")
 LABELS = ("label", "labels", "sentiment")
 TARGETS = ("target", "highlights", "summary", "title", "headline", "abstract", "tgt")
 TARGETS_OR_LABELS = (*TARGETS, *REFERENCES, *LABELS)
@@ -20,6 +21,7 @@ USUAL = {
     ("document", "summary"),
 }
 SPLIT = "split"
+SUBSETS = ("set", "subset", "partition")  # which may hold something other than splits
 
 
 def plain(name: str) -> str:
@@ -53,6 +55,7 @@ class Wanted:
 
     source: str | None = None
     targets: Sequence[str] = ()
+    split: bool = True  # whether to look for a column of splits
 
     def pairs(self, header: Sequence[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Each (source, targets) that a header offers."""
@@ -67,11 +70,14 @@ class Wanted:
         usual = [(source, chosen) for source, chosen in found if (source, *chosen) in USUAL]
         return usual or found
 
-    def among(self, header: Sequence[str], place: str) -> Columns:
+    def among(self, header: Sequence[str], first: Sequence[object], place: str) -> Columns:
+        """`first` is the first row."""
         names = [plain(name) for name in header]
         pairs = self.pairs(header)
         if len(pairs) == 1:
-            return Columns(*pairs[0], SPLIT if SPLIT in names else None)
+            source, targets = pairs[0]
+            others = {n: cell for n, cell in zip(names, first) if n not in (source, *targets)}
+            return Columns(source, targets, _split_column(others, place) if self.split else None)
         advice = "with --source-column and --target-column"
         if pairs:
             either = " or ".join(f"{source}/{'+'.join(targets)}" for source, targets in pairs)
@@ -84,6 +90,31 @@ class Wanted:
             f"{place}: found no column of texts beside one of summaries or labels, among "
             f"{_listed(header)}. Name them {advice}. A table needs a header, such as text,title."
         )
+
+
+def _split_column(first: dict[str, object], place: str) -> str | None:
+    """It is known by its name or, under any name, by its first cell."""
+    if SPLIT in first:
+        return SPLIT
+    found = [
+        name
+        for name, cell in first.items()
+        if words_of(name)[-1:] == [SPLIT]
+        or flagged_split(name)
+        or (name in SUBSETS and cell in ("", None))
+        or (isinstance(cell, str) and len(cell) < 30 and split_called(cell))
+    ]
+    if len(found) > 1:
+        raise UserError(
+            f"{place}: each of the columns {_listed(found)} may give a row's split. Name the "
+            f"right one {SPLIT!r} or, to ignore them all, add --split train."
+        )
+    return found[0] if found else None
+
+
+def flagged_split(column: str) -> str | None:
+    """The split that a column such as is_test marks, by true or false."""
+    return split_called(column[2:]) if column.startswith("is") else None
 
 
 def shown(value: str) -> str:

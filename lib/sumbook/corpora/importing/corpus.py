@@ -2,24 +2,56 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from sumbook.corpora.identity import KNOWN
+from sumbook.corpora.identity import KNOWN, Kind
 from sumbook.corpora.importing import splitting
-from sumbook.corpora.importing.columns import Wanted, plain, shown
-from sumbook.corpora.importing.entries import Entry
-from sumbook.corpora.importing.files import SPLIT_NAMES, tables
-from sumbook.corpora.importing.labels import are_usual, label_of, meanings
+from sumbook.corpora.importing.columns import Wanted, flagged_split, shown
+from sumbook.corpora.importing.entries import Entry, Table
+from sumbook.corpora.importing.files import tables
+from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE, are_usual, label_of, meanings
 from sumbook.corpora.importing.pool import NO_LABEL, Pool
+from sumbook.corpora.importing.split_names import MEANINGS, settle, splits_in
+from sumbook.corpora.kinds import known_as
 from sumbook.corpora.rows import SPLITS, Row, Task
 from sumbook.corpora.saving import Saved, check_name, save, workshop
 from sumbook.errors import UserError
+from sumbook.text.lines import MAX_LINE
 
 MOST_LABELS = 1000
+NO_TEXT, NO_TARGET = "with no text", "with no summary or label"
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """What the user says of the corpus's kind. It outranks what is measured."""
+
+    genre: str | None = None
+    protocol: str | None = None
+    preprocessing: str | None = None
+    text_length: int | None = None
+    summary_length: Sequence[int] | None = None  # the least and the most
+
+    def over(self, kind: Kind) -> Kind:
+        lengths = kind.lengths.model_dump() if kind.lengths else {}
+        if lengths and self.text_length:
+            lengths["text"] = self.text_length
+        if lengths and self.summary_length:
+            least, most = self.summary_length
+            usual = min(max(lengths["usual"], least), most)
+            lengths |= {"shortest": least, "usual": usual, "longest": most}
+        changes = {
+            "genre": self.genre,
+            "protocol": self.protocol or self.genre,
+            "preprocessing": self.preprocessing,
+            "lengths": lengths,
+        }
+        return kind.changed({name: value for name, value in changes.items() if value})
 
 
 @dataclass(frozen=True)
@@ -30,6 +62,8 @@ class Options:
     negative: Sequence[str] = ()
     seed: int = 1
     replace: bool = False
+    kind: Chosen = field(default_factory=Chosen)
+    longest: int = MAX_LINE  # the most characters of a summary that can be scored
 
 
 @dataclass
@@ -38,7 +72,9 @@ class Report:
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
     first: dict[str, str] = field(default_factory=dict)  # where a reason first applied
     splits: dict[str, np.ndarray] = field(default_factory=dict)  # parts of `Pool.index`
+    settled: dict[str, str] = field(default_factory=dict)  # the split that each name stands for
     made: list[str] = field(default_factory=list)  # the splits that were held out of `train`
+    lacking: list[str] = field(default_factory=list)  # those for which it had too few texts
     labels: dict[str, int] = field(default_factory=dict)  # what each was taken to mean
 
 
@@ -47,9 +83,14 @@ def import_corpus(name: str, paths: Sequence[Path], options: Options) -> tuple[S
     with workshop() as scratch, (scratch / "pool").open("w+b") as file:
         job = _Import(Pool(file, options.seed), options)
         job.read(paths)
+        if options.kind != Chosen() and (known_as(name) or job.task == "labels"):
+            fixed = (
+                "holds labels" if job.task == "labels" else "has the kind that the book gives it"
+            )
+            raise UserError(f"{name} {fixed}, so the flags that choose a kind do not apply.")
         job.arrange(name)
         rows = {split: job.rows(index) for split, index in job.report.splits.items()}
-        return save(name, job.task, rows, scratch, options.replace), job.report
+        return save(name, job.task, rows, scratch, options.replace, options.kind.over), job.report
 
 
 class _Import:
@@ -57,17 +98,30 @@ class _Import:
         self.pool, self.options, self.report = pool, options, Report()
         self.task: Task = "summaries"
         self.labels: dict[str, tuple[int, str]] = {}  # each one's number, and its first place
+        self.places: dict[str, str] = {}  # where each of the `MEANINGS` was first met
+        self.empty: dict[tuple[str, str], str] = {}  # the first place of each (meaning, reason)
 
     def read(self, paths: Sequence[Path]) -> None:
         kinds: dict[bool, str] = {}
-        for named, table in tables(paths, self.options.columns):
+        said: dict[str | None, str] = {}  # the first table with each meaning, or with none
+        forced = self.options.split
+        for mentioned, table in tables(paths, replace(self.options.columns, split=not forced)):
             kinds.setdefault(table.labelled, table.about)
             if len(kinds) > 1:
                 raise UserError(f"{kinds[True]} holds labels, but {kinds[False]} holds summaries.")
+            named = forced or _split_by_name(mentioned, table)
+            if not table.split_column:
+                said.setdefault(named, table.name)
+            if None in said and "train" in said:
+                raise UserError(
+                    f"{said['train']} holds training rows, but nothing says whether those of "
+                    f"{said[None]} are held out. Put train, valid or test in its name, or leave "
+                    "it out."
+                )
             count = whole = 0
             for entry in tqdm(table.entries, "reading", unit=" rows", delay=3, mininterval=2):
                 if entry.source or entry.targets:
-                    self._add(entry, self.options.split or _split_of(entry) or named or "train")
+                    self._add(entry, _split_of(entry, table.split_column, named))
                     count += 1
                     whole += bool(entry.source and entry.targets)
             if not whole:
@@ -81,46 +135,77 @@ class _Import:
                 raise UserError(f"There are over {MOST_LABELS:,} labels. Is that the right column?")
             self.task, self.report.labels = "labels", meanings(places, *chosen)
 
-    def _add(self, entry: Entry, split: str) -> None:
-        """A test set keeps every row, so that it lines up with other systems' outputs."""
-        if split != "test" and not (entry.source and entry.targets):
-            reason = "with no summary or label" if entry.source else "with no text"
+    def _add(self, entry: Entry, meaning: str) -> None:
+        if any(len(target) > self.options.longest for target in entry.targets):
+            reason = f"with a summary of over {self.options.longest:,} characters"
+            if meaning != "train":
+                raise UserError(f"{entry.place}: a held-out row {reason} cannot be scored.")
             self.report.dropped[reason] += 1
             self.report.first.setdefault(reason, entry.place)
             return
-        number = NO_LABEL
-        if entry.targets and len(self.labels) <= MOST_LABELS:  # any column may prove to be labels
+        self.places.setdefault(meaning, entry.place)
+        if not (entry.source and entry.targets):
+            self.empty.setdefault((meaning, NO_TARGET if entry.source else NO_TEXT), entry.place)
+        number = NO_LABEL  # any column may prove to be labels
+        if (
+            entry.targets
+            and (entry.source or meaning == "test")
+            and len(self.labels) <= MOST_LABELS
+        ):
             label = label_of("\n".join(entry.targets)[:200])
             number, _ = self.labels.setdefault(label, (len(self.labels), entry.place))
-        self.pool.add(entry, split, number)
+        self.pool.add(entry, meaning, number)
+
+    def _index(self) -> np.ndarray:
+        """The rows that can be used, with the number of each one's split and its label. A test set
+        keeps its empty rows, so that it lines up with other systems' outputs."""
+        report, index = self.report, self.pool.index()
+        report.settled = settle(self.places)
+        numbers = [SPLITS.index(report.settled.get(meaning, "train")) for meaning in MEANINGS]
+        index["split"] = np.array(numbers)[index["split"]]
+        for reason, size in ((NO_TEXT, "source_words"), (NO_TARGET, "target_words")):
+            empty = (index[size] == 0) & (index["split"] != SPLITS.index("test"))
+            report.dropped[reason], index = int(empty.sum()), index[~empty]
+        for (meaning, reason), place in self.empty.items():
+            if report.settled[meaning] != "test":
+                report.first.setdefault(reason, place)
+        if self.task == "labels":
+            labels = [report.labels.get(label, NO_LABEL) for label in self.labels]
+            index["label"] = np.array([*labels, NO_LABEL])[index["label"]]
+            wanted = index["label"] != NO_LABEL
+            report.dropped["with neither label"], index = int((~wanted).sum()), index[wanted]
+        return index
 
     def arrange(self, name: str) -> None:
-        report, index = self.report, self.pool.index()
-        if self.task == "labels":
-            meaning = [report.labels.get(label, NO_LABEL) for label in self.labels]
-            index["label"] = np.array([*meaning, NO_LABEL])[index["label"]]
-            wanted = index["label"] != NO_LABEL
-            report.dropped["with neither label"] = int((~wanted).sum())
-            index = index[wanted]
-        for number, split in enumerate(SPLITS):
-            rows = index[index["split"] == number]
-            if split != "test" and name not in KNOWN:  # a known corpus may hold repeats
-                report.dropped["repeated"] += len(rows)
-                rows = splitting.without_repeats(rows, rows["row"])
-                report.dropped["repeated"] -= len(rows)
-                if self.task == "labels":  # files are often sorted by label
-                    rows = splitting.shuffled(rows)
-            if len(rows):
-                report.splits[split] = rows
+        report, index = self.report, self._index()
+        given = {split: index[index["split"] == number] for number, split in enumerate(SPLITS)}
+        report.splits = {split: rows for split, rows in given.items() if len(rows)}
         report.dropped = +report.dropped
+        known = KNOWN[name].splits if name in KNOWN else {}
+        if {s: c.rows for s, c in known.items()} == {s: len(r) for s, r in report.splits.items()}:
+            return  # one of the book's corpora keeps its published rows, repeats and all
+        for split in report.splits.keys() - {"test"}:
+            rows = splitting.without_repeats(given[split], given[split]["row"])
+            report.dropped["repeated"] += len(given[split]) - len(rows)
+            # Files are often sorted by label.
+            report.splits[split] = splitting.shuffled(rows) if self.task == "labels" else rows
+        self._drop_held_out()
         if "train" not in report.splits:
             return
-        needed = KNOWN[name].splits if name in KNOWN and "test" in report.splits else SPLITS
-        report.made = [split for split in needed if split not in report.splits]
-        if report.made:
+        needed = known if known and "test" in report.splits else SPLITS
+        missing = [split for split in needed if split not in report.splits]
+        if not splitting.can_hold_out(report.splits["train"], missing):
+            report.lacking = missing
+        elif missing:
+            report.made = missing
             report.splits = splitting.hold_out(report.splits, report.made)
+            self._drop_held_out()
         if self.task == "labels" and len(set(report.splits["train"]["label"])) < 2:
             raise UserError("The training rows need both labels, positive and negative.")
+
+    def _drop_held_out(self) -> None:
+        self.report.splits, dropped = splitting.without_held_out(self.report.splits)
+        self.report.dropped += dropped
 
     def rows(self, index: np.ndarray) -> Iterator[Row]:
         for offset, label in zip(index["offset"], index["label"]):
@@ -131,12 +216,39 @@ class _Import:
                 yield {"source": source, "targets": targets or [""]}
 
 
-def _split_of(entry: Entry) -> str | None:
-    if entry.split is None:
-        return None
-    if plain(entry.split) not in SPLIT_NAMES:
+def _split_by_name(mentioned: list[set[str]], table: Table) -> str | None:
+    """The one split that a file's name and its folders agree on."""
+    if len(agreed := set.intersection(*mentioned) if mentioned else set()) == 1:
+        return agreed.pop()
+    if mentioned and not table.split_column:
+        raise UserError(
+            f"The path of {table.name} names more than one split: "
+            f"{' and '.join(sorted(set.union(*mentioned)))}. Rename it, or add --split."
+        )
+    return None
+
+
+def _split_of(entry: Entry, column: str | None, named: str | None) -> str:
+    """What a row's cell says, or else its file's name. With neither, it is a training row."""
+    if not column:
+        return named or "train"
+    if not (split := _split_in_cell(column, entry.split, named)):
         raise UserError(
             f"{entry.place}: the split {shown(entry.split)} is not train, valid or test. To ignore "
-            "that column, add --split train."
+            f"the column {column!r}, add --split train."
         )
-    return SPLIT_NAMES[plain(entry.split)]
+    if split == "train" and named not in (None, "train"):
+        raise UserError(
+            f"{entry.place}: the column {column!r} says train, but the file's path says {named}. "
+            "Rename the file, or add --split."
+        )
+    return split
+
+
+@lru_cache
+def _split_in_cell(column: str, cell: str, named: str | None) -> str | None:
+    if (flagged := flagged_split(column)) and label_of(cell) in POSITIVE:
+        return flagged
+    if flagged and label_of(cell) in NEGATIVE:
+        return "heldout" if flagged == "train" and named in (None, "train") else named or "train"
+    return splits.pop() if len(splits := splits_in(cell)) == 1 else None

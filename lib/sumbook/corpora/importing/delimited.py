@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Columns, Wanted, plain
-from sumbook.corpora.importing.entries import Entry, Table, entry
+from sumbook.corpora.importing.entries import Cells, Table
+from sumbook.corpora.importing.lists import unprinted
 from sumbook.errors import UserError
 from sumbook.text.lines import MAX_LINE, read_lines, too_long
 
@@ -21,11 +22,12 @@ LONGEST_HEADER = 100_000  # characters
 def read_delimited(path: Path, wanted: Wanted) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE))  # `rows` keeps a lower one
     sheet = _find_header(path, wanted)
-    columns = wanted.among(sheet.header, sheet.place(sheet.header_line))
-    if sheet.separator == "\t" and _quotes_are_text(sheet):
+    if sheet.separator == "\t" and wanted.pairs(sheet.header) and _quotes_are_text(sheet):
         sheet = replace(sheet, quoted=False)
+    first = next(sheet.rows(), (0, []))[1] if wanted.pairs(sheet.header) else []
+    columns = wanted.among(sheet.header, first, sheet.place(sheet.header_line))
     how = "" if sheet.quoted else "; quotation marks are read as text"
-    return Table.of(str(path), columns, _entries(sheet, columns), how)
+    return Table.of(str(path), columns, _cells(sheet, columns), how)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def _quotes_are_text(sheet: _Sheet) -> bool:
         return True
 
 
-def _entries(sheet: _Sheet, columns: Columns) -> Iterator[Entry]:
+def _cells(sheet: _Sheet, columns: Columns) -> Iterator[Cells]:
     positions = columns.positions(sheet.header, sheet.place(sheet.header_line))
     header = [plain(name) for name in sheet.header]
     width = 1 + max(index for index, name in enumerate(header) if name)
@@ -121,4 +123,4 @@ def _entries(sheet: _Sheet, columns: Columns) -> Iterator[Entry]:
                 "quotation marks."
             )
         if not all(len(cell) < 200 and plain(cell) == name for cell, name in zip(cells, header)):
-            yield entry(sheet.place(line), columns, [cells[index] for index in positions])
+            yield sheet.place(line), [unprinted(cells[index]) for index in positions]

@@ -1,47 +1,66 @@
 """What every kind of file is read into."""
 
+import contextlib
+import itertools
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sumbook.corpora.importing.columns import LABELS, REFERENCES, Columns
+from sumbook.corpora.importing import lists
+from sumbook.corpora.importing.columns import LABELS, Columns
 from sumbook.errors import UserError
+from sumbook.text.controls import without_controls
+
+Cells = tuple[str, Sequence[object]]  # a row's place, and its cells under `Columns.names`
+ROWS_AHEAD = 100  # that decide what a column's lists hold
 
 
 class Entry(NamedTuple):
     place: str  # the file and line
     source: str
     targets: list[str]  # the summaries or the label, without those that are empty
-    split: str | None = None  # what a column of that name says
+    split: str = ""  # its cell in the column of splits
 
 
 @dataclass(frozen=True)
 class Table:
-    about: str  # for the report: what is read, and how
+    name: str
     labelled: bool  # whether its names say that it holds labels
     entries: Iterator[Entry]
+    split_column: str | None = None
+    how: str = ""  # it is read
+
+    @property
+    def about(self) -> str:
+        return f"{self.name} ({self.how})" if self.how else self.name
 
     @classmethod
-    def of(cls, name: str, columns: Columns, entries: Iterator[Entry], how: str = "") -> "Table":
-        about = f"{name} (columns {', '.join(columns.names)}{how})"
-        return cls(about, columns.targets[0] in LABELS, entries)
+    def of(cls, name: str, columns: Columns, rows: Iterator[Cells], how: str = "") -> "Table":
+        ahead = list(itertools.islice(rows, ROWS_AHEAD))
+        readings = lists.readings(columns.names, [cells for _, cells in ahead])
+        how += "".join(f"; lists under {column} are {held}" for column, held in readings.items())
+        entries = (_entry(*row, columns, readings) for row in itertools.chain(ahead, rows))
+        how = f"columns {', '.join(columns.names)}{how}"
+        return cls(name, columns.targets[0] in LABELS, entries, columns.split, how)
 
 
-def entry(place: str, columns: Columns, cells: Sequence[object]) -> Entry:
-    """From the cells of `columns.names`."""
-    targets: list[object] = []
+def _entry(place: str, cells: Sequence[object], columns: Columns, how: dict[str, str]) -> Entry:
+    targets = []
     for name, cell in zip(columns.targets, cells[1:]):
-        targets += cell if name in REFERENCES and isinstance(cell, list) else [cell]
-    texts = [text for target in targets if (text := text_of(target, place))]
-    split = text_of(cells[-1], place) if columns.split else None
-    return Entry(place, text_of(cells[0], place), texts, split)
+        reading = how.get(name, lists.SEVERAL if name in lists.PLURALS else None)
+        several = cell if reading == lists.SEVERAL and isinstance(cell, list) else [cell]
+        targets += [text for each in several if (text := text_of(each, place, reading))]
+    split = text_of(cells[-1], place) if columns.split else ""
+    return Entry(place, text_of(cells[0], place, how.get(columns.source)), targets, split)
 
 
-def text_of(cell: object, place: str) -> str:
+def text_of(cell: object, place: str, reading: str | None = None) -> str:
     """The text of a cell. "NA", "null" and "007" are text like any other."""
     match cell:
         case str():
+            if "\x1b" in cell:  # saved from a terminal
+                cell = without_controls(cell)
             if not cell.isascii():
                 cell = unicodedata.normalize("NFC", cell).lstrip("\ufeff")  # files joined by `cat`
                 try:
@@ -53,6 +72,7 @@ def text_of(cell: object, place: str) -> str:
             return ""
         case int() | float():
             return str(cell) if cell == cell else ""  # NaN marks an empty cell
-        case list() if all(isinstance(line, str) for line in cell):
-            return text_of("\n".join(cell), place)
+        case list():
+            with contextlib.suppress(TypeError):  # it holds something else
+                return text_of(lists.joined(cell, reading), place)
     raise UserError(f"{place}: expected text, but found a {type(cell).__name__}.")

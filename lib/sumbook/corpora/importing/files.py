@@ -1,5 +1,7 @@
 """What a file's name says: its format, its split, and the files that it is parallel to."""
 
+import itertools
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,13 +12,14 @@ from sumbook.corpora.importing.columns import LABELS, SOURCES, TARGETS_OR_LABELS
 from sumbook.corpora.importing.delimited import read_delimited
 from sumbook.corpora.importing.entries import Entry, Table, text_of
 from sumbook.corpora.importing.parallel import side_by_side
-from sumbook.corpora.importing.records import read_json_lines, read_parquet
+from sumbook.corpora.importing.records import read_json, read_parquet
+from sumbook.corpora.importing.split_names import split_called, splits_in
 from sumbook.corpora.unpacking import check_gzip, is_gzipped
 from sumbook.errors import UserError
 from sumbook.text.lines import read_lines
 
 READERS: dict[str, Callable[[Path, Wanted], Table]] = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_lines),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
     **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
 }
@@ -24,36 +27,53 @@ NOT_READ = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), 'Save it as "CSV UTF-8".'),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"), "Unpack it first."),
 }
-SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("valid", "val", "validation", "dev"), "valid"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 SOURCE_SIDE = {*SOURCES, "input", "sources", "articles", "documents", "texts", "reviews"}
 TARGET_SIDE = {*TARGETS_OR_LABELS, "trg", "ref", "reference", "titles", "headlines"}
 SIDE = re.compile(rf"(.*)(?<![a-z])({'|'.join(sorted(SOURCE_SIDE | TARGET_SIDE))})\d*(?![a-z])(.*)")
 DUC = re.compile(r"task1_ref\d")  # beside input.txt, or in a folder `references` beside it
 
 
-def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[str | None, Table]]:
-    """Each table or set of parallel files, with the split that its name gives."""
+def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[list[set[str]], Table]]:
+    """Each table or set of parallel files, and the splits that each part of its path mentions."""
     groups: dict[object, list[Path]] = defaultdict(list)
     for path in _files(paths):
         groups[_partners(path) or path].append(path)
-    for key, files in groups.items():
+    mentions = _mentions([files[0] for files in groups.values()], paths)
+    for (key, files), mentioned in zip(groups.items(), mentions):
         if isinstance(key, Path):
-            yield split_named(key), READERS.get(_suffix(key), read_delimited)(key, wanted)
+            yield mentioned, READERS.get(_suffix(key), read_delimited)(key, wanted)
         else:
             duc = any(DUC.match(_name(file)) for file in files)
-            yield split_named(files[0]) or ("test" if duc else None), _parallel(files)
+            yield mentioned or [{"test"}] * duc, _parallel(files)
 
 
-def split_named(path: Path) -> str | None:
-    """A shard with only a number for a name, such as test/0000.parquet, goes by its folder."""
-    words = re.findall(r"[a-z]+", _name(path))
-    words = words if words[1:] or not _name(path)[:1].isdigit() else [path.parent.name.lower()]
-    named = {SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES}
-    return named.pop() if len(named) == 1 else None
+def _mentions(files: Sequence[Path], given: Sequence[Path]) -> list[list[set[str]]]:
+    """A file's name counts, and so do the folders that tell it from the other files. Those that
+    they all share do not, or all that lies in ~/dev would be validation rows."""
+    folders = [Path(os.path.abspath(file)).parent.parts for file in files]
+    shared = len(list(itertools.takewhile(lambda names: len(set(names)) == 1, zip(*folders))))
+    found = []
+    for file, folder in zip(files, folders):
+        own, between = splits_in(_stem(file)), folder[shared:]
+        between = between[-1:] if own and file in given else between
+        found.append([splits for splits in (own, *map(splits_in, between)) if splits])
+    if any(found):
+        return found
+    # The shared folder may itself be one split, as in hub/test or hub/test/0000.parquet.
+    top = Path(*folders[0][:shared])
+    if (split := split_called(top.name)) and (
+        top in (Path(os.path.abspath(path)) for path in given)
+        or all(_stem(file).isdigit() for file in files)
+        or any(split_called(other.name) == "train" for other in top.parent.glob("*/"))
+    ):
+        return [[{split}]] * len(files)
+    return found
+
+
+def _stem(path: Path) -> str:
+    """Without the ending that gives its format. That of news.test stays."""
+    name = re.sub(r"(?i)\.gz(ip)?$", "", path.name)
+    return Path(name).stem if _suffix(path) in (*READERS, *NOT_READ, ".txt") else name
 
 
 def _name(path: Path) -> str:
@@ -81,30 +101,32 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
     """Each file once. A folder stands for the files in it whose names are understood."""
     seen = set()
     for path in paths:
-        found = [path]
-        if path.is_dir():
-            found = [
-                file
-                for file in sorted(path.rglob("*"))
-                if not any(part.startswith(".") for part in file.relative_to(path).parts)
-                and file.is_file()
-                and file.name != MANIFEST
-                and (_suffix(file) in READERS or _side(file))
-            ]
-            if not found:
-                raise UserError(f"{path} holds no JSON Lines, CSV, TSV, Parquet or parallel files.")
-        for file in found:
+        for file in _in_folder(path) if path.is_dir() else [path]:
             _check(file)
             if file.resolve() not in seen:
                 seen.add(file.resolve())
                 yield file
 
 
+def _in_folder(folder: Path) -> list[Path]:
+    """A split that is only in a file of some other format is read or refused, not passed over."""
+    splits = {}
+    for file in sorted(folder.rglob("*")):
+        parts = file.relative_to(folder).parts
+        if file.is_file() and file.name != MANIFEST and not any(p.startswith(".") for p in parts):
+            splits[file] = splits_in(_stem(file)).union(*map(splits_in, parts[:-1]))
+    found = [file for file in splits if _suffix(file) in READERS or _side(file)]
+    if not found:
+        raise UserError(f"{folder} holds no JSON, CSV, TSV, Parquet or parallel files.")
+    read = set().union(*(splits[file] for file in found))
+    return found + [f for f in splits if splits[f] - read and _suffix(f) in (*NOT_READ, ".txt")]
+
+
 def _check(file: Path) -> None:
     if not file.is_file():
         raise UserError(f"Cannot read {file}: {'not a file' if file.exists() else 'no such file'}.")
     if advice := NOT_READ.get(_suffix(file)):
-        raise UserError(f"{file} is not JSON Lines, CSV, TSV, Parquet or text. {advice}")
+        raise UserError(f"{file} is not JSON, CSV, TSV, Parquet or text. {advice}")
     try:
         if is_gzipped(file):
             check_gzip(file)

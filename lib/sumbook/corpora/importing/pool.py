@@ -2,16 +2,20 @@
 
 import hashlib
 import json
+import re
+import unicodedata
 from array import array
 from typing import IO
 
 import numpy as np
 
 from sumbook.corpora.importing.entries import Entry
-from sumbook.corpora.rows import SPLITS
+from sumbook.corpora.importing.split_names import MEANINGS
 from sumbook.text.lines import MAX_LINE, too_long
 
-FIELDS = ("offset", "split", "label", "source", "row", "source_words", "target_words", "longest")
+KEYS, SIZES = ("source", "letters", "row"), ("source_words", "target_words")
+FIELDS = ("offset", "split", "label", *KEYS, *SIZES)
+NOT_LETTERS = re.compile(r"[\W_]+")
 NO_LABEL = -1
 SLACK = 32  # a stored row has its keys too
 
@@ -27,15 +31,18 @@ class Pool:
             raise too_long(f"{entry.place}, once written as JSON")
         words = entry.source.casefold().split()
         source = _key((self.salt + " ".join(words)).encode())
+        folded = unicodedata.normalize("NFKC", entry.source).casefold()
+        keys = source, _key((NOT_LETTERS.sub("", folded) or folded).encode()), _key(line)
         summary = len(entry.targets[0].split()) if entry.targets else 0
-        sizes = len(words), summary, max(map(len, entry.targets), default=0)
-        self.numbers.extend((self.size, SPLITS.index(split), label, source, _key(line), *sizes))
+        sizes = len(words), summary
+        self.numbers.extend((self.size, MEANINGS.index(split), label, *keys, *sizes))
         self.size += self.file.write(line)
 
     def index(self) -> np.ndarray:
         """A record of `FIELDS` for each row. `source` is a seeded hash of the text, in which case
         and spacing do not count, so sorting by it is a shuffle that keeps equal texts together.
-        `longest` is the characters in its longest target."""
+        `letters` is a hash in which punctuation does not count either, to find a text that was
+        tokenized or retyped."""
         return np.frombuffer(self.numbers, [(name, np.int64) for name in FIELDS])
 
     def read(self, offset: int) -> tuple[str, list[str]]:

@@ -1,41 +1,104 @@
-"""JSON Lines and Parquet, in which each value comes with its name."""
+"""JSON, JSON Lines and Parquet, in which each value comes with its name."""
 
 import gzip
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sumbook.corpora.importing.columns import Wanted
-from sumbook.corpora.importing.entries import Entry, Table, entry
+from sumbook.corpora.importing.columns import SPLIT, Wanted, plain
+from sumbook.corpora.importing.entries import Cells, Table
+from sumbook.corpora.importing.split_names import split_called
 from sumbook.corpora.unpacking import Budget, is_gzipped
 from sumbook.errors import UserError
-from sumbook.text.lines import read_lines
+from sumbook.text.lines import is_gzip, read_lines
 
 # An object becomes a tuple of pairs, so that a repeated name shows. Numbers stay as written.
 DECODER = json.JSONDecoder(
     object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=lambda name: None
 )
+ROW = '{"text": "...", "title": "..."}'
 ROWS_AT_ONCE = 16  # few, because a packed value may be huge
+MAX_JSON = 2**28  # characters in a file that is one JSON value, and so is read whole
+TWO_OBJECTS = re.compile(r"\{.*\}\n+\{")  # as JSON Lines starts
+
+Objects = Iterator[tuple[str, tuple[tuple[str, Any], ...]]]  # each one's place, and its members
 
 
-def read_json_lines(path: Path, wanted: Wanted) -> Table:
-    objects = _objects(path)
+def read_json(path: Path, wanted: Wanted) -> Table:
+    whole = _whole(path)
+    objects = _lines(path) if whole is None else _rows_in(whole, path, wanted)
     if not (first := next(objects, None)):
         raise UserError(f"{path} is empty.")
-    columns = wanted.among(first[1], first[0])
+    columns = wanted.among([n for n, _ in first[1]], [cell for _, cell in first[1]], first[0])
 
-    def entries() -> Iterator[Entry]:
-        positions = lru_cache(64)(lambda names: columns.positions(names, place))
-        for place, names, values in itertools.chain([first], objects):
-            yield entry(place, columns, [values[index] for index in positions(names)])
+    def rows() -> Iterator[Cells]:
+        @lru_cache(64)
+        def positions(names: tuple[str, ...]) -> list[int]:
+            if wanted.split and not columns.split and SPLIT in map(plain, names):
+                raise UserError(
+                    f"{place} has a {SPLIT!r}, and the first row has none. Give it one."
+                )
+            return columns.positions(names, place)
 
-    return Table.of(str(path), columns, entries())
+        for place, pairs in itertools.chain([first], objects):
+            yield place, [pairs[index][1] for index in positions(tuple(n for n, _ in pairs))]
+
+    return Table.of(str(path), columns, rows())
 
 
-def _objects(path: Path) -> Iterator[tuple[str, tuple[str, ...], list[Any]]]:
+def _whole(path: Path) -> Any:
+    """The one JSON value that a file holds, or None for JSON Lines."""
+    opener: Any = gzip.open if is_gzip(path.name) else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            text = file.read(2**20)
+            is_json = ".json" in map(str.lower, path.suffixes) and not TWO_OBJECTS.match(text)
+            if not (is_json or text.lstrip().startswith("[")):
+                return None
+            text += file.read(MAX_JSON)
+        return DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" or not text.strip():
+            return None
+        if len(text) > MAX_JSON:
+            raise UserError(
+                f"{path} is longer than the limit of {MAX_JSON:,} characters for one JSON value. "
+                "Save it as JSON Lines, with an object on each line."
+            ) from None
+        raise UserError(f"{path}, line {error.lineno}: not JSON ({error.msg}).") from None
+    except (UnicodeDecodeError, RecursionError, OSError):  # `_lines` names the cause
+        return None
+
+
+def _rows_in(whole: Any, path: Path, wanted: Wanted) -> Objects:
+    """An array of rows, or an object that holds such arrays: one, or one for each split."""
+    arrays = {"": whole}
+    if isinstance(whole, tuple):
+        if found := wanted.pairs([name for name, _ in whole]):
+            cells = [cell for name, cell in whole if plain(name) in (found[0][0], *found[0][1])]
+            if all(isinstance(cell, list | tuple) for cell in cells):
+                raise UserError(
+                    f"{path} is one object, which may be one row or a table of columns. Save an "
+                    'array with an object for each row, as pandas does with orient="records".'
+                )
+        arrays = {n: v for n, v in whole if v and isinstance(v, list) and isinstance(v[0], tuple)}
+        arrays = {"": [whole]} if found or not arrays else arrays
+    for name, array in arrays.items():
+        if len(arrays) > 1 and not split_called(name):
+            raise UserError(f"{path} holds several arrays, and {name!r} does not name a split.")
+        split = ((SPLIT, name),) if split_called(name) else ()
+        for number, pairs in enumerate(array if isinstance(array, list) else [array], 1):
+            place = f"{path}, {name} row {number}" if name else f"{path}, row {number}"
+            if not isinstance(pairs, tuple):
+                raise UserError(f"{place}: not a JSON object, like {ROW}.")
+            yield place, pairs + split
+
+
+def _lines(path: Path) -> Objects:
     for number, line in enumerate(read_lines(path), 1):
         if not (line := line.lstrip("\ufeff").strip()):
             continue
@@ -48,9 +111,9 @@ def _objects(path: Path) -> Iterator[tuple[str, tuple[str, ...], list[Any]]]:
         if cause:
             raise UserError(
                 f"{place}: {cause}. In JSON Lines, each line is one whole object, like "
-                '{"text": "...", "title": "..."}, with no comma after it and no list around it.'
+                f"{ROW}, with no comma after it."
             )
-        yield place, tuple(name for name, _ in pairs), [value for _, value in pairs]
+        yield place, pairs
 
 
 def read_parquet(path: Path, wanted: Wanted) -> Table:
@@ -59,7 +122,7 @@ def read_parquet(path: Path, wanted: Wanted) -> Table:
 
 
 def _parquet(path: Path, wanted: Wanted) -> Iterator[Any]:
-    """The columns, and then each entry."""
+    """The columns, and then each row's `Cells`."""
     import pyarrow
     import pyarrow.parquet
 
@@ -70,13 +133,18 @@ def _parquet(path: Path, wanted: Wanted) -> Iterator[Any]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             budget.check(sum(group.total_byte_size + group.num_rows for group in groups))
             header = file.schema_arrow.names
-            yield (columns := wanted.among(header, str(path)))
+            flat = (field for field in file.schema_arrow if not field.type.num_fields)
+            texts = [field.name for field in flat if "string" in str(field.type)]
+            batches = file.iter_batches(1, columns=texts, use_threads=False)
+            row: dict[str, Any] = next((r for batch in batches for r in batch.to_pylist()), {})
+            first = [row.get(name, 0) for name in header]  # only a text can name a split
+            yield (columns := wanted.among(header, first, str(path)))
             names = [header[index] for index in columns.positions(header, str(path))]
             for batch in file.iter_batches(ROWS_AT_ONCE, columns=names, use_threads=False):
                 budget.check(size := size + batch.nbytes)  # a repeated value is stored only once
                 for cells in zip(*(batch[name].to_pylist() for name in names)):
                     number += 1
-                    yield entry(f"{path}, row {number}", columns, cells)
+                    yield f"{path}, row {number}", cells
     except MemoryError:
         raise UserError(f"{path} has rows that are too large to unpack.") from None
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sumbook.corpora.identity import Kind
 from sumbook.corpora.importing.corpus import Report
-from sumbook.corpora.importing.splitting import overlaps
 
 
 def describe(report: Report, seed: int) -> Iterator[str]:
@@ -18,6 +18,9 @@ def describe(report: Report, seed: int) -> Iterator[str]:
     for name, value in (("Positive", 1), ("Negative", 0)):
         if labels := sorted(label for label, meant in report.labels.items() if meant == value):
             yield f"{name}: {', '.join(labels)}"
+    for meaning, split in report.settled.items():
+        if meaning != split:
+            yield f"The {meaning} rows are the {split} split."
     if report.made:
         yield f"Held out of the training rows with seed {seed}: {' and '.join(report.made)}."
     if (test := report.splits.get("test")) is not None:
@@ -32,12 +35,21 @@ def describe(report: Report, seed: int) -> Iterator[str]:
         yield f"{split:5}{len(rows):11,}{_lengths(rows['source_words']):>22}{other:>22}"
     yield "Lengths are the median, then the range.\n"
 
-    shared = {pair: count for pair, count in overlaps(report.splits).items() if count}
-    for (later, earlier), count in shared.items():
-        total = len(report.splits[later])
-        yield f"Overlap: {count:,} of {total:,} {later} rows have a text that is also in {earlier}."
-    if not shared:
-        yield "Overlap between splits: none."
+
+def describe_kind(kind: Kind) -> Iterator[str]:
+    """Each choice, beside the flag that changes it."""
+    digits = "masks digits" if kind.preprocessing == "rush" else "keeps digits"
+    lines = {
+        f"--genre {kind.genre}": "chooses the recipes",
+        f"--protocol {kind.protocol}": "scores the summaries",
+        f"--preprocessing {kind.preprocessing}": digits,
+    }
+    if n := kind.lengths:
+        fixed = f"; {n.usual} if its length is fixed" if kind.genre == "headlines" else ""
+        lines[f"--text-length {n.text}"] = "tokens that a model reads, if its scale allows"
+        lines[f"--summary-length {n.shortest} {n.longest}"] = f"tokens that a model writes{fixed}"
+    yield "Its kind (to choose otherwise, import it again with that flag and --replace):"
+    yield from (f"  {flag:26}{meaning}" for flag, meaning in lines.items())
 
 
 def _lengths(words: np.ndarray) -> str:
