@@ -181,7 +181,8 @@ def race(peer: Peer, valid: Split) -> dict[str, Any]:
         for examples in budgets:
             out = peer.folder / f"race-{seed}-{examples}"
             run = train("free2026", "mixture", out, seed, **OUR_BEST, examples=examples)
-            written = Writer.load(out, "cpu").summarize([row["source"] for row in valid.rows])
+            writer = Writer.load(out, "cpu")
+            written = writer.write([writer.read(row["source"]) for row in valid.rows])
             ours[-1].append([run.train_seconds, rouge(written, valid)])
             say(f"race, our seed {seed}, {examples} examples: {ours[-1][-1]}")
             if ours[-1][-1][1] >= goal:

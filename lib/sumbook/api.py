@@ -32,7 +32,8 @@ class Model:
         return dict(self._saved.recipe)
 
     def summarize(self, texts: Iterable[str], **decoding: Any) -> list[str]:
-        """One summary for each raw text. A blank text has a blank summary.
+        """One summary for each raw text. A blank text has a blank summary. So has one in which the
+        model knows under a fifth of the words, and a `UserWarning` says so.
 
         Keywords are decoding settings, such as `beam=5` or `max_length=12`. A text may hold up to
         1,000,000 characters. If any is longer than the model reads, a `UserWarning` says so.
@@ -50,21 +51,20 @@ class Model:
 
         writer = Writer.of(self._saved).decoding(decoding)
         texts = _checked(texts)
-        sources = {index: writer.read(text) for index, text in enumerate(texts) if text.strip()}
-        if cut := [index for index, source in sources.items() if source.cut]:
-            warnings.warn(
-                f"The model reads only the start of {len(cut)} of the {len(texts)} texts. The "
-                f"first is texts[{cut[0]}].",
-                stacklevel=3,
-            )
-        written = dict(zip(sources, writer.write(list(sources.values()))))
-        return [written.get(index, "") for index in range(len(texts))]
+        sources = [writer.accept(text) for text in texts]
+        cut = [index for index, source in enumerate(sources) if source and source.cut]
+        _warn("The model reads only the start of", cut, len(texts))
+        unread = [i for i, source in enumerate(sources) if not source and texts[i].strip()]
+        _warn("The summary is blank, as the model knows almost no word, for", unread, len(texts))
+        return writer.answer(sources)
 
 
 def load_model(
-    model: str | Path = "nallapati2016", *, device: str = "auto", variant: str | None = None
+    model: str | Path = "book:nallapati2016", *, device: str = "auto", variant: str | None = None
 ) -> Model:
     """Load a chapter's committed model by the chapter's name, or a run's model by its folder.
+
+    If a run's folder has a chapter's name, say which you mean: `./rush2015` or `book:rush2015`.
 
     A model that was trained as `module:function` needs that code. Give the same name as `variant`
     to let it be imported: no module is imported just because a file names it.
@@ -73,12 +73,12 @@ def load_model(
     from sumbook.training.devices import pick_device
 
     own.allow(variant)
-    return Model(saved.load(model, pick_device(device)))
+    return Model(saved.load(saved.chosen(model), pick_device(device)))
 
 
 def summarize(
     texts: Iterable[str],
-    model: str | Path = "nallapati2016",
+    model: str | Path = "book:nallapati2016",
     *,
     device: str = "auto",
     **decoding: Any,
@@ -132,6 +132,12 @@ def load_results(results: str | Path | None = None) -> "DataFrame":
 
     yours = [] if results is None else own_records(results)
     return as_frame({"book": load_records(RESULTS), "yours": yours})
+
+
+def _warn(what: str, indices: list[int], total: int) -> None:
+    if indices:
+        message = f"{what} {len(indices)} of the {total} texts. The first is texts[{indices[0]}]."
+        warnings.warn(message, stacklevel=4)
 
 
 def _checked(texts: Iterable[str]) -> list[str]:

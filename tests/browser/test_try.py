@@ -11,12 +11,14 @@ import pytest
 from playwright.sync_api import expect
 
 from sumbook.corpora.pairs import TextSettings, read_source
+from sumbook.corpora.reviews import Review
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser import answers, try_all, try_it
 from sumbook.display.browser.export import export
 from sumbook.display.browser.rules import news_rules, review_rules
 from sumbook.paths import BOOK
 from sumbook.text.reviews import sentence_spans, words
+from sumbook.text.scripts import joined
 
 SUMMARIZERS = ["rush2015", "chopra2016", "nallapati2016", "lopyrev2015"]
 AWKWARD = json.loads(Path(__file__).with_name("try_texts.json").read_text("utf-8"))["texts"]
@@ -73,10 +75,17 @@ def headlines(page, name, texts, settings=None):
     return [" ".join(tokens(found["summary"])) for found in ask(page, name, texts, settings)]
 
 
+def readable(vocabulary, read):
+    """The awkward texts, after enough English for a model to answer if it would refuse one."""
+    lead = "The police said that the people in the city are at work "
+    return [text if vocabulary.knows(read(text)) else lead + text for text in AWKWARD]
+
+
 def jumbled(count):
     """Pieces of the awkward texts, joined at random."""
     pieces = sorted({piece for text in AWKWARD for piece in re.findall(r"(?s)\w{1,12}|.", text)})
     pieces += [*"....  ''\"\"!?,-)\n", ". ", "n't", "U.S.", "no.", "Mr.", "<br>", "7."] * 12
+    pieces += [*"。」！東でー𠮷ﾞน้ि", "コーヒー", "दिल्ली", "\u0301" * 40] * 4
     choose = random.Random(0)
     return ["".join(choose.choices(pieces, k=choose.randint(1, 20))) for _ in range(count)]
 
@@ -113,10 +122,11 @@ def test_the_review_tokenizer_is_pythons(shared):
 
 @pytest.mark.parametrize("name", SUMMARIZERS)
 def test_a_summarizer_writes_what_python_writes(shared, name):
-    texts, writer = [*NEWS, *AWKWARD], load(name)
+    writer = load(name)
+    texts = [*NEWS, *readable(writer.vocabulary, lambda text: writer.read(text).words)]
     found = ask(shared, name, texts)
-    assert [tokens(f["source"]) for f in found] == [writer.read(text).words for text in texts]
-    same = sum(tokens(f["summary"]) == s.split() for f, s in zip(found, writer.summarize(texts)))
+    assert [tokens(f["source"]) for f in found] == [writer.accept(text).words for text in texts]
+    same = sum(joined(tokens(f["summary"])) == s for f, s in zip(found, writer.summarize(texts)))
     print(f"{name}: {same} of {len(texts)} summaries are the same")
     assert len(texts) == 100 and same >= 95
 
@@ -145,7 +155,8 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
         by_word = [word["score"] for s in found["sentences"] for word in s["words"]]
         return [found["probability"], *(s["score"] for s in found["sentences"]), *by_word]
 
-    texts, same = [*REVIEWS, *AWKWARD], 0
+    awkward = readable(load("denil2014").vocabulary, lambda text: Review.read(text).words)
+    texts, same = [*REVIEWS, *awkward], 0
     for text, ours in zip(texts, ask(shared, "denil2014", texts), strict=True):
         wanted = answers.answer(load("denil2014"), text)
         close = scores(ours) == pytest.approx(scores(wanted), abs=1e-4)
@@ -212,6 +223,7 @@ def test_the_slider_keeps_pythons_best_sentences(open_page, url):
     assert "has 101 sentences" in enter(page, "Good film. " * 101, "refused")
     assert "has 201 tokens" in enter(page, "good " * 201, "refused")
     assert "no word" in enter(page, "<br>", "refused")
+    assert "no label" in enter(page, "Прекрасный фильм.", "refused")
 
 
 def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
@@ -221,11 +233,12 @@ def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
     assert page.locator(".sumbook-try :is(script, img)").count() == 0
     assert page.evaluate("window.ran") is None
     assert "empty" in enter(page, "", "refused")
-    assert "🎉" in enter(page, "🎉🎉")
+    assert "knows none" in enter(page, "Дождь закрыл порт. 🎉", "refused")
+    assert "🎉" in enter(page, "Good news 🎉🎉")
     assert page.locator(".try-answer").count() == 5
     assert "100,000 characters" in enter(page, "long text " * 10_000, "refused")
     assert "The rest was left out" in enter(page, "long text " * 1_000)
-    enter(page, "x" * 10_000)
+    enter(page, "the " + "x" * 9_000)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
     box = page.get_by_role("textbox")  # an answer to an earlier text must not come last

@@ -41,7 +41,6 @@ def test_the_committed_model_finds_the_opinion(run):
         ("Superb", 2, ["Superb"]),
         ("no full stop at all", 2, ["no full stop at all"]),
         ("Good<br /><br />Bad<br />Ugly", 2, ["Good", "Bad", "Ugly"]),
-        ("😀", 1, ["😀"]),
         ("Loved it 😍👍🏽. Go!", 1, ["Loved it 😍👍🏽.", "Go!"]),
         (REVIEW, 10**30, SENTENCES),
     ],

@@ -7,7 +7,15 @@ import sumbook
 from sumbook.cli import main, summarize
 from sumbook.runs.writer import Writer
 
-LINES = ["Shares closed higher on Monday.", "", "Rain\fflooded\u2028Italy.", " \t", "?", "東京", ""]
+LINES = [
+    "Shares closed higher on Monday.",
+    "",
+    "The rain\ffell in\u2028Italy.",
+    " \t",
+    "The",
+    "In 東京",
+    "",
+]
 
 
 @pytest.fixture
@@ -49,15 +57,15 @@ def test_standard_input_is_read_when_no_file_is_named(trained, tmp_path, monkeyp
 
 def test_a_copied_word_is_printed_as_utf8_in_any_locale(trained, tmp_path, monkeypatch):
     model = str(trained("nallapati2016", "feats-lvt2k-ptr"))
-    (tmp_path / "text").write_bytes("東京".encode())
+    (tmp_path / "text").write_bytes("Tōkyō in".encode())
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
-    settings = "source_only=true,min_length=1,max_length=1"
+    settings = "source_only=true,min_length=2,max_length=2,no_repeat=1"
     assert main(["summarize", str(tmp_path / "text"), "--model", model, "--set", settings]) == 0
-    assert sys.stdout.buffer.getvalue().decode().split() == ["東京"]
+    assert sys.stdout.buffer.getvalue().decode().split() in (["tōkyō", "in"], ["in", "tōkyō"])
 
 
 def test_a_line_that_the_model_cuts_is_reported(run):
-    status, out, err = run("Rain.\n" + "word " * 2000, "--set", "min_length=1")
+    status, out, err = run("The rain.\n" + "the " * 2000, "--set", "min_length=1")
     assert (status, len(out)) == (0, 2)
     assert err.startswith("Line 2: the model reads its first") and err.count("\n") == 1
 
@@ -80,11 +88,12 @@ def test_a_mistake_gives_one_message(run, content, options, message):
 def test_each_line_is_tokenized_once(run, monkeypatch):
     texts, read = [], Writer.read
     monkeypatch.setattr(Writer, "read", lambda self, text: texts.append(text) or read(self, text))
-    run("Rain.\n\nSnow.\n")
+    run("Rain.\nSnow.\n")
     assert texts == ["Rain.", "Snow."]
 
 
-def test_lines_too_short_for_the_model_get_one_notice(run):
-    status, out, err = run("\nRain.\nSnow.\n")
-    assert (status, len(out)) == (0, 3)
-    assert err.startswith("Line 2 is short") and err.count("\n") == 1
+def test_a_short_line_is_not_padded_to_the_recipes_length_unless_that_is_asked():
+    model, text = sumbook.load_model("rush2015"), "Stocks fell"
+    fewest = model.settings["min_length"]
+    assert model.summarize([text]) == model.summarize([text], min_length=1)
+    assert len(model.summarize([text], min_length=fewest)[0].split()) >= fewest > 2

@@ -22,6 +22,7 @@ CHANGES = {
     "frequent_words": 50,
     "duc_length": 4,
     "consensus": 2,
+    "score_end": False,
 }
 
 
@@ -59,15 +60,22 @@ def test_choosing_a_model_takes_up_its_recipe(form):
     [
         ("text", " ", "empty"),
         ("text", "a" * 100_000, "up to 20,000 characters"),
-        ("text", "<script>alert(1)</script> 😀", "😀"),
+        ("text", "The <script>alert(1)</script> in the 😀", "😀"),
+        ("text", "Дождь закрыл порт.", "knows none"),
         ("min_length", 40, "more than max_length"),
         ("frequent_words", -1, "frequent_words"),
     ],
-    ids=["empty", "long", "markup", "lengths", "negative"],
+    ids=["empty", "long", "markup", "unknown", "lengths", "negative"],
 )
 def test_odd_input_gives_text_or_a_message(form, name, value, expected):
     form.controls[name].value = value
     assert expected in form.answer.value and "<script" not in form.answer.value
+
+
+def test_the_review_form_gives_no_label_for_unknown_words():
+    form = Explaining({"committed": "denil2014"})
+    form.text.value = "Прекрасный фильм."
+    assert "no label" in form.answer.value and "Negative" not in form.answer.value
 
 
 def test_the_review_form_follows_its_controls():

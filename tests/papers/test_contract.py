@@ -142,7 +142,7 @@ def test_an_odd_source_keeps_loss_and_gradients_finite(writer, pairs, text):
     odd = writer.pair(writer.read(text), "zebras sat")
     assert_finite(writer.network, writer.collate([odd]))
     assert_finite(writer.network, writer.collate([odd, pairs[0]]))
-    assert writer.decoding({"min_length": 1}).summarize([text]) != [""]
+    assert writer.decoding({"min_length": 1}).write([writer.read(text)]) != [""]
 
 
 @pytest.mark.parametrize("logit", [-100.0, 100.0])

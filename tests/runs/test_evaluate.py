@@ -5,6 +5,7 @@ from sumbook.corpora.identity import KNOWN
 from sumbook.errors import UserError
 from sumbook.results.record import read_record
 from sumbook.runs.evaluate import evaluate
+from sumbook.runs.writer import Writer
 
 REPEATED = {"overrides", "curve", "stopped_early", "seed", "weights", "data", "vocabulary"}
 
@@ -32,7 +33,8 @@ def test_the_record_repeats_the_training_run_and_names_the_changes(trained, toy)
     rerun = "sumbook evaluate runs/abs-seed1 --corpus mine --set beam=7"
     assert run.command == f"{before.command} && {rerun}"
     assert record.folder.as_posix() == "runs/rush2015/abs-seed1-on-mine-test-beam=7"
-    assert record.outputs() == sumbook.summarize([text for text, _ in toy], trained(), beam=7)
+    writer = Writer.load(trained()).decoding({"beam": 7})
+    assert record.outputs() == writer.write([writer.read(text) for text, _ in toy])
 
 
 def test_the_validation_split_is_scored_without_the_test_split(trained):

@@ -19,7 +19,7 @@ def folder(trained, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda card: card.update(format=3, unheard_of=1), "format 3.*Upgrade sumbook"),
+        (lambda card: card.update(format=4, unheard_of=1), "format 4.*Upgrade sumbook"),
         (lambda card: card.pop("format"), "damaged"),
         (lambda card: card.pop("vocabulary"), "damaged"),
         (lambda card: card["run"]["recipe"].update(hidden=7), "was edited"),

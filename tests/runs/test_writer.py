@@ -14,7 +14,7 @@ def pointer(untrained, switch, **changes):
 @pytest.mark.parametrize("frequent", [None, 5])
 def test_pointing_at_an_unknown_word_prints_it(untrained, frequent):
     writer = pointer(untrained, -100, no_repeat=1, no_unknown=True, frequent_words=frequent)
-    written = writer.summarize(["Zebras quokka zebras", "Emu gnu"])
+    written = writer.write([writer.read("Zebras quokka zebras"), writer.read("Emu gnu")])
     assert [sorted(text.split()) for text in written] == [["quokka", "zebras"], ["emu", "gnu"]]
 
 
@@ -30,7 +30,7 @@ def test_the_pointers_use_and_accuracy(untrained, switch, pointed):
 
 def test_a_shortlist_limits_a_summary_to_frequent_and_source_words(untrained):
     writer = untrained("rush2015", "abs", frequent_words=4, no_repeat=1, min_length=4, max_length=4)
-    (summary,) = writer.summarize(["it purred"])
+    (summary,) = writer.write([writer.read("it purred")])
     assert sorted(summary.split()) == ["<unk>", "cat", "it", "purred"]
 
 

@@ -2,10 +2,11 @@
 
 import { PAD, UNK } from "./beam.js";
 import { reviewReader } from "./reviews.js";
-import { InputError } from "./text.js";
+import { InputError, inputChecks } from "./text.js";
 
 export function classifier({ card, ids, integers, run }) {
   const read = reviewReader(card.rules);
+  const { withoutControls, requireKnown } = inputChecks(card.input, ids);
   const [N, S] = [card.most_sentences, card.most_words];
 
   function check(sentences) {
@@ -20,8 +21,9 @@ export function classifier({ card, ids, integers, run }) {
   }
 
   return async (text) => {
-    const sentences = read(text);
+    const sentences = read(withoutControls(text));
     check(sentences);
+    requireKnown(sentences.flatMap(({ tokens }) => tokens));
     const words = Array(N * S).fill(PAD);
     const lengths = Array(N).fill(0);
     sentences.forEach(({ tokens }, i) => {

@@ -12,7 +12,8 @@ export function newsReader(rules) {
   const escapes = new Map(Object.entries(rules.escapes));
 
   function normalize(text) {
-    const characters = [...p.INVISIBLE.sub(text, "").normalize("NFKC")];
+    const visible = p.PILED_MARKS.sub(p.INVISIBLE.sub(text, ""), "$1");
+    const characters = [...visible.normalize("NFKC")];
     const plain = characters.map((c) => rules.typography[c] ?? c).join("");
     return p.OPENING.sub(plain, (_, double) => (double ? " `` " : " ` ")).replaceAll('"', " '' ");
   }

@@ -2,9 +2,11 @@
 
 import { beamSearch, PAD, UNK } from "./beam.js";
 import { newsReader } from "./news.js";
+import { inputChecks } from "./text.js";
 
 export function summarizer({ card, ids, integers, run }) {
   const read = newsReader(card.rules);
+  const { withoutControls, requireKnown } = inputChecks(card.input, ids);
   const frequent = Math.min(card.settings.frequent_words ?? Infinity, card.target_size);
   const marked = (token) => ({ token, known: ids.has(token) });
 
@@ -18,7 +20,11 @@ export function summarizer({ card, ids, integers, run }) {
 
   return async (text, changes) => {
     const settings = { ...card.settings, ...changes };
-    const { words, cut } = read(text, settings);
+    const { words, cut } = read(withoutControls(text), settings);
+    requireKnown(words);
+    if (changes.min_length === undefined && words.length <= settings.min_length) {
+      settings.min_length = Math.max(Math.floor(words.length / 2), 1); // see Writer.fitted_to
+    }
     // An unknown word's id is past the vocabulary, and names its first place in the source.
     const source = words.map((word) => ids.get(word) ?? ids.size + words.indexOf(word));
     const { generated, columns } = columnsFor(source);

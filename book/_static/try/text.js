@@ -20,6 +20,19 @@ export function compile(patterns) {
   return Object.fromEntries(compiled);
 }
 
+/** What is done to a reader's text. `requireKnown` refuses one with almost no known word. */
+export function inputChecks({ patterns, least, refusal }, ids) {
+  const { SEQUENCE, WORD } = compile(patterns);
+  return {
+    withoutControls: (text) => SEQUENCE.sub(text, ""),
+    requireKnown(tokens) {
+      const words = tokens.filter((token) => WORD.match(token));
+      const known = words.filter((word) => ids.has(word)).length;
+      if (!known || known < least * words.length) throw new InputError(refusal);
+    },
+  };
+}
+
 /** Python's lstrip and rstrip, whose white space is not that of trim. */
 export function strippers(SPACE) {
   return {

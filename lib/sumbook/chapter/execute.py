@@ -9,6 +9,7 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from sumbook.errors import UserError
+from sumbook.text.controls import without_controls
 from sumbook.training.signals import stopping_gently
 
 TIME_TO_SAVE = 600  # seconds that an interrupted kernel has before it is killed
@@ -21,15 +22,17 @@ class ChapterFailed(Exception):
 @stopping_gently()
 def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
     """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
+    Only a notebook that finishes replaces an earlier one: until then it is `*.unfinished.ipynb`.
 
     A `UserError` in a cell is raised again here. The kernel shares this process's standard error.
     Ctrl-C and SIGTERM interrupt the kernel, and wait for it to save.
     """
     executed.parent.mkdir(parents=True, exist_ok=True)
+    draft = executed.with_suffix(".unfinished.ipynb") if executed.exists() else executed
     try:
         papermill.execute_notebook(
             _literal(notebook),
-            _literal(executed),
+            _literal(draft),
             dict(parameters),
             progress_bar=False,  # it would overwrite the chapter's own bars
             extra_arguments=[
@@ -43,15 +46,17 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
     except papermill.PapermillExecutionError as error:
         if error.ename == UserError.__name__:
             raise UserError(error.evalue) from None
-        raise ChapterFailed(f"{error}\nThe notebook up to this cell is in {executed}.") from None
+        plain = without_controls(str(error))  # the kernel colours its tracebacks
+        raise ChapterFailed(f"{plain}\nThe notebook up to this cell is in {draft}.") from None
     except KeyboardInterrupt:  # the kernel has saved and gone
         logging.getLogger("asyncio").disabled = True  # or it reports the abandoned cell at length
         raise
     except DeadKernelError:
         raise ChapterFailed(
             "The kernel died, perhaps for lack of memory. "
-            f"The notebook up to that point is in {executed}."
+            f"The notebook up to that point is in {draft}."
         ) from None
+    draft.replace(executed)
 
 
 def _literal(path: Path) -> str:

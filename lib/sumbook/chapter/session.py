@@ -12,6 +12,7 @@ from sumbook.errors import UserError
 from sumbook.papers import get_paper
 from sumbook.results.record import Record
 from sumbook.runs import own
+from sumbook.runs.folder import occupant
 from sumbook.runs.job import Job
 from sumbook.runs.resuming import AFTER_TRAINING
 from sumbook.runs.train import execute
@@ -58,7 +59,7 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
             chapter,
             variant,
             given.scale,
-            out / f"{given.scale}-{corpus}-{own.in_a_path(variant)}-seed{seed}",
+            _folder(out, chapter, f"{given.scale}-{corpus}-{own.in_a_path(variant)}-seed{seed}"),
             corpus=corpus,
             seed=seed,
             device=given.device,
@@ -70,3 +71,9 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
         if variant not in paper.baselines or seed == given.seeds[0]  # a baseline has no seed
     ]
     return Session(given, jobs)
+
+
+def _folder(out: Path, chapter: str, name: str) -> Path:
+    """Chapters may share `out`, and a variant's name. The second then adds its own name."""
+    held, apart = occupant(out / name), out / f"{chapter}-{name}"
+    return apart if apart.exists() or (held and held.chapter != chapter) else out / name

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Sequence
 
 from sumbook import __version__
+from sumbook.cli._terminal import guarded
 from sumbook.errors import UserError
 
 
@@ -41,6 +42,7 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+@guarded()
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
     try:

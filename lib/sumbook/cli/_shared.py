@@ -15,6 +15,14 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or mps")
 
 
+def add_model(parser: argparse.ArgumentParser, chapter: str) -> None:
+    parser.add_argument(
+        "--model",
+        default=f"book:{chapter}",
+        help=f"a chapter or a run's folder (default: the book's {chapter})",
+    )
+
+
 def add_settings(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
         "--set",

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sumbook.corpora.sending import send
 from sumbook.settings import Settings
-from sumbook.text.tokenize import UNKNOWN, Style, sentences, tokenize
+from sumbook.text.tokenize import STOPS, UNKNOWN, Style, sentences, tokenize
 from sumbook.text.vocabulary import END, PAD, SPECIALS, Vocabulary
 
 
@@ -46,11 +46,11 @@ class Tokens(NamedTuple):
     cut: bool  # whether text was left out
 
 
-def read_source(text: str, settings: TextSettings) -> Tokens:
+def read_source(text: str, settings: TextSettings, any_script: bool = True) -> Tokens:
     words: list[str] = []
     sentence: list[int] = []
     paragraphs = [line for line in text.split("\n") if line.strip()]
-    split = [sentences(paragraph, settings.preprocessing) for paragraph in paragraphs]
+    split = [sentences(paragraph, settings.preprocessing, any_script) for paragraph in paragraphs]
     kept = [s for paragraph in split[: settings.paragraphs] for s in paragraph]
     for number, tokens in enumerate(kept[: settings.sentences]):
         words += tokens
@@ -64,10 +64,11 @@ def read_source(text: str, settings: TextSettings) -> Tokens:
     return Tokens(words, sentence, cut)
 
 
-def read_target(text: str, settings: TextSettings) -> list[str]:
+def read_target(text: str, settings: TextSettings, any_script: bool = True) -> list[str]:
     """Each line but the last is closed with a stop, so that the model learns to mark sentences."""
-    *lines, last = [tokenize(line, settings.preprocessing) for line in text.strip().split("\n")]
-    closed = [line if line[-1] in (".", "!", "?") else [*line, "."] for line in lines if line]
+    style = settings.preprocessing
+    *lines, last = [tokenize(line, style, any_script) for line in text.strip().split("\n")]
+    closed = [line if line[-1] in STOPS else [*line, "."] for line in lines if line]
     return [word for line in [*closed, last] for word in line][: settings.max_target_words]
 
 

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from sumbook.corpora.cache import cached
+from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.pairs import Pair, TextSettings, Tokens, encode, read_source, read_target
 from sumbook.corpora.rows import Row, canonical, file_hash, read_rows
 from sumbook.corpora.store import require
@@ -29,7 +30,7 @@ VERSION = 1
 # An edit to any of these may change what is stored, so their text is part of an entry's key.
 CODE = (
     *(f"corpora/{name}.py" for name in ("prepared", "texts", "pairs", "rows")),
-    *(f"text/{name}.py" for name in ("lines", "tokenize", "features", "tagger")),
+    *(f"text/{name}.py" for name in ("lines", "scripts", "tokenize", "features", "tagger")),
 )
 APPLIED_LATER = {"vocabulary", "target_vocabulary", "min_count"}
 ROWS_AT_ONCE = 128
@@ -100,10 +101,12 @@ def prepare(
 ) -> Prepared:
     """The first `limit` rows of a corpus's training split, from the cache if they are there."""
     file = require(corpus, "train")
+    any_script = corpus not in KNOWN  # their few stray marks are read as the published runs did
     key = {
         "version": VERSION,
         "file": file_hash(file),
         "limit": limit,
+        "any_script": any_script,
         "settings": settings.model_dump(include=set(TextSettings.model_fields) - APPLIED_LATER),
         "code": [file_hash(PACKAGE / name) for name in CODE],
         "tagger": settings.features and version("textblob"),
@@ -111,22 +114,24 @@ def prepare(
     }
 
     def build(folder: Path) -> None:
-        _write(folder, read_rows(file, "summaries", limit, on_progress), settings)
+        _write(folder, read_rows(file, "summaries", limit, on_progress), settings, any_script)
         if file_hash(file) != key["file"]:
             raise UserError(f"{file} changed while it was being read. Try again.")
 
     return Prepared(corpus, cached(key, build, on_wait), settings)
 
 
-def _write(folder: Path, rows: Iterator[Row], settings: TextSettings) -> None:
+def _write(folder: Path, rows: Iterator[Row], settings: TextSettings, any_script: bool) -> None:
     sources, targets = TextsWriter(folder / "sources"), TextsWriter(folder / "targets")
     digest, containing = hashlib.sha256(), Counter[str]()
     (folder / "sources.tags").touch()
     while some := list(itertools.islice(rows, ROWS_AT_ONCE)):
         digest.update(b"".join(map(canonical, some)))
-        words, sentence, _ = zip(*(read_source(row["source"], settings) for row in some))
+        words, sentence, _ = zip(
+            *(read_source(row["source"], settings, any_script) for row in some)
+        )
         sources.add(words)
-        targets.add([read_target(row["targets"][0], settings) for row in some])
+        targets.add([read_target(row["targets"][0], settings, any_script) for row in some])
         append(folder / "sources.sentence", sentence, _sentence_type(settings))
         if settings.features:
             tags = (both for source in words for both in tag_ids(source))

@@ -28,9 +28,9 @@ class Review:
     ids: np.ndarray | None = field(default=None, compare=False)
 
     @classmethod
-    def read(cls, text: str, label: int = 0) -> "Review":
+    def read(cls, text: str, label: int = 0, any_script: bool = True) -> "Review":
         spans = sentence_spans(text) or [(0, 0)]  # an empty corpus row still gets a score
-        found = [[word for word, _ in words(text[start:end])] for start, end in spans]
+        found = [[word for word, _ in words(text[a:b], any_script)] for a, b in spans]
         tokens = [word for sentence in found for word in sentence]
         return cls(text, spans, tokens, [len(sentence) for sentence in found], label)
 
@@ -48,8 +48,8 @@ class Review:
         return len(self.spans)
 
 
-def read_reviews(split: Split) -> list[Review]:
-    return [Review.read(row["text"], int(row["label"])) for row in split.rows]
+def read_reviews(split: Split, any_script: bool = True) -> list[Review]:
+    return [Review.read(row["text"], int(row["label"]), any_script) for row in split.rows]
 
 
 def hold_out(split: Split, rows: int | None) -> tuple[Split, Split]:

@@ -15,7 +15,7 @@ from sumbook.display.reviews import highlighted, sample_reviews
 from sumbook.errors import UserError
 from sumbook.results.formats import html_block
 from sumbook.runs.reader import Reader
-from sumbook.runs.writer import Writer
+from sumbook.runs.writer import NO_SUMMARY, Writer
 from sumbook.search.settings import SearchSettings
 
 LONGEST_TEXT = 20_000  # characters
@@ -133,8 +133,12 @@ class Summarizing(Form):
     def respond(self) -> str:
         if not self.text.value.strip():
             raise UserError("The text is empty. Type a sentence of news.")
-        writer = self.load(self.model.value).decoding(self.settings())
-        source = writer.read(self.text.value)
+        usual = self.load(self.model.value)
+        changes = {k: v for k, v in self.settings().items() if v != getattr(usual.recipe, k)}
+        writer = usual.decoding(changes)
+        if not (source := writer.accept(self.text.value)):
+            raise UserError(NO_SUMMARY)
+        writer = writer.fitted_to(source)
         (found,) = writer.search([writer.pair(source)], n_best=BEST_SHOWN)
         lines = [f"{html.escape(writer.text(h, source))} ({h.score:.2f})" for h in found]
         read = " ".join(

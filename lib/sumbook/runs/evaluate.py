@@ -22,7 +22,6 @@ from sumbook.runs.preparing import training_split
 from sumbook.runs.rouge import for_protocol
 from sumbook.runs.summarizing import assess
 from sumbook.runs.writer import Writer
-from sumbook.training.checkpoint_file import CHECKPOINT
 from sumbook.training.devices import pick_device
 
 
@@ -39,17 +38,17 @@ def evaluate(
     started, where = time.perf_counter(), pick_device(device)
     choose("split", split, ("test", "valid"))
     origin = provenance(str(where))
+    model = saved.chosen(model)
     run, score = _open(model, corpus, settings or {}, where)
+    run = run.model_copy(update={"trained": run.provenance, "provenance": origin})
     rows = load_split(corpus, split, get_paper(run.chapter).task)
 
     name = f"{own.in_a_path(run.variant)}-seed{run.seed}"
     label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
-    folder = Path(out) if out else Path("runs", run.chapter, label.replace(" ", ""))
+    folder = Path(out).expanduser() if out else Path("runs", run.chapter, label.replace(" ", ""))
     if folder.resolve() == Path(model).resolve():
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
-    require_free(folder, run.scale)
-    if (folder / CHECKPOINT).exists():
-        raise UserError(f"{folder} holds an unfinished run. Use another folder.")
+    require_free(folder, run)
 
     committed = model in chapters()
     command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
@@ -58,9 +57,10 @@ def evaluate(
     rerun = shlex.join([*command, *set_flags(run.decoding)])
     command_line = rerun if committed else f"{run.command} && {rerun}"
     with with_advice(folder), claimed(folder):
+        require_free(folder, run)  # another may have ended since the check
         evidence, outputs = score(rows)
-        update = {"trained": run.provenance, "provenance": origin, "command": command_line}
-        run = run.model_copy(update={**update, "seconds": time.perf_counter() - started})
+        seconds = time.perf_counter() - started
+        run = run.model_copy(update={"command": command_line, "seconds": seconds})
         return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
 
 
@@ -68,8 +68,8 @@ def _open(
     model: str | Path, corpus: str, settings: Mapping[str, object], device: torch.device
 ) -> tuple[Run, Assess]:
     """The run behind `model`, and the function that scores it on a split of `corpus`."""
-    folder = Path(model)
-    if (folder / RECORD).is_file() and (run := read_record(folder).run).kind == "baseline":
+    finished = model not in chapters() and (Path(model) / RECORD).is_file()
+    if finished and (run := read_record(Path(model)).run).kind == "baseline":
         _refuse_settings(run, settings)
         return run, _baseline(run)
     loaded = saved.load(model, device)

@@ -101,7 +101,8 @@ def assessor(model: saved.Saved) -> Callable[[Split], tuple[Evidence, list[str] 
     whole = first_rows(load_split(run.corpus, "train", "labels"), model.recipe)
     if whole.hash != run.data["train"].hash:
         raise UserError(f"The training split of {run.corpus} has changed since this model ran.")
-    return Assessor.of(model, read_reviews(training_splits(whole, model.recipe)[0]))
+    train, _ = training_splits(whole, model.recipe)
+    return Assessor.of(model, read_reviews(train, model.card.any_script))
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class Assessor:
     ) -> tuple[Evidence, list[str]]:
         """Every measure on a split, and the predicted labels."""
         print(f"Scoring the {split.name} split of {split.corpus}.", file=terminal())
-        reviews = reviews or read_reviews(split)
+        reviews = reviews or read_reviews(split, self.reader.any_script)
         sizes, labels = np.array([(len(review), review.label) for review in reviews]).T
         rankings = network_rankings(self.reader, reviews, OF_THE_NETWORK)
         rankings |= network_rankings(self.untrained, reviews, {"untrained": sentence_scores})

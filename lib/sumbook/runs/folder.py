@@ -9,18 +9,45 @@ import torch
 from filelock import FileLock, Timeout
 
 from sumbook.errors import UserError
-from sumbook.results.record import RECORD, read_record
+from sumbook.results.record import RECORD, Run, read_record
+from sumbook.runs.resuming import unfinished
+from sumbook.runs.saved import CARD, MODEL, read_card
 from sumbook.training.checkpoint_file import CHECKPOINT
 
 LOCK = ".lock"
 
 
-def require_free(folder: Path, scale: str) -> None:
-    """Only a smoke run may be overwritten, and only by another."""
+def occupant(folder: Path) -> Run | None:
+    """The run whose record, checkpoint or model is in `folder`."""
+    if (folder / RECORD).exists():
+        return read_record(folder).run
+    if (folder / CHECKPOINT).exists():
+        return unfinished(folder)
+    cards = (place for place in (folder / MODEL, folder) if (place / CARD).exists())
+    return next((read_card(place).run for place in cards), None)
+
+
+def require_free(folder: Path, run: Run) -> None:
+    """A finished run is overwritten only if it is a smoke run, and only by another of the same
+    chapter and variant. An evaluation never takes a training run's place, nor the other way round.
+
+    Whether a training run may go on from a checkpoint is for `resuming` to say.
+    """
     if file := next((path for path in (folder, *folder.parents) if path.is_file()), None):
         raise UserError(f"{file} is a file, so it cannot hold a run. Name a folder.")
-    if (folder / RECORD).exists() and not scale == read_record(folder).run.scale == "smoke":
-        raise UserError(f"{folder} already holds a finished run. Delete it, or use another folder.")
+    finished = (folder / RECORD).exists()
+    if not finished and not run.trained and (folder / CHECKPOINT).exists():
+        return
+    if not (held := occupant(folder)):
+        return
+    same = {"chapter", "variant", "scale", *(() if run.scale == "smoke" else ("corpus", "seed"))}
+    alike = held.model_dump(include=same) == run.model_dump(include=same)
+    if alike and bool(held.trained) == bool(run.trained) and (run.scale == "smoke" or not finished):
+        return
+    raise UserError(
+        f"{folder} already holds {'a finished' if finished else 'an unfinished'} run: "
+        f"{held.chapter} {held.variant}, at {held.scale} scale. Delete it, or use another folder."
+    )
 
 
 @contextmanager

@@ -102,7 +102,7 @@ class Job:
             processes,
         )
         if leads() and (scale == "smoke" or not job.is_finished()):
-            require_free(job.folder, scale)
+            require_free(job.folder, job.describe([]))
             if earlier := resuming.unfinished(job.folder):
                 resuming.changes(earlier, job.describe([]), job.folder)
         return job

@@ -14,18 +14,23 @@ from sumbook.nn.convnet import ConvNet
 from sumbook.runs import saved
 from sumbook.saliency.extraction import extract
 from sumbook.saliency.reviews import sentence_embeddings, sentence_scores, word_scores
+from sumbook.text.controls import without_controls
 from sumbook.text.reviews import words
+from sumbook.text.scripts import FULL_STOPS
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.devices import pick_device
 
 LABELS = ("negative", "positive")
 REVIEWS_AT_ONCE = 500
+MOST_STOPS = 100_000  # in one review: at each, the sentence splitter stops to think
+NO_LABEL = "The model knows none or almost none of the review's words, so it gives no label."
 
 
 @dataclass(frozen=True)
 class Reader:
     network: ConvNet
     vocabulary: Vocabulary
+    any_script: bool = True  # see `tokenize`
 
     @classmethod
     def load(cls, model: str | Path, device: str = "auto") -> "Reader":
@@ -36,7 +41,7 @@ class Reader:
     def of(cls, model: saved.Saved) -> "Reader":
         if not isinstance(model.network, ConvNet):
             raise UserError("That model writes summaries, not labels: use `sumbook summarize`.")
-        return cls(model.network, model.card.vocabulary)
+        return cls(model.network, model.card.vocabulary, model.card.any_script)
 
     def collate(self, reviews: Sequence[Review]) -> Reviews:
         return collate(reviews, self.vocabulary, self.network.output.bias.device)
@@ -48,7 +53,9 @@ class Reader:
     @torch.no_grad()
     def explain(self, text: str, top: int = 2) -> dict[str, Any]:
         """See `explain`."""
-        review = _checked(text, top)
+        review = _checked(text, top, self.any_script)
+        if not self.vocabulary.knows(review.words):
+            raise UserError(NO_LABEL)
         batch = self.collate([review])
         s = sentence_embeddings(self.network, batch)
         probability, label = self.network.classify(s, batch.sizes)[0].softmax(dim=0).max(dim=0)
@@ -63,7 +70,7 @@ class Reader:
                 "selected": bool(chosen),
                 "words": [
                     {"text": sentence[start:end], "start": start, "score": next(by_word)}
-                    for _, (start, end) in words(sentence)
+                    for _, (start, end) in words(sentence, self.any_script)
                 ],
             }
             for sentence, score, chosen in zip(review.sentences, scores, selected)
@@ -72,7 +79,7 @@ class Reader:
 
 
 def explain(
-    text: str, top: int = 2, model: str | Path = "denil2014", *, device: str = "auto"
+    text: str, top: int = 2, model: str | Path = "book:denil2014", *, device: str = "auto"
 ) -> dict[str, Any]:
     """A review's predicted label, and the saliency of its sentences and words.
 
@@ -82,11 +89,12 @@ def explain(
     `{"text", "start", "score"}`, where `start` is its place in the sentence's text.
 
     `model` is a chapter's name or a run's folder. A review may hold up to 1,000,000 characters.
+    If the model knows under a fifth of its words, there is no label: it raises `UserError`.
     """
-    return Reader.load(model, device).explain(text, top)
+    return Reader.load(saved.chosen(model), device).explain(text, top)
 
 
-def _checked(text: str, top: int) -> Review:
+def _checked(text: str, top: int, any_script: bool) -> Review:
     if isinstance(top, bool) or not isinstance(top, int) or top < 1:
         raise UserError(f"top must be a whole number of sentences, 1 or more, not {top!r}.")
     if not isinstance(text, str):
@@ -95,7 +103,12 @@ def _checked(text: str, top: int) -> Review:
         raise UserError(f"The review is longer than {LONGEST_TEXT:,} characters.")
     if "\0" in text:
         raise UserError("The review holds NUL characters, as UTF-16 does. Save it as UTF-8.")
-    review = Review.read(text)
+    if sum(map(text.count, f".!?！？{FULL_STOPS}")) > MOST_STOPS:
+        raise UserError(
+            f"The review has more than {MOST_STOPS:,} full stops, question marks and exclamation "
+            "marks. Explain it in parts."
+        )
+    review = Review.read(without_controls(text), any_script=any_script)
     if not review.words:
         raise UserError("The review is empty: it holds no word to explain.")
     return review

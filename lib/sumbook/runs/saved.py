@@ -5,6 +5,7 @@ a record's figures are those of the file.
 """
 
 import json
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final, Literal
@@ -14,17 +15,18 @@ import torch
 from pydantic import BaseModel, ConfigDict
 from torch import nn
 
-from sumbook.errors import UserError, unknown
+from sumbook.errors import UserError, choose, unknown
 from sumbook.papers import chapters
 from sumbook.paths import WEIGHTS
-from sumbook.results.record import Run, sha256
+from sumbook.results.record import RECORD, Run, sha256
 from sumbook.runs import own
 from sumbook.stored import require_readable, write_whole
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
 
-FORMAT: Final = 2  # 1 had no checksum
+FORMAT: Final = 3  # 1 had no checksum; for 2, see `Card.any_script`
 CARD, TENSORS, MODEL = "model.json", "weights.safetensors", "model"
+BOOK = "book:"  # before a chapter's name, it can only mean the committed model
 
 
 class Card(BaseModel):
@@ -32,11 +34,19 @@ class Card(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     checksum: str | None = None  # of the other fields
     run: Run  # the training run: its whole recipe, and the hash of the weights
     vocabulary: Vocabulary
     features: WordFeatures | None = None
+
+    @property
+    def any_script(self) -> bool:
+        """Before format 3, models were trained without the tokenizers' `any_script`. One that
+        learnt words in another script than Latin must go on reading them as it did then."""
+        characters = set("".join(self.vocabulary.words))
+        foreign = (c for c in characters if c >= "\u0300" and unicodedata.category(c)[0] in "LM")
+        return self.format >= 3 or not any(foreign)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,23 @@ def checksum(fields: dict[str, Any]) -> str:
     return sha256(json.dumps(fields | {"checksum": None}, sort_keys=True).encode())
 
 
+def chosen(model: str | Path) -> str | Path:
+    """What a user means by `model`: a chapter's name, for its committed model, or else a path."""
+    if not isinstance(model, str):
+        return model
+    if model.startswith(BOOK) and not Path(model).exists():
+        return choose("chapter", model.removeprefix(BOOK), chapters())
+    held = (CARD, RECORD, f"{MODEL}/{CARD}", f"*/{MODEL}/{CARD}")  # a model, a run, or several
+    if model not in chapters() or not any(any(Path(model).glob(file)) for file in held):
+        return model
+    if not (WEIGHTS / model / CARD).is_file() or Path(model).samefile(WEIGHTS / model):
+        return Path(model)
+    raise UserError(
+        f"{model} names both the book's model and a folder here, {Path(model).resolve()}. Write "
+        f"./{model} for the folder, or {BOOK}{model} for the book's model."
+    )
+
+
 def locate(model: str | Path) -> Path:
     """The folder of a chapter's committed model, of a run's model, or of a model itself."""
     named = [WEIGHTS / model] if model in chapters() else []
@@ -94,8 +121,7 @@ def locate(model: str | Path) -> Path:
     raise UserError(f"{model} holds no saved model." + (f" These do: {inside}" if inside else ""))
 
 
-def load(model: str | Path, device: torch.device) -> Saved:
-    folder = locate(model)
+def read_card(folder: Path) -> Card:
     try:
         fields = json.loads((folder / CARD).read_bytes())
         require_readable(folder / CARD, fields["format"], FORMAT)
@@ -107,6 +133,12 @@ def load(model: str | Path, device: torch.device) -> Saved:
             f"{folder / CARD} was edited: it no longer matches its checksum. To decode with other "
             "settings, use --set."
         )
+    return card
+
+
+def load(model: str | Path, device: torch.device) -> Saved:
+    folder = locate(model)
+    card = read_card(folder)
     if not (folder / TENSORS).is_file():
         raise UserError(f"{folder / TENSORS} is missing.")
     weights = (folder / TENSORS).read_bytes()

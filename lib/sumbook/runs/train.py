@@ -31,7 +31,7 @@ def execute(job: Job, trained: Path | None = None) -> Record:
 
     with with_advice(job.folder), claimed(job.folder) if leads() else nullcontext():
         if leads():
-            require_free(job.folder, job.scale)  # another may have ended since the job was checked
+            require_free(job.folder, job.describe([]))  # another may have ended since the check
             job = job.resumed()
         record = _carry_out(job, trained)
         (job.folder / CHECKPOINT).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """A summarizer with its vocabulary and settings: text in, summaries out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,12 +19,15 @@ from sumbook.search.consensus import by_consensus
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus
 from sumbook.search.settings import SearchSettings
+from sumbook.text.controls import without_controls
 from sumbook.text.features import WordFeatures
+from sumbook.text.scripts import joined
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.devices import pick_device
 from sumbook.training.memory import keep_freed_memory
 
 HYPOTHESES_AT_ONCE = 320  # inputs in a batch × beam, unless the caller names a batch size
+NO_SUMMARY = "The model knows none or almost none of the text's words, so it writes no summary."
 
 
 class Alignment(NamedTuple):
@@ -38,6 +42,8 @@ class Writer:
     recipe: SummarizerRecipe
     vocabulary: Vocabulary
     features: WordFeatures | None = None
+    any_script: bool = True  # see `tokenize`
+    length_asked: bool = False  # whether `min_length` is the caller's, not the recipe's
 
     @classmethod
     def load(cls, model: str | Path, device: str = "auto") -> "Writer":
@@ -48,19 +54,22 @@ class Writer:
     def of(cls, model: saved.Saved) -> "Writer":
         if not isinstance(model.network, Summarizer):
             raise UserError("That model labels reviews and writes nothing: use `sumbook explain`.")
-        return cls(model.network, model.recipe, model.card.vocabulary, model.card.features)
+        card = model.card
+        return cls(model.network, model.recipe, card.vocabulary, card.features, card.any_script)
 
     def decoding(self, changes: Mapping[str, object]) -> "Writer":
         """The same network under other search settings."""
         for name in changes:
             choose("decoding setting", name, SearchSettings.model_fields)
-        return replace(self, recipe=self.recipe.changed(changes))
+        asked = self.length_asked or "min_length" in changes
+        return replace(self, recipe=self.recipe.changed(changes), length_asked=asked)
 
     def read(self, text: str) -> Tokens:
-        return read_source(text, self.recipe)
+        return read_source(text, self.recipe, self.any_script)
 
     def pair(self, source: Tokens, summary: str = "") -> Pair:
-        return encode(source, read_target(summary, self.recipe), self.vocabulary, self.features)
+        target = read_target(summary, self.recipe, self.any_script)
+        return encode(source, target, self.vocabulary, self.features)
 
     def collate(self, pairs: Sequence[Pair]) -> Batch:
         return collate(pairs, self.network.output.bias.device)
@@ -92,20 +101,45 @@ class Writer:
         return [found[row] for row in range(len(pairs))]
 
     def text(self, hypothesis: Hypothesis, source: Tokens) -> str:
-        return " ".join(self.vocabulary.decode(hypothesis.words, source.words))
+        words = self.vocabulary.decode(hypothesis.words, source.words)
+        return joined(words) if self.any_script else " ".join(words)
 
     def write(self, sources: Sequence[Tokens], batch_size: int | None = None) -> list[str]:
         found = self.search([self.pair(source) for source in sources], batch_size=batch_size)
         return [self.text(best, source) for (best,), source in zip(found, sources)]
 
+    def accept(self, text: str) -> Tokens | None:
+        """`read`, for a person's text. None if the model knows almost none of its words."""
+        source = self.read(without_controls(text))
+        return source if self.vocabulary.knows(source.words) else None
+
+    def fitted_to(self, source: Tokens) -> "Writer":
+        """A recipe's `min_length` suits its corpus. Of a source that is no longer than that, half
+        is enough, or the model would have to invent the rest."""
+        if self.length_asked or len(source.words) > self.recipe.min_length:
+            return self
+        return self.decoding({"min_length": max(len(source.words) // 2, 1)})
+
+    def answer(self, sources: Sequence[Tokens | None], batch_size: int | None = None) -> list[str]:
+        """`write`, for what `accept` gave. None has a blank summary."""
+        alike: defaultdict[int, dict[int, Tokens]] = defaultdict(dict)
+        for row, source in enumerate(sources):
+            if source:
+                alike[self.fitted_to(source).recipe.min_length][row] = source
+        written: dict[int, str] = {}
+        for fewest, rows in alike.items():
+            writer = self.decoding({"min_length": fewest})
+            written.update(zip(rows, writer.write(list(rows.values()), batch_size)))
+        return [written.get(row, "") for row in range(len(sources))]
+
     def summarize(self, texts: Sequence[str], batch_size: int | None = None) -> list[str]:
-        """One summary for each text. A blank text has a blank summary."""
-        written = iter(self.write([self.read(text) for text in texts if text.strip()], batch_size))
-        return [next(written) if text.strip() else "" for text in texts]
+        """One summary for each of a person's texts. A test set goes through `write`."""
+        return self.answer([self.accept(text) for text in texts], batch_size)
 
     def own_summary(self, source: Tokens) -> tuple[list[str], Batch]:
         """The words that the model writes, and a batch of one that has them as its target."""
-        words = self.write([source])[0].split()
+        ((best,),) = self.search([self.pair(source)])
+        words = self.vocabulary.decode(best.words, source.words)
         return words, self.collate([encode(source, words, self.vocabulary, self.features)])
 
     @torch.no_grad()

@@ -8,17 +8,12 @@ import regex
 
 from sumbook.scoring.spelling import UNKNOWN
 from sumbook.scoring.stemmer import stem
+from sumbook.text.scripts import UNSPACED_LETTER
 
 Tokens = Literal["ascii", "unicode"]
 Words = tuple[str, ...]
 
-# The letters of scripts that put no spaces between words. Line_Break=SA is Thai, Lao, Khmer,
-# Burmese and their kin.
-UNSPACED = (
-    r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}"
-    r"\p{Javanese}\p{Balinese}\p{Line_Break=SA}]]"
-)
-CHARACTER = regex.compile(rf"{UNSPACED}\p{{M}}*", regex.V1)
+CHARACTER = regex.compile(rf"{UNSPACED_LETTER}\p{{M}}*", regex.V1)
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 

@@ -9,6 +9,8 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
+from sumbook.text.scripts import CLOSING_QUOTES, FULL_STOPS, MARK, NOTHING, UNSPACED
+
 Style = Literal["rush", "plain"]
 
 UNKNOWN = "<unk>"
@@ -21,23 +23,31 @@ ABBREVIATIONS = (
 # These also end sentences ("she is ill."), so they keep the stop only in mid-sentence.
 AMBIGUOUS = "no|ill|mass|miss|wash|pa|la|mo|ore|del|ark"
 
-CHARACTER = r"(?:[^\W_]|\#)"  # a letter, a digit, or a digit that is already masked
-TOKEN = re.compile(
-    rf"""
-      <unk> | -[lr][rsc]b- | `` | '' | --+ | \.\.\.+
-    | '(?:s|re|ve|ll|d|m|em|n'|[\d\#]{{2}}s?) (?!{CHARACTER})     # 's, '90s
-    | [a-z]{{1,2}}\$                                              # us$
-    | (?: (?:[a-z]\.){{2,8}} (?!{CHARACTER})                      # u.s., also in anti-u.s.-led
-        | (?<!\S)\.(?=[\d\#])                                     # the point of .25
-        | {CHARACTER}
-        | (?<=[\w\#.]) (?:-|\\?/|&amp;|&) (?={CHARACTER})         # joined: tie-up, 9/11, at&t
-        | (?<={CHARACTER}) ['.] (?={CHARACTER})                   # o'neill, 0.25, example.com
-        | (?<=[\d\#]) [,:] (?=[\d\#])                             # 1,000 and 10:30
-      )+
-    | &amp; | \\/ | \S
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+
+def _token_pattern(mark: str, unspaced: str) -> re.Pattern[str]:
+    character = rf"(?:(?!{unspaced})[^\W_]|\d|\#)"  # a letter, a digit, or one already masked
+    return re.compile(
+        rf"""
+          <unk> | -[lr][rsc]b- | `` | '' | --+ | \.\.\.+
+        | '(?:s|re|ve|ll|d|m|em|n'|[\d\#]{{2}}s?) (?!{character})     # 's, '90s
+        | [a-z]{{1,2}}\$                                              # us$
+        | (?: (?:[a-z]\.){{2,8}} (?!{character})                      # u.s., also in anti-u.s.-led
+            | (?<!\S)\.(?=[\d\#])                                     # the point of .25
+            | (?!{unspaced})[^\W\d_] {mark}* | [\d\#]
+            | (?<=[\w\#.]) (?<!{unspaced}) (?:-|\\?/|&amp;|&) (?={character})  # tie-up, 9/11, at&t
+            | (?<={character}) ['.] (?={character})                   # o'neill, 0.25, example.com
+            | (?<=[\d\#]) [,:] (?=[\d\#])                             # 1,000 and 10:30
+          )+
+        | {unspaced} {mark}*
+        | &amp; | \\/ | \S
+        """,
+        re.VERBOSE | re.IGNORECASE,
+    )
+
+
+TOKEN = _token_pattern(MARK, UNSPACED)
+SPACED_TOKEN = _token_pattern(NOTHING, NOTHING)
+PILED_MARKS = re.compile(rf"({MARK}{{30}}){MARK}+")  # normalizing sorts them, in quadratic time
 KEEPS_STOP = re.compile(rf"[a-z]|{ABBREVIATIONS}")
 MAY_KEEP_STOP = re.compile(AMBIGUOUS)
 MID_SENTENCE = re.compile(r"\.\s*[a-z\d#,;.)-]")
@@ -47,46 +57,51 @@ OPENING = re.compile(r"""(?:^|(?<=[\s(\[{]))(?:(")(?=\S)|'(?=(?-i:[A-Z])|[a-z]{4
 TYPOGRAPHY = str.maketrans({"“": " `` ", "”": " '' ", "‘": " ` ", "’": "'", "—": " -- ", "–": "-"})
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # in text pasted from the web
 ESCAPES = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-", "}": "-rcb-"}
-STOPS = {".", "!", "?"}
-CLOSERS = {"''", "'", "-rrb-", ")", *STOPS}
+STOPS = {*".!?", *FULL_STOPS}
+CLOSERS = {"''", "'", "-rrb-", ")", *CLOSING_QUOTES, *STOPS}
 ENDS_IN_STOP = re.compile(r".*[a-z]\.")
 LONGEST_CHUNK = 60  # characters; this bounds the memory of `_chunk_tokens`
 
 
-def tokenize(text: str, style: Style = "rush") -> list[str]:
+def tokenize(text: str, style: Style = "rush", any_script: bool = True) -> list[str]:
     """Split `text` into lower-case tokens. `UNK` and `<unk>` both become `<unk>`.
 
     The "rush" style also turns each digit into `#` and escapes brackets, slashes and ampersands
     as the Gigaword files do. The "plain" style keeps them, as Lopyrev (2015) does.
+
+    With `any_script`, each character of a script without spaces, such as Chinese, is a token, and
+    a combining mark stays in its word. Without it, a run of letters is a word, and a mark ends it.
     """
     tokens: list[str] = []
     for chunk in text.split():
         if chunk.isalpha() and chunk.islower() and chunk.isascii() and chunk != "cannot":
             tokens.append(chunk)
-        elif len(chunk) <= LONGEST_CHUNK and (found := _chunk_tokens(chunk, style)):
+        elif len(chunk) <= LONGEST_CHUNK and (found := _chunk_tokens(chunk, style, any_script)):
             tokens += found
         else:
-            return tokenize_whole(text, style)
+            return tokenize_whole(text, style, any_script)
     return tokens
 
 
 @lru_cache(2**17)
-def _chunk_tokens(chunk: str, style: Style) -> list[str] | None:
+def _chunk_tokens(chunk: str, style: Style, any_script: bool) -> list[str] | None:
     """None if the tokens depend on what follows. Only one rule looks across white space: the one
     for the stop of "no." and its like."""
-    tokens = tokenize_whole(chunk, style)
-    if tokens[-1:] == ["."] and tokenize_whole(f"{chunk} a", style) != [*tokens, "a"]:
+    tokens = tokenize_whole(chunk, style, any_script)
+    if tokens[-1:] == ["."] and tokenize_whole(f"{chunk} a", style, any_script) != [*tokens, "a"]:
         return None
     return tokens
 
 
-def tokenize_whole(text: str, style: Style) -> list[str]:
+def tokenize_whole(text: str, style: Style, any_script: bool = True) -> list[str]:
     """The rules themselves. `tokenize` gives the same tokens sooner."""
-    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).translate(TYPOGRAPHY)
+    if not text.isascii():
+        text = PILED_MARKS.sub(r"\1", INVISIBLE.sub("", text))
+        text = unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
     text = OPENING.sub(lambda quote: " `` " if quote[1] else " ` ", text).replace('"', " '' ")
     tokens: list[str] = []
     end = 0
-    for match in TOKEN.finditer(text):
+    for match in (TOKEN if any_script else SPACED_TOKEN).finditer(text):
         token = UNKNOWN if match[0] == "UNK" else match[0].lower()
         touching, end = bool(tokens) and match.start() == end, match.end()
         if token == "." and touching and _is_abbreviation(tokens[-1], text, match.start()):
@@ -111,9 +126,9 @@ def _escape(token: str) -> str:
     return re.sub(r"&(?!amp;)", "&amp;", re.sub(r"(?<!\\)/", r"\\/", token))
 
 
-def sentences(paragraph: str, style: Style = "rush") -> list[list[str]]:
-    """The tokens of each sentence. A sentence ends at the token `.`, `!` or `?`."""
-    tokens = tokenize(paragraph, style)
+def sentences(paragraph: str, style: Style = "rush", any_script: bool = True) -> list[list[str]]:
+    """The tokens of each sentence. A sentence ends at `.`, `!`, `?` or a stop such as `。`."""
+    tokens = tokenize(paragraph, style, any_script)
     found = [tokens] if tokens and STOPS.isdisjoint(tokens[:-1]) else _split_at_stops(tokens)
     if found and ENDS_IN_STOP.fullmatch(found[-1][-1]):
         found[-1].append(".")  # the stop of a final "U.S." does two jobs

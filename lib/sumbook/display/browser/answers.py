@@ -12,6 +12,7 @@ from sumbook.paths import WEIGHTS
 from sumbook.runs import saved
 from sumbook.runs.reader import Reader
 from sumbook.runs.writer import Writer
+from sumbook.text.controls import without_controls
 from sumbook.text.reviews import words
 
 Model = Writer | Reader
@@ -33,12 +34,12 @@ def answer(model: Model, text: str) -> Answer:
 
 
 def _headline(writer: Writer, text: str) -> Answer:
-    source, known = writer.read(text), writer.vocabulary.ids
-    (summary,) = writer.write([source])
+    source, known = writer.read(without_controls(text)), writer.vocabulary.ids
+    summary, _ = writer.fitted_to(source).own_summary(source)
     return {
         "source": [{"token": word, "known": word in known} for word in source.words],
         "cut": source.cut,
-        "summary": [{"token": word, "known": word in known} for word in summary.split()],
+        "summary": [{"token": word, "known": word in known} for word in summary],
     }
 
 

@@ -10,8 +10,8 @@ from sumbook.display.browser.answers import Model
 from sumbook.display.browser.tracing import WEIGHTS, share_weights
 from sumbook.errors import UserError
 from sumbook.results.record import sha256
-from sumbook.runs.reader import LABELS
-from sumbook.runs.writer import Writer
+from sumbook.runs.reader import LABELS, NO_LABEL
+from sumbook.runs.writer import NO_SUMMARY, Writer
 from sumbook.search.settings import SearchSettings
 
 # The search settings that the browser follows, or never needs. Any other must be at its default.
@@ -28,15 +28,16 @@ def export(model: Model, folder: Path) -> None:
     if isinstance(model, Writer):
         card = {"task": "summaries", "rules": rules.news_rules(), "settings": _settings(model)}
         card["target_size"] = len(model.network.output)
-        traced = graphs.summarizer_graphs(model.network)
+        traced, refusal = graphs.summarizer_graphs(model.network), NO_SUMMARY
     else:
         card = {"task": "labels", "rules": rules.review_rules(), "labels": LABELS}
         card |= {"most_sentences": graphs.MOST_SENTENCES, "most_words": graphs.MOST_WORDS}
-        traced = graphs.classifier_graphs(model.network)
+        traced, refusal = graphs.classifier_graphs(model.network), NO_LABEL
     files = {WEIGHTS: share_weights(traced.values())}
     files |= {f"{name}.onnx": graph.SerializeToString() for name, graph in traced.items()}
     card["files"] = {name: len(content) for name, content in files.items()}
     card["version"] = sha256(b"".join(files.values()))[:12]  # keeps stale files out of a cache
+    card["input"] = rules.input_rules() | {"refusal": refusal}
     card["words"] = model.vocabulary.words
     files["model.json"] = json.dumps(card, separators=(",", ":")).encode()
     folder.mkdir(parents=True, exist_ok=True)

@@ -46,6 +46,7 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
                 return _any_but(members) if "_NOT_" in str(value) else members
             case "IN":
                 members = "|".join(node(str(k), v, flags) for k, v in value if str(k) != "NEGATE")
+                members = re.sub(r"(?<!\[\^)\]\|\[", "", members)  # one class is quicker than many
                 return _any_but(members) if str(value[0][0]) == "NEGATE" else f"(?={members})[^]"
             case "ANY":
                 return "[^]" if flags & re.DOTALL else r"[^\n]"

@@ -3,15 +3,25 @@
 from typing import Any
 
 from sumbook.display.browser.patterns import to_javascript
-from sumbook.text import reviews, tokenize
+from sumbook.text import controls, reviews, tokenize, vocabulary
 
 SPACE = r"\s"
+
+
+def input_rules() -> dict[str, Any]:
+    """For the twins of `without_controls` and `Vocabulary.knows` in text.js."""
+    patterns = {"SEQUENCE": controls.SEQUENCE, "WORD": vocabulary.WORD}
+    return {
+        "patterns": {name: to_javascript(pattern) for name, pattern in patterns.items()},
+        "least": vocabulary.LEAST_KNOWN,
+    }
 
 
 def news_rules() -> dict[str, Any]:
     """For news.js."""
     names = "TOKEN KEEPS_STOP MAY_KEEP_STOP MID_SENTENCE CLITIC OPENING INVISIBLE ENDS_IN_STOP"
-    patterns = {name: getattr(tokenize, name) for name in names.split()} | {"SPACE": SPACE}
+    patterns = {name: getattr(tokenize, name) for name in [*names.split(), "PILED_MARKS"]}
+    patterns["SPACE"] = SPACE
     return {
         "patterns": {name: to_javascript(pattern) for name, pattern in patterns.items()},
         "typography": {chr(code): text for code, text in tokenize.TYPOGRAPHY.items()},
