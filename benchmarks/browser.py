@@ -22,8 +22,8 @@ from report import report
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import committed
 from sumbook.display.examples import sample_rows
+from sumbook.display.site.viewing import chromium, serving
 from sumbook.paths import BOOK
-from sumbook.site.viewing import chromium, serving
 
 BEAM = 5
 TIME = """async ([client, name, texts, beam]) => {

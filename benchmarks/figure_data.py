@@ -15,9 +15,9 @@ from sumbook.corpora.store import load_split
 from sumbook.display import alignments, coverage, encoders, hierarchy
 from sumbook.display.stored import Study, save_study
 from sumbook.errors import UserError, choose
-from sumbook.results.record import read_record
-from sumbook.runs.summarizing import pairs_of
-from sumbook.runs.writer import Writer
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.summarizing import pairs_of
+from sumbook.experiments.runs.writer import Writer
 
 STUDIES = {
     **dict.fromkeys(encoders.ENCODERS, encoders.expectation_study),

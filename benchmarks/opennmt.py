@@ -9,9 +9,9 @@ from pathlib import Path
 
 import torch
 
-from sumbook.runs.writer import Writer
+from sumbook.experiments.allocator import KEPT
+from sumbook.experiments.runs.writer import Writer
 from sumbook.text.vocabulary import END, PAD, SPECIALS, UNK, Vocabulary
-from sumbook.training.memory import KEPT
 
 VERSION = "3.5.1"
 # It asks for an older PyTorch, but runs on ours, so both sides get the same kernels.

@@ -10,15 +10,18 @@ import json
 
 import torch
 
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError
+from sumbook.experiments.records.provenance import provenance
+from sumbook.experiments.runs.networks import make_network
+from sumbook.experiments.runs.summarizing import pairs_of
+from sumbook.experiments.runs.training import fit
+from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
 from sumbook.paths import BOOK
-from sumbook.results.provenance import provenance
-from sumbook.runs.summarizing import pairs_of
-from sumbook.runs.writer import Writer
-from sumbook.training.loop import fit, mean_loss, row_losses
+from sumbook.training.loop import mean_loss, row_losses
 
 CORPUS, VALID_ROWS, SEED = "gigaword-35k", 100, 1
 REDUCED = {"vocabulary": 2000, "word2vec_epochs": 0, "patience": None}
@@ -36,13 +39,13 @@ CHECKS = [
 
 def check(chapter: str, variant: str, updates: int, changes: dict[str, object]) -> dict:
     paper = get_paper(chapter)
-    recipe = paper.recipe_for(variant, "paper", CORPUS, REDUCED | changes)
+    recipe = paper.recipe_for(variant, "paper", corpus_kind(CORPUS), REDUCED | changes)
     recipe = recipe.changed({"examples": updates * recipe.batch_size})
     train = prepare(CORPUS, recipe, 8000)
     vocabulary = train.vocabulary()
 
     torch.manual_seed(SEED)
-    writer = Writer(paper.build(recipe, vocabulary), recipe, vocabulary)
+    writer = Writer(make_network(paper.build, recipe, vocabulary), recipe, vocabulary)
     pairs = Pairs(train, vocabulary)
     held_out = pairs_of(writer, load_split(CORPUS, "valid", limit=VALID_ROWS))
     before = mean_loss(row_losses(writer.network, held_out, writer.collate, VALID_ROWS))

@@ -20,18 +20,18 @@ import numpy as np
 import torch
 from opennmt import VERSION, Peer, install
 from report import report
-from throughput import WARM_UP, Trainer
+from throughput import WARM_UP, Timed
 
-from sumbook.corpora.pairs import read_source
 from sumbook.corpora.store import Split, load_split
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import Run
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
-from sumbook.results.record import Run
-from sumbook.runs.job import Job
-from sumbook.runs.preparing import training_split
-from sumbook.runs.train import execute
-from sumbook.runs.writer import Writer
 from sumbook.scoring.summaries import rouge1
+from sumbook.text.reading import read_source
 
 ROOT = Path(__file__).parent.parent
 CORPUS, CPU, ROUNDS, STEPS = "gigaword-35k", torch.device("cpu"), 3, 20
@@ -108,7 +108,7 @@ def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: obj
 
 
 def training(peer: Peer) -> dict[str, Any]:
-    ours = Trainer("chopra2016", "luong-nmt", CPU, **OUR_LUONG, **PLAIN, bucket_batches=550)
+    ours = Timed("chopra2016", "luong-nmt", CPU, **OUR_LUONG, **PLAIN, bucket_batches=550)
     peers = {"peer": peer, "peer_as_installed": replace(peer, keeps_memory=False)}
     found: dict[str, Any] = {side: [] for side in ("ours", *peers)}
     for seed in range(1, ROUNDS + 1):
@@ -199,7 +199,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
 
-    recipe = get_paper("chopra2016").recipe_for("luong-nmt", "cpu", CORPUS, OUR_LUONG)
+    recipe = get_paper("chopra2016").recipe_for("luong-nmt", "cpu", overrides=OUR_LUONG)
     pairs = training_split(CORPUS, recipe)
     valid, test = load_split(CORPUS, "valid", limit=RACE_ROWS), load_split(CORPUS, "test")
     found: dict[str, object] = {"peer": VERSION}

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from sumbook.results.provenance import provenance
+from sumbook.experiments.records.provenance import provenance
 
 FOLDER = Path(__file__).parent.parent / "book/guide/benchmarks"
 

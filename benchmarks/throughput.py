@@ -6,7 +6,7 @@ python benchmarks/throughput.py [--device cuda] [--compile]
 import argparse
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,16 +15,16 @@ from report import report
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from sumbook.corpora import pairs, reviews
+from sumbook.corpora import reviews
 from sumbook.corpora.prepared import Pairs
 from sumbook.corpora.store import load_split
+from sumbook.experiments.fast.trainer import FastTrainer, autocast
+from sumbook.experiments.runs.devices import pick_device
+from sumbook.experiments.runs.networks import make_network
+from sumbook.experiments.runs.preparing import training_split
+from sumbook.nn.batch import collate as collate_pairs
 from sumbook.papers import chapters, get_paper
-from sumbook.runs.preparing import training_split
 from sumbook.text.vocabulary import Vocabulary
-from sumbook.training.devices import autocast, pick_device
-from sumbook.training.loop import training_batches
-from sumbook.training.optimizers import make_optimizer
-from sumbook.training.step import prefetched, train_step
 
 WARM_UP = 5  # steps that are not timed
 
@@ -35,14 +35,14 @@ def now(device: torch.device) -> float:
     return time.perf_counter()
 
 
-class Trainer:
+class Timed:
     """A variant at the `cpu` scale, with the real loop's batches and step."""
 
     def __init__(self, chapter: str, variant: str, device: torch.device, **overrides: object):
         paper = get_paper(chapter)
         corpus = paper.default_corpus("cpu")
-        self.recipe = r = paper.recipe_for(variant, "cpu", corpus, overrides)
-        collate: Callable[[list[Any]], Any] = pairs.collate
+        self.recipe = r = paper.recipe_for(variant, "cpu", overrides=overrides)
+        collate: Callable[[list[Any]], Any] = collate_pairs
         if paper.task == "labels":
             examples = reviews.read_reviews(load_split(corpus, "train", "labels"))
             vocabulary = Vocabulary.build((e.words for e in examples), min_count=r.min_count)
@@ -53,12 +53,9 @@ class Trainer:
             vocabulary = split.vocabulary()
             examples = Pairs(split, vocabulary, split.features(vocabulary))
         torch.manual_seed(1)
-        self.network: nn.Module = paper.build(r, vocabulary).to(device).train()
-        self.device, self.optimizer = device, make_optimizer(self.network.parameters(), r)
-        self.batches: Iterator = prefetched(training_batches(examples, collate, r, 1), device)
-
-    def step(self, batch: Any) -> None:
-        train_step(self.network, batch, self.optimizer, self.recipe)
+        self.network: nn.Module = make_network(paper.build, r, vocabulary).to(device).train()
+        trainer = FastTrainer(self.network, examples, [], collate, r, seed=1)
+        self.device, self.batches, self.step = device, trainer.batches(), trainer.step
 
     def timed(self, steps: int) -> dict[str, float]:
         for _ in range(WARM_UP):
@@ -104,14 +101,14 @@ def matrix_rate(device: torch.device) -> float:
 def headline_models(device: torch.device, compiled: bool = False) -> dict[str, Any]:
     rate, models = matrix_rate(device), {}
     for paper in map(get_paper, chapters()):
-        trainer = Trainer(paper.name, paper.headline, device)
+        trainer = Timed(paper.chapter, paper.headline, device)
         operations = trainer.operations_an_example(8)
         if compiled:
             trainer.network.compile(dynamic=True)
             trainer.timed(20)  # meets most shapes
         found = trainer.timed(40)
         share = operations * found["examples_a_second"] / rate
-        models[f"{paper.name} {paper.headline}"] = found | {"share_of_matrix_rate": share}
+        models[f"{paper.chapter} {paper.headline}"] = found | {"share_of_matrix_rate": share}
     return {"matrix_rate": rate, "models": models}
 
 

@@ -53,14 +53,16 @@ def untrained():
     """Makes a tiny `Writer` with seeded random weights. It takes nothing from the scales."""
     import torch
 
+    from sumbook.experiments import small_data
+    from sumbook.experiments.fast import tuned
+    from sumbook.experiments.runs.writer import Writer
     from sumbook.papers import get_paper
-    from sumbook.runs.writer import Writer
     from sumbook.text.features import WordFeatures
     from sumbook.text.vocabulary import Vocabulary
 
     sources, targets = ([text.split() for text in side] for side in zip(*TOY[:3]))
 
-    def make(chapter, variant, **changes):
+    def make(chapter, variant, plain=False, **changes):
         paper = get_paper(chapter)
         fields = paper.recipe.model_fields
         sizes = {k: v for k, v in TINY.items() if k in fields and fields[k].annotation is int}
@@ -69,6 +71,8 @@ def untrained():
         vocabulary = Vocabulary.build(sources, targets, target_size=recipe.target_vocabulary)
         torch.manual_seed(0)
         network = paper.build(recipe, vocabulary).eval()
+        small_data.apply_changes(network, recipe)
+        network = network if plain else tuned(network)
         if recipe.neighbours:
             network.shortlist.find_neighbours(torch.randn(len(vocabulary), 4))
         features = WordFeatures.fit(sources, vocabulary.words) if recipe.features else None
@@ -83,7 +87,7 @@ def source_of():
     import torch
     from torch.nn.utils.rnn import pad_sequence
 
-    from sumbook.corpora.pairs import Source
+    from sumbook.nn.batch import Source
 
     def padded(rows):
         return pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
@@ -94,6 +98,15 @@ def source_of():
         return Source(words, words != 0, sentence, words.new_zeros(*words.shape, 0))
 
     return make
+
+
+@pytest.fixture
+def doubles():
+    import torch
+
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)
 
 
 @pytest.fixture(scope="session")

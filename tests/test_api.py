@@ -1,7 +1,7 @@
 import pytest
 
 import sumbook
-from sumbook.results.record import read_record
+from sumbook.experiments.records.record import read_record
 
 TEXTS = ["Shares closed higher on Monday.", " ", "Heavy rain flooded homes in Italy."]
 

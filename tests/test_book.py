@@ -8,10 +8,10 @@ import papermill
 import pytest
 
 import sumbook
-from sumbook.chapter.parameters import DEFAULTS
 from sumbook.cli import main
+from sumbook.display.chapter.parameters import DEFAULTS
+from sumbook.display.site.pages import source_of, table_of_contents
 from sumbook.papers import chapters, get_paper
-from sumbook.site.pages import source_of, table_of_contents
 
 ROOT = Path(__file__).parents[1]
 PAGES = table_of_contents(ROOT)

@@ -7,11 +7,11 @@ import pytest
 
 import sumbook
 from sumbook.corpora.store import Split, load_split
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
+from sumbook.experiments.runs.evaluate import evaluate
+from sumbook.experiments.runs.resuming import unfinished
 from sumbook.papers import get_paper
-from sumbook.results.record import read_record
-from sumbook.runs.evaluate import evaluate
-from sumbook.runs.resuming import unfinished
-from sumbook.training.checkpoint_file import CHECKPOINT
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RUNS = sorted(FIXTURES.glob("format*/*"))  # by the format of model.json

@@ -7,7 +7,7 @@ from sumbook.errors import UserError
 
 if TYPE_CHECKING:
     from sumbook.api import Model, load_model, load_results, summarize, train
-    from sumbook.runs.reader import explain
+    from sumbook.experiments.runs.reader import explain
     from sumbook.scoring.summaries import score
 
 __version__ = "0.1.0"
@@ -25,7 +25,7 @@ __all__ = [
 
 _HOMES = {
     "Model": "api",
-    "explain": "runs.reader",
+    "explain": "experiments.runs.reader",
     "load_model": "api",
     "load_results": "api",
     "score": "scoring.summaries",

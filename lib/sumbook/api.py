@@ -11,7 +11,7 @@ from sumbook.errors import UserError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from sumbook.runs.saved import Saved
+    from sumbook.experiments.runs.model_files import Saved
 
 Scores = dict[str, dict[str, dict[str, float]]]
 
@@ -42,12 +42,12 @@ class Model:
 
     def explain(self, text: str, top: int = 2) -> dict[str, Any]:
         """For a review classifier. It returns what `sumbook.explain` does."""
-        from sumbook.runs.reader import Reader
+        from sumbook.experiments.runs.reader import Reader
 
         return Reader.of(self._saved).explain(text, top)
 
     def _summarize(self, texts: Iterable[str], decoding: Mapping[str, object]) -> list[str]:
-        from sumbook.runs.writer import Writer
+        from sumbook.experiments.runs.writer import Writer
 
         writer = Writer.of(self._saved).decoding(decoding)
         texts = _checked(texts)
@@ -69,11 +69,11 @@ def load_model(
     A model that was trained as `module:function` needs that code. Give the same name as `variant`
     to let it be imported: no module is imported just because a file names it.
     """
-    from sumbook.runs import own, saved
-    from sumbook.training.devices import pick_device
+    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs.devices import pick_device
 
-    own.allow(variant)
-    return Model(saved.load(saved.chosen(model), pick_device(device)))
+    custom_variants.allow(variant)
+    return Model(model_files.load(model_files.chosen(model), pick_device(device)))
 
 
 def summarize(
@@ -108,8 +108,8 @@ def train(
 
     Returns `scores[split][metric]`, each with a `score` and its 95% interval, `low` to `high`.
     """
-    from sumbook.runs.job import Job
-    from sumbook.runs.train import execute
+    from sumbook.experiments.runs.job import Job
+    from sumbook.experiments.runs.running import execute
 
     job = Job.checked(
         chapter, variant, scale, out, corpus=corpus, seed=seed, device=device, overrides=overrides
@@ -126,9 +126,9 @@ def load_results(results: str | Path | None = None) -> "DataFrame":
     changed settings. `tested_on`, `split`, `rows` and `signature` say how it was scored. `metric`,
     `score`, `low` and `high` give the score and its 95% interval, and `record` is the record's id.
     """
+    from sumbook.experiments.records.record import load_records
+    from sumbook.experiments.records.user_records import as_frame, own_records
     from sumbook.paths import RESULTS
-    from sumbook.results.own import as_frame, own_records
-    from sumbook.results.record import load_records
 
     yours = [] if results is None else own_records(results)
     return as_frame({"book": load_records(RESULTS), "yours": yours})

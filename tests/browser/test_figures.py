@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from sumbook.display import alignments, beams, coverage, encoders, hierarchy, overlaps, pointers
 from sumbook.display.probes import committed_record, unit_explorer
 from sumbook.display.reviews import saliency_figure
-from sumbook.runs.reader import Reader
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.reader import Reader
+from sumbook.experiments.runs.writer import Writer
 
 HOSTILE = "<img src=x onerror=alert(1)></script>😀"
 PAGE = '<!doctype html><meta charset="utf-8"><body style="font:16px sans-serif">{}</body>'

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from sumbook.site.pages import table_of_contents
+from sumbook.display.site.pages import table_of_contents
 
 PAGES = [*table_of_contents(Path(__file__).parents[2]), "genindex", "search"]
 CHECKS = Path(__file__).with_name("checks.js").read_text("utf-8")

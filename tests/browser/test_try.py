@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from sumbook.corpora.pairs import TextSettings, read_source
 from sumbook.corpora.reviews import Review
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser import answers, try_all, try_it
 from sumbook.display.browser.export import export
 from sumbook.display.browser.rules import news_rules, review_rules
 from sumbook.paths import BOOK
-from sumbook.text.reviews import sentence_spans, words
+from sumbook.text.reading import TextSettings, read_source
+from sumbook.text.review_tokens import sentence_spans, words
 from sumbook.text.scripts import joined
 
 SUMMARIZERS = ["rush2015", "chopra2016", "nallapati2016", "lopyrev2015"]

@@ -1,19 +1,18 @@
 import json
 import os
 from contextlib import chdir, redirect_stdout
-from dataclasses import replace
 
 import nbformat
 import pytest
 
-from sumbook.campaign import run as running
-from sumbook.campaign.run import Campaign
-from sumbook.campaign.tasks import Task
-from sumbook.campaign.workers import Running
-from sumbook.chapter.session import start
 from sumbook.cli import main
-from sumbook.papers import rush2015
-from sumbook.results import publish
+from sumbook.display.chapter.session import start
+from sumbook.experiments.campaign import run as running
+from sumbook.experiments.campaign.run import Campaign
+from sumbook.experiments.campaign.tasks import Task
+from sumbook.experiments.campaign.workers import Running
+from sumbook.experiments.records import publish
+from sumbook.papers import get_paper
 
 TINY = {"examples": 24, "validate_every": 12, "batch_size": 4, "embedding": 8, "hidden": 8}
 TINY |= {"beam": 2, "min_length": 3, "max_length": 3, "shortlist": None, "frequent_words": None}
@@ -24,15 +23,12 @@ def recipe(monkeypatch):
     """Changes Rush's cpu recipe for every variant, as an edit of its file would."""
 
     def change(**values):
-        paper = rush2015.PAPER
-        scales = {**paper.scales, "cpu": {**paper.scales["cpu"], **values}}
-        corpora = {**paper.corpora, "cpu": "toy"}
-        exceptions = {
-            where: {name: value for name, value in own.items() if name not in values}
-            for where, own in paper.exceptions.items()
-        }
-        changed = replace(paper, scales=scales, corpora=corpora, exceptions=exceptions)
-        monkeypatch.setattr(rush2015, "PAPER", changed)
+        paper = get_paper("rush2015")
+        monkeypatch.setitem(paper.default_corpora, "cpu", "toy")
+        for name, value in values.items():
+            monkeypatch.setitem(paper.scales["cpu"], name, value)
+            for exception in paper.exceptions:
+                monkeypatch.delitem(exception.recipe, name, raising=False)
 
     return change
 

@@ -2,16 +2,15 @@ from statistics import mean
 
 import pytest
 
-from sumbook.campaign.costs import START, Costs
-from sumbook.campaign.plan import Step, matching, within
-from sumbook.campaign.tasks import Published, Task
-from sumbook.campaign.wanted import wanted
 from sumbook.cli import main
+from sumbook.experiments.campaign.costs import START, Costs
+from sumbook.experiments.campaign.plan import Step, matching, within
+from sumbook.experiments.campaign.tasks import Published, Task
+from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.records.record import load_records
+from sumbook.experiments.verdicts.claims import verdicts
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import RESULTS
-from sumbook.results.paper import load_paper
-from sumbook.results.record import load_records
-from sumbook.results.verdicts import verdicts
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +41,7 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(tasks):
 @pytest.mark.parametrize("chapter", chapters())
 def test_a_verdict_lacks_runs_only_where_the_campaign_has_some_left(chapter, tasks, records):
     """The table of claims names the campaign as the command that runs what a claim needs."""
-    published, paper = Published(records), load_paper(chapter)
+    published, paper = Published(records), get_paper(chapter)
     left = {t.corpus for t in tasks if t.chapter == chapter and not published.current(t)}
     found = verdicts(paper, records, paper.only_scale or "cpu")
     assert {v.corpus for v in found if any(o.missing for o in v.outcomes)} <= left

@@ -1,8 +1,8 @@
 import shutil
 
-from sumbook.campaign import run as running
-from sumbook.results.record import load_records
-from sumbook.results.verify import verify
+from sumbook.experiments.campaign import run as running
+from sumbook.experiments.records.record import load_records
+from sumbook.experiments.records.verify import verify
 
 GREEDY = {"decoding": {"beam": 1}}
 
@@ -67,7 +67,7 @@ def test_a_new_decoding_rule_scores_the_old_network_and_trains_nothing(
     before = weights(first)
 
     recipe(min_length=2, max_length=2)
-    monkeypatch.delattr("sumbook.runs.summarizing.train_network")
+    monkeypatch.delattr("sumbook.experiments.runs.summarizing.train_network")
     second = campaign(task(**GREEDY))
     second.run(["cpu"])
     assert not second.failed and weights(second) == before

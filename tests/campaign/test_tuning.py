@@ -2,16 +2,16 @@ import json
 
 import pytest
 
-from sumbook.campaign import tuning
-from sumbook.campaign.tasks import Published
 from sumbook.choices import SCALES
 from sumbook.cli import main
 from sumbook.display.tuning import tuning_table
 from sumbook.errors import UserError
-from sumbook.results.paper import chapters
-from sumbook.results.record import load_records, read_record
-from sumbook.results.tuning import read_search, write_search
-from sumbook.runs import job
+from sumbook.experiments.campaign import rate_search
+from sumbook.experiments.campaign.tasks import Published
+from sumbook.experiments.records.rate_trials import read_search, write_search
+from sumbook.experiments.records.record import load_records, read_record
+from sumbook.experiments.runs import job
+from sumbook.papers import chapters
 
 RATES = [0.002, 0.004, 0.008]
 
@@ -27,8 +27,8 @@ def make_up(root):
     """Stores the same losses, one for each of RATES, for every variant of Rush."""
 
     def store(short, whole=()):
-        for trial in tuning.trials("rush2015", "cpu", root):
-            tuning.store(trial, None, Published([]), root)
+        for trial in rate_search.trials("rush2015", "cpu", root):
+            rate_search.store(trial, None, Published([]), root)
         search, stages = read_search("rush2015", "cpu", root), {}
         for stage, losses in [("trials", dict(zip(RATES, short))), ("finals", dict(whole))]:
             kept = [trial for trial in getattr(search, stage) if trial.rate in losses]
@@ -41,7 +41,7 @@ def make_up(root):
 @pytest.fixture
 def due(campaign, root):
     def names():
-        steps = campaign(*tuning.trials("rush2015", "cpu", root)).steps()
+        steps = campaign(*rate_search.trials("rush2015", "cpu", root)).steps()
         return [
             (s.task.variant, s.task.recipe.learning_rate, s.task.recipe.examples) for s in steps
         ]
@@ -51,13 +51,15 @@ def due(campaign, root):
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_the_recipes_follow_every_finished_search(chapter):
-    assert [line for scale in SCALES[1:] for line in tuning.disagreements(chapter, scale)] == []
+    assert [
+        line for scale in SCALES[1:] for line in rate_search.disagreements(chapter, scale)
+    ] == []
 
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_every_variant_gets_the_same_search(chapter):
     searches = {}
-    for trial in tuning.trials(chapter, "cpu"):
+    for trial in rate_search.trials(chapter, "cpu"):
         searches.setdefault(trial.variant, []).append((trial.overrides, trial.test))
     first, *others = searches.values()
     assert len({overrides["learning_rate"] for overrides, _ in first}) == 3
@@ -69,10 +71,10 @@ def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, t
     (tmp_path / "data/toy/test.jsonl.gz").unlink()
     assert "is not run" in tuning_table("rush2015", root=root).caption
     assert len(due()) == 12  # abs-plus trains nothing
-    campaign(tuning.trials("rush2015", "cpu", root)[0]).run(["cpu"])
+    campaign(rate_search.trials("rush2015", "cpu", root)[0]).run(["cpu"])
     assert read_search("rush2015", "cpu", root).trials[0].loss > 0 and not load_records(root)
     assert tuning_table("rush2015", root=root).rows[0]["Short, 0.008"] == "not run"
-    assert len(due()) == 11 and tuning.disagreements("rush2015", "cpu", root) == []
+    assert len(due()) == 11 and rate_search.disagreements("rush2015", "cpu", root) == []
 
 
 @pytest.mark.parametrize(
@@ -92,10 +94,10 @@ def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, t
 )
 def test_only_whole_runs_unseat_the_middle_rate(make_up, root, task, due, short, whole, chosen):
     make_up(short, whole)
-    assert tuning.choice(task(), root) == chosen
+    assert rate_search.choice(task(), root) == chosen
     assert bool(due()) == (chosen is None)
     ignored = chosen is not None and 0.004 not in chosen
-    assert len(tuning.disagreements("rush2015", "cpu", root)) == 4 * ignored
+    assert len(rate_search.disagreements("rush2015", "cpu", root)) == 4 * ignored
     notes = " ".join(tuning_table("rush2015", root=root).notes)
     assert ("better still for nnlm, bow, conv, abs." in notes) == (chosen in ([0.002], [0.008]))
     assert ("wrongly for nnlm, bow, conv, abs." in notes) == (chosen == [0.004] and bool(whole))
@@ -105,7 +107,7 @@ def test_only_whole_runs_unseat_the_middle_rate(make_up, root, task, due, short,
 def test_a_search_outlives_its_choice_but_no_other_change(make_up, root, recipe, due):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: 2.9})
     recipe(learning_rate=0.008)
-    assert tuning.disagreements("rush2015", "cpu", root) == [] and due() == []
+    assert rate_search.disagreements("rush2015", "cpu", root) == [] and due() == []
     recipe(hidden=9)
     assert due() == [(v, rate, 4) for v in ("nnlm", "bow", "conv", "abs") for rate in RATES]
 
@@ -115,10 +117,12 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task
     assert [run for run in due() if run[0] == "abs"] == [("abs", 0.004, 24), ("abs", 0.008, 24)]
     campaign(task()).run(["cpu"])
     (record,) = load_records(root)
-    trials = [trial for trial in tuning.trials("rush2015", "cpu", root) if trial.variant == "abs"]
+    trials = [
+        trial for trial in rate_search.trials("rush2015", "cpu", root) if trial.variant == "abs"
+    ]
     campaign(*trials).run(["cpu"])
     assert len(started) == 2
-    whole = tuning.losses(task(), root, whole=True)
+    whole = rate_search.losses(task(), root, whole=True)
     assert whole[0.004] == round(min(point.valid_loss for point in record.run.curve), 4)
     assert whole[0.008] != whole[0.004]
 
@@ -126,14 +130,14 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task
     make_up([5.0, 4.5, 4.0])
     again.published = Published([])
     again.run(["cpu"])
-    assert len(started) == 3 and tuning.losses(task(), root, whole=True) == whole
+    assert len(started) == 3 and rate_search.losses(task(), root, whole=True) == whole
 
 
 def test_a_winning_final_is_scored_without_training_again(
     make_up, root, campaign, task, recipe, monkeypatch, tmp_path
 ):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0})
-    campaign(*(t for t in tuning.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
+    campaign(*(t for t in rate_search.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
         ["cpu"]
     )
     recipe(learning_rate=0.008)

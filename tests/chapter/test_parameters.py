@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sumbook.chapter.parameters import (
+from sumbook.display.chapter.parameters import (
     DEFAULTS,
     Parameters,
     check_parameters,

@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from sumbook.chapter import session
+from sumbook.display.chapter import session
 from sumbook.errors import UserError
+from sumbook.experiments.runs import job
 from sumbook.papers import get_paper
-from sumbook.runs import job
 
 
 @pytest.fixture

@@ -3,13 +3,13 @@ import shutil
 import pytest
 
 from sumbook.cli import main
-from sumbook.results.record import read_record
-from sumbook.runs import saved
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs import model_files
 
 
 def test_a_committed_model_is_scored_on_every_row(trained, tmp_path, monkeypatch, capsys):
-    shutil.copytree(trained() / saved.MODEL, tmp_path / "rush2015")
-    monkeypatch.setattr(saved, "WEIGHTS", tmp_path)
+    shutil.copytree(trained() / model_files.MODEL, tmp_path / "rush2015")
+    monkeypatch.setattr(model_files, "WEIGHTS", tmp_path)
     command = "evaluate rush2015 --corpus sample --set beam=7"
     assert main([*command.split(), "--out", str(tmp_path / "out")]) == 0
     record = read_record(tmp_path / "out")

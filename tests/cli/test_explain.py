@@ -7,7 +7,7 @@ import pytest
 from sumbook.choices import LONGEST_TEXT
 from sumbook.cli import main
 from sumbook.errors import UserError
-from sumbook.runs.reader import explain
+from sumbook.experiments.runs.reader import explain
 
 REVIEW = "We saw it on Friday.  The acting is AWFUL, and the plot's worse! It is set in Rome."
 SENTENCES = ["We saw it on Friday.", "The acting is AWFUL, and the plot's worse!"]

@@ -9,7 +9,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 
 RAIN = "Heavy rain closed the main harbour on Monday and stranded ferry passengers, officials said."
 BANK = "The central bank cut its main rate on Tuesday to help the economy."

@@ -10,10 +10,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from sumbook import paths
-from sumbook.chapter.parameters import DEFAULTS
 from sumbook.cli import main
+from sumbook.display.chapter.parameters import DEFAULTS
 
-START = "from sumbook.chapter.parameters import read_parameters\np = read_parameters(globals())"
+START = (
+    "from sumbook.display.chapter.parameters import read_parameters\np = read_parameters(globals())"
+)
 WORK = """
 import sys
 from sumbook.errors import UserError
@@ -106,7 +108,7 @@ def test_plain_papermill_stops_at_a_mistake(name, value, message):
 
 SLOW_TO_SAVE = """
 import os, signal, time
-from sumbook.training.signals import held_back
+from sumbook.experiments.runs.signals import held_back
 with held_back() as signals:
     os.kill(os.getppid(), signal.SIGTERM)
     while not signals:

@@ -5,7 +5,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main, summarize
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 
 LINES = [
     "Shares closed higher on Monday.",

@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from sumbook.cli import main
-from sumbook.results.record import read_record
+from sumbook.experiments.records.record import read_record
 
 
 @pytest.fixture(autouse=True)

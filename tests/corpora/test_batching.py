@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from sumbook.corpora.batching import in_length_order, shuffled
+from sumbook.training.batching import in_length_order, shuffled
 
 LENGTHS = [(7 * row) % 23 for row in range(23)]
 

@@ -9,8 +9,8 @@ from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS
 from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE
 from sumbook.corpora.importing.split_names import SPLIT_NAMES
 from sumbook.corpora.store import load_split
+from sumbook.experiments.records.record import read_record
 from sumbook.paths import BOOK
-from sumbook.results.record import read_record
 
 PAGE = (BOOK / "guide/own-data.md").read_text(encoding="utf-8")
 

@@ -30,7 +30,7 @@ def imported(data, pairs, name="mine", flags=""):
 
 
 def lengths(paper, scale="cpu", corpus="mine"):
-    recipe = paper.recipe_for(paper.headline, scale, corpus)
+    recipe = paper.recipe_for(paper.headline, scale, corpus_kind(corpus))
     return recipe.max_source_words, recipe.min_length, recipe.max_length
 
 
@@ -44,8 +44,8 @@ def test_the_books_corpora_have_the_papers_protocols():
 def test_a_name_decides_nothing(data, name):
     assert "--protocol headlines" in imported(data, rows(), name)
     imported(data, rows())
-    assert NALLAPATI.recipe_for("words", "paper", name) == NALLAPATI.recipe_for(
-        "words", "paper", "mine"
+    assert NALLAPATI.recipe_for("words", "paper", corpus_kind(name)) == NALLAPATI.recipe_for(
+        "words", "paper", corpus_kind("mine")
     )
 
 
@@ -53,8 +53,8 @@ def test_a_name_decides_nothing(data, name):
 def test_an_unverified_copy_gets_the_same_recipes(name):
     for paper in map(get_paper, chapters()):
         for variant in paper.variants:
-            copy = paper.recipe_for(variant, "cpu", f"{name}-unverified")
-            assert copy == paper.recipe_for(variant, "cpu", name)
+            copy = paper.recipe_for(variant, "cpu", corpus_kind(f"{name}-unverified"))
+            assert copy == paper.recipe_for(variant, "cpu", corpus_kind(name))
 
 
 def test_lengths_follow_the_rows_in_the_models_tokens(data):
@@ -65,26 +65,31 @@ def test_lengths_follow_the_rows_in_the_models_tokens(data):
     assert lengths(NALLAPATI, "gpu") == (300, 20, 40)
     assert lengths(get_paper("lopyrev2015"), "paper") == (300, 20, 40)
     assert lengths(NALLAPATI, "cpu") == (200, 20, 40)
-    assert get_paper("lopyrev2015").recipe_for("simple", "paper", "mine").max_target_words >= 40
+    assert (
+        get_paper("lopyrev2015").recipe_for("simple", "paper", corpus_kind("mine")).max_target_words
+        >= 40
+    )
 
 
 @pytest.mark.parametrize("between", [". ", "\n"])
 def test_summaries_of_several_sentences_are_documents(data, between):
     imported(data, rows(summary=lambda n: words(6) + between + words(6, "v")))
     assert corpus_kind("mine").protocol == "documents"
-    assert RUSH.recipe_for("abs", "cpu", "mine").no_repeat == 0
+    assert RUSH.recipe_for("abs", "cpu", corpus_kind("mine")).no_repeat == 0
 
 
 def test_a_model_may_repeat_a_word_if_the_summaries_do(data):
     imported(data, rows(summary=lambda n: "the mayor of the town"))
     imported(data, rows(), "other")
-    assert [RUSH.recipe_for("abs", "cpu", name).no_repeat for name in ("mine", "other")] == [3, 1]
+    assert [
+        RUSH.recipe_for("abs", "cpu", corpus_kind(name)).no_repeat for name in ("mine", "other")
+    ] == [3, 1]
 
 
 @pytest.mark.parametrize(("number", "style"), [("#.#", "rush"), ("2.5", "plain"), ("#a", "plain")])
 def test_digits_are_masked_only_if_the_corpus_masks_them(data, number, style):
     imported(data, [(f"{'a' * n} rose {number} percent", "up") for n in range(1, 20)])
-    assert RUSH.recipe_for("abs", "cpu", "mine").preprocessing == style
+    assert RUSH.recipe_for("abs", "cpu", corpus_kind("mine")).preprocessing == style
 
 
 def test_flags_outrank_what_was_measured(data):

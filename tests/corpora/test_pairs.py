@@ -1,6 +1,7 @@
 import pytest
 
-from sumbook.corpora.pairs import TextSettings, collate, encode, read_source, read_target
+from sumbook.nn.batch import collate, encode
+from sumbook.text.reading import TextSettings, read_source, read_target
 from sumbook.text.vocabulary import END, PAD, UNK, Vocabulary
 
 TEXT = "Rain fell. It stopped.\r\n\nSun shone."

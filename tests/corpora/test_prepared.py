@@ -1,15 +1,16 @@
 import pytest
 
 from sumbook.corpora import prepared
-from sumbook.corpora.batching import lengths_of
 from sumbook.corpora.cache import cache_folder
-from sumbook.corpora.pairs import TextSettings, encode, read_source, read_target
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.corpora.store import load_split
 from sumbook.corpora.texts import Joined
 from sumbook.errors import UserError
+from sumbook.nn.batch import encode
 from sumbook.text.features import WordFeatures
+from sumbook.text.reading import TextSettings, read_source, read_target
 from sumbook.text.vocabulary import Vocabulary
+from sumbook.training.batching import lengths_of
 
 USUAL = TextSettings()
 ODD = [("", "Blank"), ("Café 東京 \ud800 UNK.\n\nNo. 1 (again).", ""), ("a ! " * 300, "One\nTwo")]

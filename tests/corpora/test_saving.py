@@ -13,7 +13,7 @@ from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.saving import PARTIAL
 from sumbook.corpora.store import Split, load_split, split_file, user_folder
 from sumbook.errors import UserError
-from sumbook.results.paper import paper_test_sets
+from sumbook.papers.claims import paper_test_sets
 
 STORED = Path(__file__).parent / "format1"  # never regenerate it: every release must open it
 ROW = {"source": "Rain shut the café.", "targets": ["Rain shuts café"]}

@@ -3,7 +3,7 @@ import pytest
 
 from sumbook.display.alignments import alignment_figure, attention_study
 from sumbook.display.stories import shown_texts
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 
 
 def test_attention_and_saliency_are_shares_of_the_source(untrained):

@@ -1,7 +1,7 @@
 import pytest
 
 from sumbook.display.encoders import expectation_study
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 
 
 def test_a_guess_that_is_right_has_the_right_word_s_probability():

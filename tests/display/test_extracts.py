@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sumbook.display.extracts import Extracts
-from sumbook.results.verdicts import judge
+from sumbook.experiments.verdicts.claims import judge
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from bs4 import BeautifulSoup
 
 from sumbook.display.citing import citable, cite_box
 from sumbook.display.finding import _standing, main_finding
-from sumbook.results.record import load_records
-from sumbook.results.tables import NO_RESULT, results_table
+from sumbook.display.reports.tables import NO_RESULT, results_table
+from sumbook.experiments.records.record import load_records
 from sumbook.scoring.statistics import Difference
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from sumbook.display.probes import unit_explorer
 from sumbook.display.stories import shown_texts
-from sumbook.runs.probes import attention_units
+from sumbook.experiments.studies.lopyrev2015 import attention_units
 
 
 def test_a_unit_s_shading_follows_its_values(untrained):

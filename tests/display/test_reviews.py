@@ -4,7 +4,7 @@ import re
 import pytest
 
 from sumbook.display.reviews import every_extract, highlighted, sample_reviews, worst_reviews
-from sumbook.runs.reader import Reader
+from sumbook.experiments.runs.reader import Reader
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 from sumbook.display import stored
 from sumbook.display.stories import name_of, shown_texts
 from sumbook.errors import UserError
-from sumbook.results.record import load_records
+from sumbook.experiments.records.record import load_records
 
 VARIANTS = sorted(file.stem for file in stored.FOLDER.glob("*.json"))
 

@@ -5,9 +5,9 @@ import pytest
 
 from sumbook.display import widgets
 from sumbook.display.widgets import Explaining, Summarizing, playground
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
-from sumbook.results.record import read_record
-from sumbook.runs.writer import Writer
 from sumbook.search.settings import SearchSettings
 
 CHANGES = {

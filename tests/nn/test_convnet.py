@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from sumbook.corpora.reviews import Reviews
-from sumbook.nn.convnet import ConvLevel, each_sequence
+from sumbook.nn.batch import Reviews
+from sumbook.nn.convnet import ConvLevel, ConvNet
 from sumbook.papers.denil2014 import PAPER, build
 from sumbook.text.vocabulary import Vocabulary
 
@@ -28,7 +28,9 @@ def test_a_level_follows_the_equations_whatever_its_neighbours(width, k):
     level, lengths = ConvLevel(3, 2, width, k), [1, 40, 0, 16, 17, 3]
     x = torch.randn(sum(lengths), 3)
     expected = torch.stack([by_the_equations(level, part) for part in x.split(lengths)])
-    torch.testing.assert_close(each_sequence(level, x, torch.tensor(lengths)), expected)
+    torch.testing.assert_close(
+        ConvNet.each_sequence(None, level, x, torch.tensor(lengths)), expected
+    )
 
 
 def test_padding_changes_nothing_and_gets_no_gradient():

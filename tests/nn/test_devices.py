@@ -9,7 +9,8 @@ from torch.overrides import TorchFunctionMode
 from torch.testing import assert_close
 
 from sumbook.corpora.reviews import Review, collate
-from sumbook.nn import swaps
+from sumbook.experiments import small_data
+from sumbook.experiments.fast import tuned
 from sumbook.papers import chapters, denil2014, get_paper
 from sumbook.saliency import reviews
 from sumbook.saliency.summaries import source_scores
@@ -52,7 +53,7 @@ def use_convnet(toy):
     texts = [Review.read(source, n % 2) for n, (source, _) in enumerate(toy)]
     vocabulary = Vocabulary.build(review.words for review in texts)
     torch.manual_seed(0)
-    original = denil2014.build(denil2014.Recipe(), vocabulary).double()
+    original = tuned(denil2014.build(denil2014.Recipe(), vocabulary)).double()
     copies = [copy.deepcopy(original) for _ in range(2)]
 
     def use(device):
@@ -86,7 +87,7 @@ def test_the_check_catches_a_stray():
 def test_a_summarizer_makes_every_tensor_beside_its_weights(
     untrained, toy, monkeypatch, chapter, variant
 ):
-    monkeypatch.setattr(swaps, "COMMON", 4)  # or the toy vocabulary has no word to swap
+    monkeypatch.setattr(small_data, "COMMON", 4)  # or the toy vocabulary has no word to swap
     bonus = BONUS if variant == "abs-plus" else {}
     writer = untrained(chapter, variant, **TRICKS, **NOISE, **bonus)
     with torch.device("meta"), NoStrays():
@@ -103,13 +104,6 @@ def test_a_summarizer_makes_every_tensor_beside_its_weights(
 def test_the_convnet_makes_every_tensor_beside_its_weights(use_convnet):
     with torch.device("meta"), NoStrays():
         use_convnet("cpu")
-
-
-@pytest.fixture
-def doubles():
-    torch.set_default_dtype(torch.float64)
-    yield
-    torch.set_default_dtype(torch.float32)
 
 
 @pytest.mark.gpu

@@ -3,14 +3,14 @@
 import pytest
 import torch
 
-from sumbook.corpora.pairs import Batch
+from sumbook.experiments.small_data import COMMON, CalibratedShortlist, swap_words
+from sumbook.nn.batch import Batch
 from sumbook.nn.shortlists import Shortlist
-from sumbook.nn.swaps import COMMON, swap_words
 from sumbook.text.vocabulary import END, PAD
 
 
 def test_the_correction_is_minus_the_log_of_how_often_a_word_was_listed(source_of):
-    shortlist = Shortlist(10, 10, size=4, expand=False, calibrate=True)
+    shortlist = CalibratedShortlist(10, 10, size=4, expand=False)
     for words in ([0, 1, 2, 5], [0, 1, 2, 6], [0, 1, 2, 7]):
         shortlist.correction(source_of([[2]]), torch.tensor(words))
     found = shortlist.correction(source_of([[5, 11], [8]]), torch.tensor([0, 1, 5, 8]))
@@ -21,7 +21,7 @@ def test_the_correction_is_minus_the_log_of_how_often_a_word_was_listed(source_o
 def test_only_a_corrected_shortlist_learns_the_true_frequencies(calibrate, source_of):
     torch.manual_seed(0)
     truth = torch.tensor([0.2] * 4 + [0.005] * 40)
-    shortlist = Shortlist(44, 44, size=12, expand=False, calibrate=calibrate)
+    shortlist = (CalibratedShortlist if calibrate else Shortlist)(44, 44, size=12, expand=False)
     bias = torch.zeros(44, requires_grad=True)
     optimizer, source = torch.optim.SGD([bias], lr=0.5), source_of([[1]])
     for _ in range(500):

@@ -7,11 +7,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.summarizer import shifted
 from sumbook.papers import chapters, get_paper
-from sumbook.results.record import read_record
-from sumbook.runs import saved
-from sumbook.runs.writer import Writer
 from sumbook.text.vocabulary import PAD
 
 VARIANTS = [
@@ -124,7 +124,7 @@ def test_a_saved_model_reloads_to_the_same_output(writer, variant, pairs, toy, t
     rounded = replace(writer, network=copy.deepcopy(writer.network).half().float())
     update = {"chapter": variant[0], "recipe": writer.recipe.model_dump()}
     run = read_record(trained()).run.model_copy(update=update)
-    saved.save(tmp_path, writer.network, run, writer.vocabulary, writer.features)
+    model_files.save(tmp_path, writer.network, run, writer.vocabulary, writer.features)
     loaded, batch = Writer.load(tmp_path, "cpu"), writer.collate(pairs)
     assert torch.equal(loaded.network.log_likelihood(batch), rounded.network.log_likelihood(batch))
     sources = [source for source, _ in toy]

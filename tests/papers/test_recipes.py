@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from sumbook.choices import SCALES
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.errors import UserError
 from sumbook.papers import chapters, get_paper
 from sumbook.text.vocabulary import Vocabulary
@@ -20,9 +21,9 @@ def on_meta(paper, variant, words=1000):
 
 @pytest.mark.parametrize(("paper", "variant"), VARIANTS)
 def test_every_variant_builds_at_the_papers_sizes(paper, variant):
-    network = on_meta(paper, variant)
+    network, tied = on_meta(paper, variant), paper.recipe_for(variant, "paper").shared_embeddings
     assert len(network.output) == 1000
-    assert (network.output.table is network.embedding) == (paper.name == "free2026")
+    assert (network.output.table is network.embedding) == tied
 
 
 def test_abs_has_the_papers_matrices():
@@ -37,15 +38,18 @@ def test_simple_attention_reads_out_550_of_600_units_twice():
     assert (decoder.lstm.num_layers, decoder.lstm.hidden_size, decoder.width) == (4, 600, 1100)
 
 
-@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.chapter)
 @pytest.mark.parametrize("scale", SCALES)
-@pytest.mark.parametrize("corpus", [None, "reuters21578", "cnndm-25k"])
+@pytest.mark.parametrize("corpus", ["gigaword-35k", "reuters21578", "cnndm-25k"])
 def test_the_variants_of_a_chapter_get_one_budget(paper, scale, corpus):
-    recipes = [paper.recipe_for(variant, scale, corpus) for variant in paper.systems]
+    recipes = [
+        paper.recipe_for(variant, scale, corpus_kind(corpus))
+        for variant in paper.variants_and_baselines
+    ]
     assert len({(r.examples, r.epochs, r.train_rows) for r in recipes}) == 1
 
 
-@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.chapter)
 def test_no_two_variants_are_the_same(paper):
     recipes = {paper.recipe_for(variant, "paper") for variant in paper.variants}
     assert len(recipes) == len(paper.variants)
@@ -59,12 +63,15 @@ def test_the_users_settings_outrank_the_variants_and_the_scales():
 @pytest.mark.parametrize("corpus", ["reuters21578", "cnndm-25k"])
 def test_a_rate_chosen_on_gigaword_gives_no_variant_a_head_start_elsewhere(corpus):
     paper = get_paper("nallapati2016")
-    assert len({paper.recipe_for(v, "cpu", corpus).learning_rate for v in paper.variants}) == 1
+    assert (
+        len({paper.recipe_for(v, "cpu", corpus_kind(corpus)).learning_rate for v in paper.variants})
+        == 1
+    )
 
 
 def test_only_gigaword_masks_digits():
-    assert RUSH.recipe_for("abs", "cpu", "gigaword-35k").preprocessing == "rush"
-    assert RUSH.recipe_for("abs", "cpu", "my-news").preprocessing == "plain"
+    assert RUSH.recipe_for("abs", "cpu", corpus_kind("gigaword-35k")).preprocessing == "rush"
+    assert RUSH.recipe_for("abs", "cpu", corpus_kind("my-news")).preprocessing == "plain"
 
 
 @pytest.mark.parametrize(
@@ -82,9 +89,18 @@ def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):
         get_paper(chapter).recipe_for(variant, scale, overrides=overrides)
 
 
-@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.chapter)
 @pytest.mark.parametrize("scale", SCALES[1:])
 @pytest.mark.parametrize("corpus", ["cnndm-25k", "cnndm"])
 def test_documents_get_no_reward_for_length_as_they_may_repeat(paper, scale, corpus):
-    recipe = paper.recipe_for(paper.headline, scale, corpus)
+    recipe = paper.recipe_for(paper.headline, scale, corpus_kind(corpus))
     assert (recipe.no_repeat, recipe.length_penalty) == (0, 0)
+
+
+@pytest.mark.parametrize("chapter", chapters())
+@pytest.mark.parametrize("scale", SCALES)
+def test_a_setting_that_the_papers_file_does_not_name_is_off(chapter, scale):
+    paper = get_paper(chapter)
+    recipe = paper.recipe.checked(named := paper.shared | paper.scales[scale])
+    on = {name for name, value in recipe if (any(value) if isinstance(value, tuple) else value)}
+    assert on <= named.keys()

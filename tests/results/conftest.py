@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from sumbook.results.paper import paper_test_sets
-from sumbook.results.provenance import Provenance
-from sumbook.results.record import Evidence, Run, write_record
+from sumbook.experiments.records.provenance import Provenance
+from sumbook.experiments.records.record import Evidence, Run, write_record
+from sumbook.papers.claims import paper_test_sets
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 

@@ -8,8 +8,8 @@ from pybtex.database import parse_string
 from sumbook import __version__
 from sumbook.cli import main
 from sumbook.display.tables import citation
+from sumbook.papers import chapters, get_paper
 from sumbook.paths import BOOK
-from sumbook.results.paper import chapters, load_paper
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_a_mistake_exits_2_with_its_cause(sumbook, words, message):
 
 def test_every_paper_can_be_cited_before_any_run(sumbook):
     entries = parse_string(sumbook("cite")[1], "bibtex").entries
-    assert set(entries) == {"sumbook", *(load_paper(name).citation for name in chapters())}
+    assert set(entries) == {"sumbook", *(get_paper(name).citation for name in chapters())}
     assert "@misc{lopyrev2015generating" in citation("lopyrev2015", []).data
 
     book, cff = entries["sumbook"].fields, (BOOK.parent / "CITATION.cff").read_text()

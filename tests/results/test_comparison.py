@@ -4,10 +4,11 @@ import pytest
 
 from sumbook.display import comparison as shown
 from sumbook.display.explorer import results_explorer
+from sumbook.display.reports.comparison import by_training_size, common_setting
+from sumbook.display.reports.scoreboard import Scoreboard
 from sumbook.display.verdicts import claims_table
-from sumbook.results.comparison import by_training_size, common_setting
-from sumbook.results.paper import Selector, load_paper
-from sumbook.results.scoreboard import Scoreboard
+from sumbook.papers import get_paper
+from sumbook.papers.claims import Selector
 from sumbook.scoring.signature import TestSet
 
 
@@ -72,7 +73,7 @@ def test_a_rung_s_gain_needs_both_runs(records):
 
 
 def test_a_control_is_named_and_paired_with_its_model(records, run):
-    settings = load_paper("rush2015").systems["control"].recipe
+    settings = get_paper("rush2015").systems["control"].recipe
     settings = {name: None if value == "none" else value for name, value in settings.items()}
     records.append(run("abs", 10, overrides=settings))
     assert shown.controls(records).rows[0]["Gain"].score == pytest.approx(15)

@@ -8,11 +8,11 @@ import pytest
 
 import sumbook
 from sumbook.cli import main
+from sumbook.display.reports.formats import Folded, Strong, Table
 from sumbook.errors import UserError
+from sumbook.experiments.records import publish
+from sumbook.experiments.records.record import load_records
 from sumbook.paths import RESULTS
-from sumbook.results import publish
-from sumbook.results.formats import Folded, Strong, Table
-from sumbook.results.record import load_records
 
 
 @pytest.fixture

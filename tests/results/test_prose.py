@@ -4,9 +4,9 @@ import nbformat
 import pytest
 
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import load_records
+from sumbook.experiments.verdicts.prose import fill, objection, statements
 from sumbook.paths import BOOK
-from sumbook.results.prose import fill, objection, statements
-from sumbook.results.record import load_records
 
 
 @pytest.fixture

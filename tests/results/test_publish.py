@@ -1,8 +1,8 @@
 import pytest
 
 from sumbook.errors import UserError
-from sumbook.results.publish import publish, published_path
-from sumbook.results.record import load_records
+from sumbook.experiments.records.publish import publish, published_path
+from sumbook.experiments.records.record import load_records
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sumbook.results.record import load_records
+from sumbook.experiments.records.record import load_records
 
 DANGLING = {
     *("a", "an", "the", "and", "or", "but", "nor", "as", "than", "that", "if", "while"),

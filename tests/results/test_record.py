@@ -6,8 +6,14 @@ import numpy as np
 import pytest
 
 from sumbook.errors import UserError
-from sumbook.results.provenance import checkout_state, provenance
-from sumbook.results.record import Evidence, load_records, read_record, seal, write_record
+from sumbook.experiments.records.provenance import checkout_state, provenance
+from sumbook.experiments.records.record import (
+    Evidence,
+    load_records,
+    read_record,
+    seal,
+    write_record,
+)
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from sumbook.display import tables as shown
+from sumbook.display.reports.formats import Folded, Table
+from sumbook.display.reports.tables import cost_table, headline_tables, results_table
 from sumbook.display.verdicts import claims_sentence, claims_table
 from sumbook.errors import UserError
-from sumbook.results.formats import Folded, Table
-from sumbook.results.metrics import passes_filter
-from sumbook.results.paper import paper_test_sets
-from sumbook.results.tables import cost_table, headline_tables, results_table
+from sumbook.experiments.records.metrics import passes_filter
+from sumbook.papers.claims import paper_test_sets
 from sumbook.scoring.statistics import Interval
 
 

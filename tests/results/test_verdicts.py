@@ -2,13 +2,15 @@ import math
 
 import pytest
 
-from sumbook.results import evidence
-from sumbook.results.checks import Term, parse
-from sumbook.results.paper import Claim, chapters, load_paper, parse_paper
-from sumbook.results.scoreboard import Scoreboard, comparisons_table
-from sumbook.results.verdicts import judge, scored_systems, verdicts
+from sumbook.display.reports import evidence
+from sumbook.display.reports.scoreboard import Scoreboard, comparisons_table
+from sumbook.experiments.verdicts.claims import judge, scored_systems, verdicts
+from sumbook.papers import chapters, get_paper
+from sumbook.papers.checks import Term, parse
+from sumbook.papers.claims import Claim
+from sumbook.papers.paper import Paper
 
-RUSH = load_paper("rush2015")
+RUSH = get_paper("rush2015")
 GAIN = "abs.test.rouge1 - bow.test.rouge1"
 AS_IN_PAPER = {"abs": "abs_plus", "test": "duc2003"}  # by which GAIN is 6.33 in the paper
 
@@ -227,7 +229,7 @@ def test_systems_are_selected_by_recipe(make_record):
         make_record("words-lvt2k", {"rouge1": 23}, overrides={"sentences": 2}, **shared),
         make_record("words-lvt2k", {"rouge1": 21}, overrides={"sentences": 5}, **shared),
     ]
-    (found,) = (v for v in verdicts(load_paper("nallapati2016"), records) if v.claim.number == 4)
+    (found,) = (v for v in verdicts(get_paper("nallapati2016"), records) if v.claim.number == 4)
     assert (found.status, found.corpus) == ("held", "reuters21578")
     assert [round(outcome.effect.score) for outcome in found.outcomes] == [3, 2]
 
@@ -288,11 +290,11 @@ def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_with_no_records_every_claim_says_what_it_needs(chapter):
-    found = verdicts(load_paper(chapter), [])
-    assert [v.claim.number for v in found] == list(range(1, len(load_paper(chapter).claims) + 1))
+    found = verdicts(get_paper(chapter), [])
+    assert [v.claim.number for v in found] == list(range(1, len(get_paper(chapter).claims) + 1))
     for each in found:
         start = "See " if each.claim.illustrated_by else "Needs "
-        assert evidence.summary(load_paper(chapter), each).startswith(start)
+        assert evidence.summary(get_paper(chapter), each).startswith(start)
 
 
 def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
@@ -327,12 +329,17 @@ def test_a_slip_in_a_paper_s_file_is_caught_on_loading():
     text = """
         name = "A"
         citation = "a"
-        headline = { systems = ["a"], metrics = ["x"] }
+        headline = "a"
+        scales = {}
+        variants = { a = {} }
+        default_corpora = {}
+        main_systems = ["a"]
+        main_metrics = ["x"]
         judged_on = ["c"]
         corpora = {}
         systems = { a = { variant = "a" } }
         claims = [{ number = 1, text = "", checks = ["a.test.x > 0"] }]
     """
-    assert parse_paper("a", text).systems["a"].chapter == "a"
+    assert Paper.parse("a", text).systems["a"].chapter == "a"
     with pytest.raises(ValueError, match="not among the systems"):
-        parse_paper("a", text.replace("a.test", "b.test"))
+        Paper.parse("a", text.replace("a.test", "b.test"))

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from sumbook.corpora.store import load_split
-from sumbook.results.publish import publish
-from sumbook.results.record import Evidence, seal, sha256, write_record
-from sumbook.results.verify import verify
+from sumbook.experiments.records.publish import publish
+from sumbook.experiments.records.record import Evidence, seal, sha256, write_record
+from sumbook.experiments.records.verify import verify
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.summaries import measure_summaries
 

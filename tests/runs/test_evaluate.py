@@ -3,9 +3,9 @@ import pytest
 import sumbook
 from sumbook.corpora.identity import KNOWN
 from sumbook.errors import UserError
-from sumbook.results.record import read_record
-from sumbook.runs.evaluate import evaluate
-from sumbook.runs.writer import Writer
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.evaluate import evaluate
+from sumbook.experiments.runs.writer import Writer
 
 REPEATED = {"overrides", "curve", "stopped_early", "seed", "weights", "data", "vocabulary"}
 

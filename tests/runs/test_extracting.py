@@ -10,12 +10,12 @@ import pytest
 import sumbook
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.reviews import Review
-from sumbook.results.paper import load_paper
-from sumbook.results.record import read_record
-from sumbook.runs.evaluate import evaluate
-from sumbook.runs.extracting import extracts
-from sumbook.runs.rankings import blind_rankings
-from sumbook.runs.reader import Reader
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.evaluate import evaluate
+from sumbook.experiments.runs.rankings import blind_rankings
+from sumbook.experiments.runs.reader import Reader
+from sumbook.experiments.studies.denil2014 import extracts
+from sumbook.papers import get_paper
 
 FILLER = ["the", "man", "goes", "to", "town", "and", "meets", "his", "old", "friend", "at", "night"]
 QUICK = {"epochs": 12, "batch_size": 25, "learning_rate": 0.02, "dropout": 0.1}
@@ -86,7 +86,7 @@ def test_the_rationales_have_their_own_record_and_every_claim_has_its_measures(r
     record, marked = read_record(root / "run"), read_record(root / "run" / "movie_rationales")
     assert {name: s.test_set.rows for name, s in marked.splits.items()} == {"valid": 10, "test": 20}
     assert marked.run.weights == record.run.weights
-    paper = load_paper("denil2014")
+    paper = get_paper("denil2014")
     for term in (t for claim in paper.claims for check in claim.comparisons for t in check.terms):
         assert term.metric in (record if term.where == "test" else marked).scores["test"]
     assert {figure.metric for figure in paper.figures} <= record.scores["test"].keys()

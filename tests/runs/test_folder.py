@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 import sumbook
-from sumbook.chapter import session
+from sumbook.display.chapter import session
 from sumbook.errors import UserError
-from sumbook.runs.evaluate import evaluate
+from sumbook.experiments.runs.evaluate import evaluate
 
 
 @pytest.fixture

@@ -6,8 +6,14 @@ import torch
 
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.store import Split
-from sumbook.runs.job import Job
-from sumbook.runs.mert import best_weights, feature_counts, mean_rouge, tune, tuning_split
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.studies.rush2015 import (
+    best_weights,
+    feature_counts,
+    mean_rouge,
+    tune,
+    tuning_split,
+)
 from sumbook.search.beam import Hypothesis
 
 

@@ -7,11 +7,11 @@ import sys
 import pytest
 
 import sumbook
-from sumbook.chapter import session
 from sumbook.cli import main
-from sumbook.results.publish import objections
-from sumbook.results.record import read_record
-from sumbook.runs import own, saved
+from sumbook.display.chapter import session
+from sumbook.experiments.records.publish import objections
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs import custom_variants, model_files
 
 MODULE = """
 from pathlib import Path
@@ -50,7 +50,7 @@ def forget(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
 
     def anew():
-        own._allowed.clear()
+        custom_variants._allowed.clear()
         sys.modules.pop("mine", None)
         (tmp_path / "imported").unlink(missing_ok=True)
 
@@ -83,10 +83,10 @@ def test_it_trains_and_is_imported_again_only_on_request(tmp_path, brief, forget
 
 
 def test_a_forged_card_imports_nothing(trained, tmp_path):
-    model = saved.load(trained(), "cpu")
+    model = model_files.load(trained(), "cpu")
     for name, message in [("mine:build", "If you trust"), ("a:b; rm x", "cannot exist")]:
         run = model.card.run.model_copy(update={"variant": name})
-        saved.save(tmp_path / "forged", model.network, run, model.card.vocabulary)
+        model_files.save(tmp_path / "forged", model.network, run, model.card.vocabulary)
         assert json.loads((tmp_path / "forged/model.json").read_text())["run"]["variant"] == name
         with pytest.raises(sumbook.UserError, match=message):
             sumbook.load_model("forged")

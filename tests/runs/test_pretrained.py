@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from sumbook.errors import UserError
+from sumbook.experiments.runs import pretrained
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.running import execute
 from sumbook.papers import get_paper
-from sumbook.runs import pretrained
-from sumbook.runs.job import Job
-from sumbook.runs.train import execute
 
 
 @pytest.fixture

@@ -3,8 +3,13 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from sumbook.results.record import read_record
-from sumbook.runs.probes import area_under_curve, attention_units, best_unit, word_probes
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.studies.lopyrev2015 import (
+    area_under_curve,
+    attention_units,
+    best_unit,
+    word_probes,
+)
 
 
 def test_the_area_under_the_curve_is_scikit_learn_s():

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from sumbook.results.publish import objections
-from sumbook.runs.job import Job
-from sumbook.runs.train import execute
+from sumbook.experiments.records.publish import objections
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.running import execute
 
 
 def job_at(commit, folder, uncommitted=False, **overrides):

@@ -5,9 +5,9 @@ import torch
 
 import sumbook
 from sumbook.corpora.store import load_split
-from sumbook.results.record import read_record
-from sumbook.runs.summarizing import start_from_word2vec
-from sumbook.runs.writer import Writer
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs.summarizing import start_from_word2vec
+from sumbook.experiments.runs.writer import Writer
 
 
 def test_the_seed_fixes_the_weights(tmp_path, brief):

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from sumbook.errors import UserError
-from sumbook.runs.pointing import pointer_measures
+from sumbook.experiments.studies.nallapati2016 import pointer_measures
 
 
 def pointer(untrained, switch, **changes):

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 import torch
 
-from sumbook.search.beam import beam_search
+from sumbook.search.beam import BeamSearch
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus, extractive_features
 from sumbook.search.settings import SearchSettings
@@ -40,7 +40,9 @@ def search(inputs=INPUTS, n_best=1, window=LONGEST + 1, **changes):
     weights = settings.extractive_weights
     bonus = extractive_bonus(source, weights) if any(weights) else None
     allowed = allowed_words(words, source, settings)
-    return beam_search(step, (b, b.new_zeros(len(b), 0)), words, allowed, settings, n_best, bonus)
+    return BeamSearch(words, allowed, settings, n_best, bonus).run(
+        step, (b, b.new_zeros(len(b), 0))
+    )
 
 
 def log_p(b, words, window=LONGEST + 1):
@@ -110,8 +112,8 @@ def test_the_search_waits_for_a_summary_that_wins_only_at_full_length():
     after = torch.tensor([[0, 0, 0, 1]] * 2 + [[0, 0, 0.6, 0.4], [0, 0, 0, 1]]).log()
     settings = SearchSettings(beam=2, max_length=4, length_penalty=1)
     words = torch.arange(4)[None]
-    ((best,),) = beam_search(
-        lambda last, state, _: (after[last], state), (), words, words > 1, settings
+    ((best,),) = BeamSearch(words, words > 1, settings).run(
+        lambda last, state, _: (after[last], state), ()
     )
     assert best.words == [3, 3, 3, 3]
 

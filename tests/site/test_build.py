@@ -11,8 +11,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from sumbook import paths
 from sumbook.cli import main
+from sumbook.display.site import building
 from sumbook.errors import UserError
-from sumbook.site import building
 
 ROOT = Path(__file__).parents[2]
 TOC = """

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
+from sumbook.display.site import launch
 from sumbook.errors import UserError
-from sumbook.site import launch
 
 URL = "https://github.com/example/book"
 

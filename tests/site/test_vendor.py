@@ -8,8 +8,8 @@ import tarfile
 
 import pytest
 
+from sumbook.display.site import vendor
 from sumbook.errors import UserError
-from sumbook.site import vendor
 
 
 @pytest.fixture

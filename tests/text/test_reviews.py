@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from sumbook.text.reviews import sentence_spans, words
+from sumbook.text.review_tokens import sentence_spans, words
 
 
 def sentences(text):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sumbook.corpora.pairs import TextSettings, read_target
 from sumbook.corpora.reviews import Review
 from sumbook.scoring.words import words as scored_words
+from sumbook.text.reading import TextSettings, read_target
 from sumbook.text.scripts import joined
 from sumbook.text.tokenize import sentences, tokenize
 from sumbook.text.vocabulary import Vocabulary

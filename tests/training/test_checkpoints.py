@@ -17,14 +17,19 @@ import torch
 import sumbook
 from sumbook.cli import main
 from sumbook.errors import UserError
-from sumbook.results.publish import objections
-from sumbook.results.record import read_record
-from sumbook.runs import job, resuming
-from sumbook.runs.folder import claimed
-from sumbook.training import checkpoint_file, checkpoints, loop
-from sumbook.training.checkpoint_file import CHECKPOINT
+from sumbook.experiments.records.publish import objections
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs import checkpoint_file, checkpoints, job, resuming, training
+from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
+from sumbook.experiments.runs.folder import claimed
+from sumbook.training import loop
 
-PRELOAD = ["pytest", "torch._dynamo", "sumbook.runs.summarizing", "sumbook.runs.extracting"]
+PRELOAD = [
+    "pytest",
+    "torch._dynamo",
+    "sumbook.experiments.runs.summarizing",
+    "sumbook.experiments.studies.denil2014",
+]
 # 12 steps over three epochs, with a validation after every third or fourth.
 SHORT = {"train_rows": 22, "valid_rows": 3, "test_rows": 2, "batch_size": 6, "examples": 66}
 SHORT |= {"validate_every": 20, "dropout": 0.2, "schedule": "plateau", "patience": None}
@@ -45,14 +50,14 @@ def outcome(record):
 @contextmanager
 def at_step(number, action):
     """Do something just before the step of that number, counted from 1."""
-    steps, step = itertools.count(1), loop.train_step
+    steps, step = itertools.count(1), loop.Trainer.step
 
-    def watched(model, *rest):
+    def watched(trainer, batch):
         if next(steps) == number:
-            action(model)
-        return step(model, *rest)
+            action(trainer.model)
+        return step(trainer, batch)
 
-    with patch.object(loop, "train_step", watched):
+    with patch.object(loop.Trainer, "step", watched):
         yield
 
 
@@ -88,7 +93,7 @@ def train_until_killed(out, moment):
 
     def fit(*args, **options):
         sys.setprofile(watch)
-        history = loop.fit(*args, **options)
+        history = training.fit(*args, **options)
         sys.setprofile(None)
         return history
 
@@ -151,7 +156,7 @@ def test_a_second_ctrl_c_does_not_wait(tmp_path):
 
 def test_a_run_that_dies_while_scoring_trains_no_more(tmp_path):
     with (
-        patch("sumbook.runs.summarizing.assess", side_effect=KeyboardInterrupt),
+        patch("sumbook.experiments.runs.summarizing.assess", side_effect=KeyboardInterrupt),
         pytest.raises(KeyboardInterrupt),
     ):
         train(tmp_path)
@@ -179,13 +184,13 @@ def test_a_setting_that_cannot_change_is_refused_by_name(tmp_path, changes, mess
 def test_a_setting_that_can_change_is_applied_and_recorded(tmp_path, capsys):
     interrupted(tmp_path)
     seen = resuming.unfinished(tmp_path).examples
-    rates, step = [], loop.train_step
+    rates, step = [], loop.Trainer.step
 
-    def watched(model, batch, optimizer, settings):
-        rates.append(optimizer.param_groups[0]["lr"])
-        return step(model, batch, optimizer, settings)
+    def watched(trainer, batch):
+        rates.append(trainer.optimizer.param_groups[0]["lr"])
+        return step(trainer, batch)
 
-    with patch.object(loop, "train_step", watched):
+    with patch.object(loop.Trainer, "step", watched):
         record = train(tmp_path, learning_rate=0.5, batch_size=4, examples=70, beam=1)
     assert "learning_rate was 0.01 (now 0.5)" in capsys.readouterr().err
     assert rates[0] == 0.5 and len(rates) >= (70 - seen) / 4
@@ -278,7 +283,9 @@ def test_a_step_between_checkpoints_reads_nothing_from_the_device(tmp_path):
     settings = loop.TrainingSettings(optimizer="sgd", batch_size=1, clip=1)
     saving = checkpoints.Checkpoints(tmp_path / CHECKPOINT)
     with at_step(5, enough), pytest.raises(Enough):
-        loop.fit(Blind(1, 1, device="meta"), [[0]] * 9, [], list, settings, 1, checkpoints=saving)
+        training.fit(
+            Blind(1, 1, device="meta"), [[0]] * 9, [], list, settings, 1, checkpoints=saving
+        )
 
 
 if __name__ == "forked":

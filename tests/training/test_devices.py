@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from sumbook.errors import UserError
-from sumbook.training.devices import own_device, pick_device, pick_devices
+from sumbook.experiments.runs.devices import own_device, pick_device, pick_devices
 
 
 def with_gpus(monkeypatch, count):

@@ -23,14 +23,25 @@ from torch.testing import assert_close
 
 from sumbook.cli import main
 from sumbook.errors import UserError
-from sumbook.results.record import read_record
-from sumbook.runs import job
-from sumbook.runs.train import execute
-from sumbook.training import distributed, launch, loop
-from sumbook.training.distributed import ShareDone, SharedOut, joined, leads, processes
+from sumbook.experiments.records.record import read_record
+from sumbook.experiments.runs import data_parallel, job, launch, training
+from sumbook.experiments.runs.data_parallel import (
+    DataParallelModel,
+    WorkerFinished,
+    is_main_process,
+    joined,
+    processes,
+)
+from sumbook.experiments.runs.running import execute
+from sumbook.training import loop
 from sumbook.training.settings import TrainingSettings
 
-PRELOAD = ["pytest", "torch._dynamo", "sumbook.runs.summarizing", "sumbook.runs.extracting"]
+PRELOAD = [
+    "pytest",
+    "torch._dynamo",
+    "sumbook.experiments.runs.summarizing",
+    "sumbook.experiments.studies.denil2014",
+]
 
 
 @pytest.fixture
@@ -88,15 +99,15 @@ def train_each(cases):
     found = {}
 
     def fit_and_leave(model, *args, **options):
-        curve = loop.fit(model, *args, **options).curve
+        curve = training.fit(model, *args, **options).curve
         losses = [[point["train_loss"], point["valid_loss"]] for point in curve]
         found[name] = [p.detach() for p in model.parameters()], torch.tensor(losses)
-        raise ShareDone
+        raise WorkerFinished
 
     for name, overrides in cases.items():
         out = f"{processes()}-{os.environ.get('RANK')}/{name}"
         settings = {"device": "cpu", "overrides": overrides, "processes": processes()}
-        with patch.object(job, "fit", fit_and_leave), suppress(ShareDone):
+        with patch.object(job, "fit", fit_and_leave), suppress(WorkerFinished):
             execute(job.Job.checked(*name.split("/"), "smoke", out, **settings))
     return found
 
@@ -136,8 +147,8 @@ class Walker(nn.Module):
 def walk(monitor=dict):
     """Steps of 1 towards 100. Validation's best is 3; the shares alone would say 1 and 100."""
     settings = TrainingSettings(optimizer="sgd", learning_rate=1, schedule="plateau", patience=2)
-    model, valid = SharedOut(Walker(), list, seed=1), [[1.0], [100.0], [3.0], [3.0], [1.0]]
-    return loop.fit(model, [[100.0]] * 2, valid, model.collate, settings, 1, monitor=monitor)
+    model, valid = DataParallelModel(Walker(), list, seed=1), [[1.0], [100.0], [3.0], [3.0], [1.0]]
+    return training.fit(model, [[100.0]] * 2, valid, model.collate, settings, 1, monitor=monitor)
 
 
 def walk_and_draw():
@@ -156,11 +167,11 @@ def test_all_agree_on_the_schedule_and_the_stop_but_draw_their_own_numbers(ranks
 
 
 def score_slowly():
-    with joined(), patch.object(distributed, "STEP_TIMEOUT", timedelta(seconds=2)):
+    with joined(), patch.object(data_parallel, "STEP_TIMEOUT", timedelta(seconds=2)):
         dist.barrier()
         walk()
-        if not leads():
-            raise ShareDone
+        if not is_main_process():
+            raise WorkerFinished
         time.sleep(2.5)
         open("scored", "w").close()
     return not os.path.exists("scored")
@@ -218,13 +229,13 @@ def test_a_mistake_that_all_meet_is_told_once(ranks, tmp_path, lines, message):
 
 
 def launched(file, line):
-    os.environ[distributed.MISTAKE_FILE] = file
+    os.environ[data_parallel.MISTAKE_FILE] = file
     return command(line)
 
 
 def test_the_launcher_raises_the_mistake_that_its_processes_met(ranks, monkeypatch):
     def instead_of_torchrun(words, environment):
-        file = environment[distributed.MISTAKE_FILE]
+        file = environment[data_parallel.MISTAKE_FILE]
         assert ranks(2, launched, file, " ".join(words[-2:])) == ([2, 2], ["", ""])
         return 1
 
@@ -242,21 +253,21 @@ def test_the_leader_runs_a_baseline_alone(ranks, tmp_path):
 def stopped_and_resumed():
     """The second process alone is signalled, and it has no copy of the leader's folder."""
     overrides = PLAIN | {"dropout": 0.3, "optimizer": "adam", "test_rows": 2}
-    steps, step = itertools.count(1), loop.train_step
+    steps, step = itertools.count(1), loop.Trainer.step
 
     def watched(*args):
-        if next(steps) == 3 and not leads():
+        if next(steps) == 3 and not is_main_process():
             signal.raise_signal(signal.SIGINT)
         return step(*args)
 
     def run(out):
         options = {"device": "cpu", "overrides": overrides, "processes": 2}
-        with suppress(ShareDone):
+        with suppress(WorkerFinished):
             execute(
                 job.Job.checked("rush2015", "abs", "smoke", f"{out}{dist.get_rank()}", **options)
             )
 
-    with joined(), patch.object(loop, "train_step", watched):
+    with joined(), patch.object(loop.Trainer, "step", watched):
         with pytest.raises(KeyboardInterrupt):
             run("broken")
         run("broken")

@@ -4,8 +4,9 @@ import os
 
 import pytest
 
-from sumbook.chapter import session
-from sumbook.runs import train
+from sumbook.corpora.kinds import corpus_kind
+from sumbook.display.chapter import session
+from sumbook.experiments.runs import running
 
 
 @pytest.fixture
@@ -17,8 +18,8 @@ def start(add_corpus, toy, tmp_path, monkeypatch):
 
 
 def test_only_a_network_that_needs_training_is_launched(start, monkeypatch, capsys):
-    launches, launch = [], train.launch
-    monkeypatch.setattr(train, "launch", lambda *args: (launches.append(args), launch(*args)))
+    launches, launch = [], running.launch
+    monkeypatch.setattr(running, "launch", lambda *args: (launches.append(args), launch(*args)))
     chapter = start(variants="prefix,abs,abs-plus", overrides="epochs=2,examples=8")
     prefix, plain, plus = (record.run for record in chapter.run())
 
@@ -34,4 +35,4 @@ def test_only_a_network_that_needs_training_is_launched(start, monkeypatch, caps
 def test_the_command_keeps_a_budget_that_epochs_would_cancel(start):
     usual = start(variants="abs").jobs[0].recipe.examples
     (job,) = start(variants="abs", overrides={"epochs": 2, "examples": usual}).jobs
-    assert job.paper.recipe_for("abs", "smoke", "mine", job.overrides) == job.recipe
+    assert job.paper.recipe_for("abs", "smoke", corpus_kind("mine"), job.overrides) == job.recipe

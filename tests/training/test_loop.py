@@ -5,7 +5,8 @@ import torch
 from torch import nn
 
 from sumbook.errors import UserError
-from sumbook.training.loop import cap_embeddings, fit, row_losses
+from sumbook.experiments.runs.training import fit
+from sumbook.training.loop import cap_embeddings, row_losses
 from sumbook.training.optimizers import learning_rate
 from sumbook.training.settings import TrainingSettings
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sumbook.training.progress import progress_bar
+from sumbook.experiments.runs.progress import progress_bar
 
 
 class CellStream(io.StringIO):

@@ -6,14 +6,14 @@ import threading
 import pytest
 import torch
 
-from sumbook.corpora import pairs, reviews
-from sumbook.nn import swaps
+from sumbook.corpora import reviews
+from sumbook.experiments import small_data
+from sumbook.experiments.fast import trainer, tuned
+from sumbook.experiments.fast.trainer import FastTrainer, prefetched
+from sumbook.nn.batch import collate
 from sumbook.papers import chapters, denil2014, get_paper
 from sumbook.text.vocabulary import Vocabulary
-from sumbook.training import devices
-from sumbook.training.optimizers import make_optimizer
 from sumbook.training.settings import TrainingSettings
-from sumbook.training.step import prefetched, train_step
 
 each_network = pytest.mark.parametrize(
     ("chapter", "variant"), [(c, v) for c in chapters() for v in get_paper(c).variants]
@@ -24,16 +24,16 @@ NOISE = {"dropout": 0.1, "swaps": 0.5, "feedback": 0.5}
 @pytest.fixture
 def network_and_batch(untrained, toy, monkeypatch):
     """The batch is on the host, as in training."""
-    monkeypatch.setattr(swaps, "COMMON", 4)
+    monkeypatch.setattr(small_data, "COMMON", 4)
 
     def make(chapter, variant, **noise):
         if chapter == "denil2014":
             texts = [reviews.Review.read(source, n % 2) for n, (source, _) in enumerate(toy)]
             words = Vocabulary.build(review.words for review in texts)
             torch.manual_seed(0)
-            return denil2014.build(denil2014.Recipe(), words), reviews.collate(texts, words)
+            return tuned(denil2014.build(denil2014.Recipe(), words)), reviews.collate(texts, words)
         writer = untrained(chapter, variant, shortlist=12, calibrate_shortlist=True, **noise)
-        batch = pairs.collate([writer.pair(writer.read(source), text) for source, text in toy])
+        batch = collate([writer.pair(writer.read(source), text) for source, text in toy])
         if writer.recipe.neighbours:
             assert writer.network.shortlist.neighbour_on_host.any()  # fetched once, and kept
         return writer.network.train(), batch
@@ -43,7 +43,7 @@ def network_and_batch(untrained, toy, monkeypatch):
 
 def step(network, batch, **changes):
     settings = TrainingSettings(**{"optimizer": "sgd", "clip": 1.0} | changes)
-    return train_step(network, batch, make_optimizer(network.parameters(), settings), settings)
+    return FastTrainer(network, [], [], list, settings, seed=1).step(batch)
 
 
 def test_the_meta_device_refuses_whatever_would_wait():
@@ -76,8 +76,8 @@ def test_a_step_on_a_gpu_never_synchronises(network_and_batch, chapter, variant)
 
 @each_network
 def test_bfloat16_follows_float32(network_and_batch, monkeypatch, chapter, variant):
-    if not devices.has_bfloat16(torch.device("cpu")):  # PyTorch can emulate it, but oneDNN cannot
-        monkeypatch.setattr(devices, "has_bfloat16", lambda device: True)
+    if not trainer.has_bfloat16(torch.device("cpu")):  # PyTorch can emulate it, but oneDNN cannot
+        monkeypatch.setattr(trainer, "has_bfloat16", lambda device: True)
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     network, batch = network_and_batch(chapter, variant)
     narrow = copy.deepcopy(network)
@@ -95,7 +95,7 @@ def test_bfloat16_follows_float32(network_and_batch, monkeypatch, chapter, varia
 def test_auto_takes_bfloat16_only_where_the_processor_has_it(monkeypatch, has_it):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it})
     for precision, narrow in {"auto": has_it, "float32": False}.items():
-        with devices.autocast(torch.device("cpu"), precision):
+        with trainer.autocast(torch.device("cpu"), precision):
             assert torch.is_autocast_enabled("cpu") == narrow
 
 

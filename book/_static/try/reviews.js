@@ -1,4 +1,4 @@
-// A review's sentences and tokens: the twin of sumbook.text.reviews.
+// A review's sentences and tokens: the twin of sumbook.text.review_tokens.
 
 import { sentenceSplitter } from "./punkt.js";
 import { compile, endOf, strippers } from "./text.js";

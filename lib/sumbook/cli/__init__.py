@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from sumbook import __version__
 from sumbook.cli._terminal import guarded
 from sumbook.errors import UserError
+from sumbook.experiments.allocator import keep_freed_memory
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -45,6 +46,7 @@ def make_parser() -> argparse.ArgumentParser:
 @guarded()
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
+    keep_freed_memory()
     try:
         status = args.command(args) or 0
         sys.stdout.flush()

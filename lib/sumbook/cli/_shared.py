@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sumbook.results.record import Record
+    from sumbook.experiments.records.record import Record
 
 REPORTED = ("perplexity", "rouge1", "rouge2", "rougeL", "accuracy")
 
@@ -50,7 +50,7 @@ def add_results(parser: argparse.ArgumentParser, what: str) -> None:
 
 def check_results(folder: Path | None) -> None:
     """Before a run, so that a bad --results costs no training."""
-    from sumbook.results.publish import require_writable
+    from sumbook.experiments.records.publish import require_writable
 
     if folder:
         require_writable(folder, own=True)
@@ -59,7 +59,7 @@ def check_results(folder: Path | None) -> None:
 def file_record(record: "Record", folder: Path | None) -> None:
     """Copy a run's record into the folder that --results named."""
     from sumbook.errors import UserError
-    from sumbook.results.publish import publish
+    from sumbook.experiments.records.publish import publish
 
     if not folder:
         return

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
             f"Building the book needs {', '.join(missing)}. Install Sumbook again with the extra "
             "`book`: pip install '.[book]' in a checkout, or 'sumbook[book] @ URL' from git."
         )
-    from sumbook.site import build
+    from sumbook.display.site import build
 
     home = Path() if paths.INSTALLED else paths.BOOK.parent
     out = args.out or home / "_build" / ("preview" if args.only else "html")

@@ -20,9 +20,9 @@ from sumbook.cli._shared import add_device
 from sumbook.errors import UserError, choose
 
 if TYPE_CHECKING:
-    from sumbook.campaign.costs import Costs
-    from sumbook.campaign.plan import Step
-    from sumbook.campaign.run import Campaign
+    from sumbook.experiments.campaign.costs import Costs
+    from sumbook.experiments.campaign.plan import Step
+    from sumbook.experiments.campaign.run import Campaign
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,26 +44,26 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sumbook.results.paper import all_papers, load_paper
+    from sumbook.papers import all_papers, get_paper
 
     if args.scale == "smoke":
         raise UserError("A smoke run is not a result. Choose the scale cpu, gpu or paper.")
     scale = choose("scale", args.scale, SCALES[1:])
-    papers = [load_paper(args.chapter)] if args.chapter else all_papers()
+    papers = [get_paper(args.chapter)] if args.chapter else all_papers()
     for name in ("minutes", "workers"):
         if (value := getattr(args, name)) is not None and not value > 0:
             raise UserError(f"--{name} must be more than 0.")
 
-    from sumbook.campaign import plan, tuning
-    from sumbook.campaign.costs import Costs
-    from sumbook.campaign.run import Campaign
-    from sumbook.campaign.wanted import wanted
-    from sumbook.campaign.workers import devices
+    from sumbook.experiments.campaign import plan, rate_search
+    from sumbook.experiments.campaign.costs import Costs
+    from sumbook.experiments.campaign.run import Campaign
+    from sumbook.experiments.campaign.wanted import wanted
+    from sumbook.experiments.campaign.workers import devices
 
     where, campaign = devices(args.device, args.workers, scale), Campaign(Path(args.out))
     records = campaign.published.records.values()
     if args.tune:
-        campaign.tasks = [t for paper in papers for t in tuning.trials(paper.chapter, scale)]
+        campaign.tasks = [t for paper in papers for t in rate_search.trials(paper.chapter, scale)]
     else:
         campaign.tasks = wanted(scale, args.chapter, records)
     if args.only:
@@ -85,13 +85,13 @@ def run(args: argparse.Namespace) -> int:
     if todo and not args.dry_run:
         _carry_out(campaign, where, args.minutes or math.inf)
     for paper in papers if args.tune else []:
-        for line in tuning.disagreements(paper.chapter, scale):
+        for line in rate_search.disagreements(paper.chapter, scale):
             print(f"To change in papers/{paper.chapter}.py: {line}")
     return 1 if campaign.failed else 0
 
 
 def _list(steps: "list[Step]", costs: "Costs", workers: int) -> None:
-    from sumbook.results.tables import duration
+    from sumbook.display.reports.tables import duration
 
     times = [costs.seconds(step.task) for step in steps]
     for step, seconds in zip(steps, times):
@@ -114,10 +114,10 @@ def _list(steps: "list[Step]", costs: "Costs", workers: int) -> None:
 def _carry_out(campaign: "Campaign", devices: list[str], minutes: float) -> None:
     from filelock import FileLock, Timeout
 
+    from sumbook.experiments.records.provenance import checkout_state
+    from sumbook.experiments.records.publish import require_writable
+    from sumbook.experiments.runs.signals import stopping_gently
     from sumbook.paths import PACKAGE
-    from sumbook.results.provenance import checkout_state
-    from sumbook.results.publish import require_writable
-    from sumbook.training.signals import stopping_gently
 
     require_writable(campaign.results, own=False)
     if checkout_state(PACKAGE)[1]:

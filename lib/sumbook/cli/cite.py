@@ -15,9 +15,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.results.cite import BOOK_KEY, bibtex, citation
-    from sumbook.results.paper import chapters
-    from sumbook.results.record import load_records
+    from sumbook.display.reports.cite import BOOK_KEY, bibtex, citation
+    from sumbook.experiments.records.record import load_records
+    from sumbook.papers import chapters
 
     records = load_records(RESULTS)
     names = chapters() if args.chapter is None else [args.chapter]

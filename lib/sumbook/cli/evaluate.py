@@ -32,13 +32,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.chapter.parameters import parse_settings
-    from sumbook.runs import own
-    from sumbook.runs.evaluate import evaluate
+    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.runs import custom_variants
+    from sumbook.experiments.runs.evaluate import evaluate
 
     settings = parse_settings(args.settings)
     check_results(args.results)
-    own.allow(args.variant)
+    custom_variants.allow(args.variant)
     record = evaluate(
         args.model, args.corpus, args.out, split=args.split, settings=settings, device=args.device
     )

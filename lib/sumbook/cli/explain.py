@@ -33,12 +33,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.runs import own, saved
-    from sumbook.runs.reader import Reader
+    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs.reader import Reader
     from sumbook.text.prose import read_prose
 
-    own.allow(args.variant)
-    reader = Reader.load(saved.chosen(args.model), args.device)
+    custom_variants.allow(args.variant)
+    reader = Reader.load(model_files.chosen(args.model), args.device)
     lines, size = [], -1
     for line in read_prose(args.file):
         lines.append(line)

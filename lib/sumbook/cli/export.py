@@ -41,12 +41,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.results.formats import as_csv
-    from sumbook.results.own import marked, own_records
-    from sumbook.results.paper import chapters, load_paper, paper_test_sets
-    from sumbook.results.record import load_records
-    from sumbook.results.scoreboard import claims_table, comparisons_table
-    from sumbook.results.tables import cost_table, headline_tables, results_table, setting
+    from sumbook.display.reports.formats import as_csv
+    from sumbook.display.reports.scoreboard import claims_table, comparisons_table
+    from sumbook.display.reports.tables import cost_table, headline_tables, results_table, setting
+    from sumbook.experiments.records.record import load_records
+    from sumbook.experiments.records.user_records import marked, own_records
+    from sumbook.papers import chapters, get_paper
+    from sumbook.papers.claims import paper_test_sets
 
     if args.chapter is None and args.table:
         raise UserError(f"--table needs a chapter: one of {', '.join(chapters())}.")
@@ -63,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
         names = (
             [args.chapter] if args.chapter is not None else sorted({r.run.chapter for r in yours})
         )
-        corpora = {corpus for name in names for corpus in load_paper(name).corpora}
+        corpora = {corpus for name in names for corpus in get_paper(name).corpora}
         corpora |= {name for known in paper_test_sets().values() for name in known.corpora}
         corpora |= {name for r in records + yours for name in (r.run.corpus, r.tested_on)}
         for name in filter(None, [args.corpus, args.tested_on]):

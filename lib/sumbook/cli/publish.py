@@ -26,8 +26,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.results.publish import publish
-    from sumbook.results.record import RECORD
+    from sumbook.experiments.records.publish import publish
+    from sumbook.experiments.records.record import RECORD
 
     root = args.results or RESULTS
     for record, action in publish(args.folders, args.replace, root, own=bool(args.results)):

@@ -41,7 +41,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sumbook.chapter.parameters import check_parameters
+    from sumbook.display.chapter.parameters import check_parameters
 
     chapters = sorted(file.stem for file in paths.CHAPTERS.glob("*.ipynb"))
     chapter = choose("chapter", args.chapter, chapters)
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     out = parameters.output_dir or Path("runs", chapter)
     executed = out / f"{chapter}-{parameters.scale}.ipynb"
 
-    from sumbook.chapter.execute import ChapterFailed, execute
+    from sumbook.display.chapter.execute import ChapterFailed, execute
 
     try:
         execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})

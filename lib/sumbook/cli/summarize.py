@@ -22,8 +22,8 @@ from sumbook.cli._shared import add_device, add_model, add_own_variant, add_sett
 from sumbook.errors import UserError
 
 if TYPE_CHECKING:
-    from sumbook.corpora.pairs import Tokens
-    from sumbook.runs.writer import Writer
+    from sumbook.experiments.runs.writer import Writer
+    from sumbook.text.reading import Tokens
 
 LINES_AT_ONCE = 512
 MOST_HYPOTHESES = 20_000  # --batch-size × beam
@@ -40,16 +40,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.chapter.parameters import parse_settings
-    from sumbook.runs import own, saved
-    from sumbook.runs.writer import Writer
+    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs.writer import Writer
     from sumbook.text.prose import read_prose
 
     if args.batch_size is not None and args.batch_size < 1:
         raise UserError(f"--batch-size must be 1 or more, not {args.batch_size}.")
     settings = parse_settings(args.settings) | ({} if args.beam is None else {"beam": args.beam})
-    own.allow(args.variant)
-    writer = Writer.load(saved.chosen(args.model), args.device).decoding(settings)
+    custom_variants.allow(args.variant)
+    writer = Writer.load(model_files.chosen(args.model), args.device).decoding(settings)
     if min(args.batch_size or 1, LINES_AT_ONCE) * writer.recipe.beam > MOST_HYPOTHESES:
         raise UserError(f"--batch-size times the beam may be up to {MOST_HYPOTHESES:,}.")
 
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
 def sources(lines: Iterable[str], writer: "Writer") -> Iterator["Tokens | None"]:
     """Each line as the model reads it, or None if it cannot. The text itself is not kept."""
-    from sumbook.runs.writer import NO_SUMMARY
+    from sumbook.experiments.runs.writer import NO_SUMMARY
 
     for number, line in enumerate(lines, 1):
         if len(line) > LONGEST_TEXT:

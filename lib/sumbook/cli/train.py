@@ -39,11 +39,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.chapter.parameters import parse_settings
-    from sumbook.runs.job import Job
-    from sumbook.runs.train import execute
-    from sumbook.training.devices import own_device
-    from sumbook.training.distributed import joined, processes
+    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.runs.data_parallel import joined, processes
+    from sumbook.experiments.runs.devices import own_device
+    from sumbook.experiments.runs.job import Job
+    from sumbook.experiments.runs.running import execute
 
     with joined():
         check_results(args.results)

@@ -16,7 +16,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sumbook.results.verify import verify
+    from sumbook.experiments.records.verify import verify
 
     checked = failed = 0
     for finding in verify(RESULTS, WEIGHTS):

@@ -7,45 +7,16 @@ import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-
-from pydantic import PositiveInt
+from typing import Any, NamedTuple
 
 from sumbook.corpora.cache import cache_root
-from sumbook.corpora.rows import SPLITS, Task, canonical, file_hash, read_rows
+from sumbook.corpora.rows import SPLITS, canonical, file_hash, read_rows
 from sumbook.errors import UserError
-from sumbook.settings import Settings
-from sumbook.stored import require_readable
-from sumbook.text.tokenize import Style
+from sumbook.files import require_readable
+from sumbook.text.corpus_kind import CorpusKind, Task
 
 MANIFEST = "corpus.json"
 FORMAT = 2  # 1 had no kind
-
-
-class Lengths(Settings):
-    """In the model's tokens."""
-
-    text: PositiveInt
-    """How much of a text is worth reading."""
-    shortest: PositiveInt
-    usual: PositiveInt
-    longest: PositiveInt
-    """The summaries that a model should write. One that has a fixed length takes `usual`."""
-
-
-class Kind(Settings):
-    """How a corpus of summaries is read, written and scored."""
-
-    genre: Literal["headlines", "documents"] = "headlines"
-    """Whether a summary is one short sentence, or more."""
-    protocol: str = "headlines"
-    """The name of its scoring protocol."""
-    preprocessing: Style = "plain"
-    sentences: PositiveInt | None = None
-    """Read only this many sentences of each text."""
-    repeats: bool = False
-    """Whether it is common for a summary to use a token twice."""
-    lengths: Lengths | None = None
 
 
 class Content(NamedTuple):
@@ -62,7 +33,7 @@ class Manifest:
 
     task: Task
     splits: dict[str, Content]
-    kind: Kind | None = None
+    kind: CorpusKind | None = None
 
     def admits(self, found: "Manifest") -> bool:
         return (self.task, self.splits.keys()) == (found.task, found.splits.keys()) and all(
@@ -93,7 +64,9 @@ class Manifest:
                 splits = {name: Content(c["rows"], c["hash"]) for name, c in s.items()}
                 with contextlib.suppress(ValueError):
                     kind = stored.get("kind")
-                    return cls(task, splits, None if kind is None else Kind.model_validate(kind))
+                    return cls(
+                        task, splits, None if kind is None else CorpusKind.model_validate(kind)
+                    )
         raise damaged(file, "is damaged")
 
 
@@ -116,7 +89,9 @@ KNOWN = {
     name: Manifest(entry["task"], {s: Content(**entry[s]) for s in SPLITS if s in entry})
     for name, entry in _LISTED.items()
 }
-KNOWN_KINDS = {name: Kind(**entry.get("kind", {})) for name, entry in _LISTED.items()}
+KNOWN_KINDS = {
+    name: CorpusKind(**entry.get("kind", {}), known_as=name) for name, entry in _LISTED.items()
+}
 
 
 def content_of(file: Path) -> Content:

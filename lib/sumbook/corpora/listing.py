@@ -6,14 +6,7 @@ from sumbook.corpora.fetching.sources import SOURCES
 from sumbook.corpora.identity import KNOWN, content_of
 from sumbook.corpora.rows import SPLITS, read_rows
 from sumbook.corpora.saving import writable_folder
-from sumbook.corpora.store import (
-    SAMPLE,
-    UNVERIFIED,
-    available,
-    folder_of,
-    intact_file,
-    is_as_named,
-)
+from sumbook.corpora.store import SAMPLE, UNVERIFIED, available, folder_of, intact_file, is_as_named
 from sumbook.errors import UserError
 
 

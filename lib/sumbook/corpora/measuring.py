@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sumbook.corpora.identity import Content, Kind, Lengths, content_of
+from sumbook.corpora.identity import Content, content_of
 from sumbook.corpora.rows import SPLITS, read_rows
 from sumbook.corpora.store import intact_file
+from sumbook.text.corpus_kind import CorpusKind, Lengths
 from sumbook.text.tokenize import sentences, tokenize
 
 ROWS = 1000  # that are measured, evenly spaced
@@ -21,24 +22,24 @@ LONGEST_HEADLINE, LONGEST_SUMMARY = 50, 1000  # tokens
 MASKED_NUMBER = re.compile(r"(?<!\S)#+(?:[.,]#+)*(?!\S)")
 
 
-def measure(folder: Path) -> Kind:
+def measure(folder: Path) -> CorpusKind:
     """From the training split or, failing that, the next that there is."""
     file = next(file for split in SPLITS if (file := intact_file(folder, split)))
     return _measure(file, content_of(file))
 
 
 @lru_cache
-def _measure(file: Path, content: Content) -> Kind:
+def _measure(file: Path, content: Content) -> CorpusKind:
     some = itertools.islice(read_rows(file, None), 0, None, math.ceil(content.rows / ROWS))
     pairs = [
         (row["source"][:CHARACTERS], row["targets"][0][:CHARACTERS])
         for row in some
         if "targets" in row and row["targets"][0].strip()
     ]
-    return kind_of(*zip(*pairs)) if pairs else Kind()
+    return kind_of(*zip(*pairs)) if pairs else CorpusKind()
 
 
-def kind_of(texts: Sequence[str], summaries: Sequence[str]) -> Kind:
+def kind_of(texts: Sequence[str], summaries: Sequence[str]) -> CorpusKind:
     divided = [
         [s for line in text.split("\n") for s in sentences(line, "plain")] for text in summaries
     ]
@@ -48,7 +49,7 @@ def kind_of(texts: Sequence[str], summaries: Sequence[str]) -> Kind:
     (text,) = _percentiles(list(map(tokenize, texts)), [99], TEXT_TOKENS)
     several = np.mean([len(summary) > 1 for summary in divided]) > 1 / 3
     documents = several or usual > LONGEST_HEADLINE
-    return Kind(
+    return CorpusKind(
         genre="documents" if documents else "headlines",
         protocol="documents" if documents else "headlines",
         preprocessing="rush" if _masks_digits([*texts, *summaries]) else "plain",

@@ -17,19 +17,21 @@ import numpy as np
 
 from sumbook.corpora.cache import cached
 from sumbook.corpora.identity import KNOWN
-from sumbook.corpora.pairs import Pair, TextSettings, Tokens, encode, read_source, read_target
 from sumbook.corpora.rows import Row, canonical, file_hash, read_rows
 from sumbook.corpora.store import require
 from sumbook.corpora.texts import Texts, TextsWriter, append, mapped
 from sumbook.errors import UserError
+from sumbook.nn.batch import Pair, encode
 from sumbook.paths import PACKAGE
 from sumbook.text.features import WordFeatures, tag_ids
+from sumbook.text.reading import TextSettings, Tokens, read_source, read_target
 from sumbook.text.vocabulary import Vocabulary
 
 VERSION = 1
 # An edit to any of these may change what is stored, so their text is part of an entry's key.
 CODE = (
-    *(f"corpora/{name}.py" for name in ("prepared", "texts", "pairs", "rows")),
+    *(f"corpora/{name}.py" for name in ("prepared", "texts", "rows")),
+    "text/reading.py",
     *(f"text/{name}.py" for name in ("lines", "scripts", "tokenize", "features", "tagger")),
 )
 APPLIED_LATER = {"vocabulary", "target_vocabulary", "min_count"}

@@ -1,20 +1,16 @@
-"""From labelled reviews to tensors.
-
-A batch holds no padding. Its words lie end to end, with counts that say where each sentence and
-each review stops. W is the number of words in a batch, and N the number of sentences.
-"""
+"""From labelled reviews to tensors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError
-from sumbook.text.reviews import Span, sentence_spans, words
+from sumbook.nn.batch import Reviews
+from sumbook.text.review_tokens import Span, sentence_spans, words
 from sumbook.text.vocabulary import Vocabulary
 
 
@@ -61,15 +57,6 @@ def hold_out(split: Split, rows: int | None) -> tuple[Split, Split]:
     train = [row for index, row in enumerate(split.rows) if index not in held]
     valid = [split.rows[index] for index in sorted(held)]
     return Split(split.corpus, "train", train), Split(split.corpus, "valid", valid)
-
-
-class Reviews(NamedTuple):
-    """A batch."""
-
-    words: Tensor  # [W]
-    lengths: Tensor  # [N]: the words in each sentence
-    sizes: Tensor  # [B]: the sentences in each review
-    labels: Tensor  # [B]
 
 
 def collate(

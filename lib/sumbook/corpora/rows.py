@@ -8,13 +8,13 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from sumbook.errors import UserError
+from sumbook.text.corpus_kind import Task
 from sumbook.text.lines import lines_of
 
 Row = dict[str, Any]
-Task = Literal["summaries", "labels"]
 
 SPLITS = ("train", "valid", "test")
 ROW_FORMS = {

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Kind, Manifest, remember
+from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Manifest, remember
 from sumbook.corpora.kinds import corpus_kind, known_as
 from sumbook.corpora.measuring import measure
-from sumbook.corpora.rows import SPLITS, Row, Task, canonical
+from sumbook.corpora.rows import SPLITS, Row, canonical
 from sumbook.corpora.store import (
     SAMPLE,
     UNVERIFIED,
@@ -29,6 +29,7 @@ from sumbook.corpora.store import (
     user_folder,
 )
 from sumbook.errors import UserError
+from sumbook.text.corpus_kind import CorpusKind, Task
 from sumbook.text.lines import MAX_LINE, too_long
 
 PARTIAL = ".sumbook-partial-"
@@ -90,7 +91,7 @@ def save(
     splits: Mapping[str, Iterable[Row]],
     scratch: Path,
     replace: bool,
-    choose: Callable[[Kind], Kind] = lambda measured: measured,
+    choose: Callable[[CorpusKind], CorpusKind] = lambda measured: measured,
 ) -> Saved:
     """Write the splits that have rows. `scratch` is a `workshop`."""
     built = scratch / "corpus"

@@ -10,8 +10,9 @@ import platformdirs
 
 from sumbook.corpora.cache import cache_root
 from sumbook.corpora.identity import KNOWN, MANIFEST, Manifest, content_of, damaged
-from sumbook.corpora.rows import SPLITS, Row, Task, canonical, read_rows
+from sumbook.corpora.rows import SPLITS, Row, canonical, read_rows
 from sumbook.errors import UserError, did_you_mean
+from sumbook.text.corpus_kind import Task
 
 SAMPLE = "sample"
 SAMPLE_FOLDER = Path(__file__).parent / "sample"

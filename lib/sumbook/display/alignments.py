@@ -2,7 +2,6 @@
 
 import torch
 
-from sumbook.corpora.pairs import Tokens, read_target
 from sumbook.display.examples import sample_rows
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.stored import load_study, provenance
@@ -17,8 +16,9 @@ from sumbook.display.stories import (
     shown_texts,
     story,
 )
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 from sumbook.saliency.summaries import source_scores
+from sumbook.text.reading import Tokens, read_target
 
 POSITIONS = {"ras-elman": "With positions", "ras-elman-nopos": "Without positions"}
 EARLY = 10  # words

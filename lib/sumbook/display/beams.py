@@ -4,7 +4,7 @@ from typing import Any
 
 from sumbook.display.interactive import Interactive
 from sumbook.display.stories import MODEL_WRITTEN, shown_texts, story
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
 from sumbook.search.beam import Watched
 
 BEAMS = (1, 3, 6)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
+from sumbook.display.reports.formats import Cell, Table
 from sumbook.paths import BOOK
-from sumbook.results.formats import Cell, Table
 
 FOLDER = BOOK / "guide" / "benchmarks"
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sumbook import __version__
-from sumbook.results.cite import BOOK_KEY, bibtex
-from sumbook.results.formats import Table, html_block
-from sumbook.results.paper import load_paper
-from sumbook.results.tables import NO_RESULT
+from sumbook.display.reports.cite import BOOK_KEY, bibtex
+from sumbook.display.reports.formats import Table, html_block
+from sumbook.display.reports.tables import NO_RESULT
+from sumbook.papers import get_paper
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +32,7 @@ def cite_box(table: Table, chapters: Sequence[str] = ()) -> str:
     signatures = dict.fromkeys(
         str(cell) for row in table.rows for key, cell in row.items() if key.endswith(" signature")
     )
-    keys = dict.fromkeys([BOOK_KEY, *(load_paper(chapter).citation for chapter in chapters)])
+    keys = dict.fromkeys([BOOK_KEY, *(get_paper(chapter).citation for chapter in chapters)])
     parts = {
         "The results": f"Sumbook {__version__}. {table.caption} Records: {', '.join(records)}.",
         "How they were scored": "\n".join(signatures),

@@ -4,20 +4,20 @@ from itertools import pairwise
 
 from matplotlib import ticker
 
-from sumbook.campaign.costs import SIZES, Costs
-from sumbook.campaign.tasks import Published
-from sumbook.campaign.wanted import task_for, wanted
 from sumbook.choices import SCALES
 from sumbook.display.citing import citable
 from sumbook.display.colours import colour
 from sumbook.display.figures import Picture, canvas
+from sumbook.display.reports import comparison
+from sumbook.display.reports.comparison import common_setting, full_name, scored, summarizers
+from sumbook.display.reports.formats import Cell, Table
+from sumbook.display.reports.tables import command_note, headline_tables
 from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.experiments.campaign.costs import SIZES, Costs
+from sumbook.experiments.campaign.tasks import Published
+from sumbook.experiments.campaign.wanted import task_for, wanted
 from sumbook.papers import get_paper
-from sumbook.results import comparison
-from sumbook.results.comparison import common_setting, full_name, scored, summarizers
-from sumbook.results.formats import Cell, Table
-from sumbook.results.paper import Figure, Selector, load_paper
-from sumbook.results.tables import command_note, headline_tables
+from sumbook.papers.claims import Figure, Selector
 
 LADDER = {
     "The source as a bag of words": ("rush2015", "bow"),
@@ -33,13 +33,14 @@ MARKERS = "osD^vP"
 
 
 def main_models() -> list[Selector]:
-    return [paper.systems[paper.headline.systems[0]] for paper in summarizers()]
+    return [paper.systems[paper.main_systems[0]] for paper in summarizers()]
 
 
 def every_system() -> list[Selector]:
-    papers = (get_paper(paper.chapter) for paper in summarizers())
     return [
-        Selector(chapter=p.name, variant=v) for p in papers for v in [*p.systems, *p.pretrained]
+        Selector(chapter=paper.chapter, variant=variant)
+        for paper in summarizers()
+        for variant in [*paper.variants_and_baselines, *paper.pretrained]
     ]
 
 
@@ -58,7 +59,7 @@ def filtered_table(records: Records = None) -> Table:
 def best_sentence(records: Records = None) -> Sentence:
     """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
     at = common_setting(published_unless(records))
-    papers = [s for s in every_system() if load_paper(s.chapter).claims]
+    papers = [s for s in every_system() if get_paper(s.chapter).claims]
     found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
     if not (found := [system for system in found if system.has("valid", "rouge1")]):
         return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
@@ -71,7 +72,7 @@ def best_sentence(records: Records = None) -> Sentence:
         relation = "That is above" if ours.low > theirs.value else "That is below"
     return Sentence(
         f"Of the papers' variants that we have run, {best.label} "
-        f"({load_paper(best.run.chapter).name}) has the best validation ROUGE-1. Trained on "
+        f"({get_paper(best.run.chapter).name}) has the best validation ROUGE-1. Trained on "
         f"{best.run.data['train'].rows:,} pairs, it scores "
         f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
         f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
@@ -182,8 +183,8 @@ def remaining_table(records: Records = None) -> Table:
 
 def _published_point(chapter: str) -> Figure | None:
     """For the first headline system that has one: Nallapati et al. give none for their pointer."""
-    paper = load_paper(chapter)
-    figures = (comparison.published(paper.systems[name]) for name in paper.headline.systems)
+    paper = get_paper(chapter)
+    figures = (comparison.published(paper.systems[name]) for name in paper.main_systems)
     return next(filter(None, figures), None)
 
 

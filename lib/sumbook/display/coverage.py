@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 
-from sumbook.corpora.pairs import Pair
 from sumbook.display.interactive import Interactive
 from sumbook.display.stored import load_study, provenance
+from sumbook.experiments.runs.writer import Writer
+from sumbook.nn.batch import Pair
 from sumbook.nn.shortlists import Shortlist
-from sumbook.runs.writer import Writer
 from sumbook.text.vocabulary import END, PAD, UNK
 
 VARIANT = "words-lvt2k"

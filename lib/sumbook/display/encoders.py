@@ -2,12 +2,12 @@
 
 import torch
 
-from sumbook.corpora.pairs import read_target
 from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.stored import load_study, provenance
 from sumbook.display.stories import MODEL_WRITTEN, Story, attention, forced, shown_rows, story
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
+from sumbook.text.reading import read_target
 
 ENCODERS = {
     "nnlm": ("No encoder", "Never sees the source."),

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
-from sumbook.results.formats import Cell, Table
-from sumbook.runs.writer import Writer
+from sumbook.display.reports.formats import Cell, Table
+from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.summaries import rouge1
 
 

@@ -7,13 +7,12 @@ from typing import Any
 from sumbook.choices import SCALES
 from sumbook.display.colours import BASELINE, colour
 from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.reports.comparison import full_name
+from sumbook.display.reports.tables import metric_label
 from sumbook.display.tables import Records, published_unless
+from sumbook.experiments.records.systems import System, common_signature, group
 from sumbook.papers import get_paper
-from sumbook.results.checks import ROUGE
-from sumbook.results.comparison import full_name
-from sumbook.results.paper import load_paper
-from sumbook.results.systems import System, common_signature, group
-from sumbook.results.tables import metric_label
+from sumbook.papers.checks import ROUGE
 from sumbook.scoring.protocols import PROTOCOLS
 
 # Perplexity is left out: it does not compare between vocabularies, or with a pointer's.
@@ -40,9 +39,9 @@ def results_explorer(records: Records = None) -> Interactive:
 def _corpus(systems: list[System]) -> dict[str, Any]:
     """Systems that share a training corpus and a test corpus."""
     run, tested_on = systems[0].run, systems[0].tested_on
-    paper = load_paper(run.chapter)
+    paper = get_paper(run.chapter)
     metrics = []
-    for metric in dict.fromkeys([*paper.headline.metrics, *SUMMARY_METRICS]):
+    for metric in dict.fromkeys([*paper.main_metrics, *SUMMARY_METRICS]):
         if have := [system for system in systems if system.has("test", metric)]:
             common_signature(have, "test", metric)
             label = metric_label(paper, metric)
@@ -60,7 +59,7 @@ def _row(system: System, metric: str) -> dict[str, Any]:
         label = f"{run.variant}, {run.overrides['train_rows']:,} pairs"
     return {
         "name": full_name(run.chapter, label),
-        "scales": SCALES[1:] if load_paper(run.chapter).only_scale else [run.scale],
+        "scales": SCALES[1:] if get_paper(run.chapter).only_scale else [run.scale],
         "colour": colour(run.variant)
         if run.variant in get_paper(run.chapter).variants
         else BASELINE,

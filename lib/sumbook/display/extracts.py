@@ -8,13 +8,13 @@ import seaborn as sns
 
 from sumbook.display.colours import BASELINE, LESSER, MAIN
 from sumbook.display.figures import Picture, canvas
+from sumbook.display.reports.formats import Cell, Table
+from sumbook.display.reports.tables import setting
 from sumbook.display.tables import Records, published_unless
 from sumbook.errors import UserError
-from sumbook.results.formats import Cell, Table
-from sumbook.results.systems import System, select
-from sumbook.results.tables import setting
-from sumbook.runs import rationales
-from sumbook.runs.extracting import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
+from sumbook.experiments.records.systems import System, select
+from sumbook.experiments.runs import rationales
+from sumbook.experiments.studies.denil2014 import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
 from sumbook.scoring.effects import Seeds, effect, mean_score
 from sumbook.scoring.statistics import Interval, Measure
 

@@ -14,9 +14,9 @@ from matplotlib import rc_context, ticker
 from matplotlib.figure import Figure
 
 from sumbook.display.colours import colour
+from sumbook.display.reports.formats import html_block
+from sumbook.display.reports.tables import setting
 from sumbook.display.tables import Records, Sentence, published_unless
-from sumbook.results.formats import html_block
-from sumbook.results.tables import setting
 
 CURVES = {
     "perplexity": "Validation perplexity",

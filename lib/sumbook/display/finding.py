@@ -6,11 +6,11 @@ from typing import Any
 
 from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive
+from sumbook.display.reports.comparison import gain
+from sumbook.display.reports.formats import Cell, Table
+from sumbook.display.reports.tables import headline_tables
 from sumbook.display.tables import Records, Sentence, published_unless
-from sumbook.results.comparison import gain
-from sumbook.results.formats import Cell, Table
-from sumbook.results.systems import System, group
-from sumbook.results.tables import headline_tables
+from sumbook.experiments.records.systems import System, group
 from sumbook.scoring.statistics import Interval
 
 METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}

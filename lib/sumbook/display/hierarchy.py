@@ -6,8 +6,8 @@ from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.stored import load_study, provenance
 from sumbook.display.stories import MODEL_WRITTEN, Story, attention, peaks, story
+from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.attention import HierarchicalScore
-from sumbook.runs.writer import Writer
 
 VARIANT = "words-lvt2k-hieratt"
 

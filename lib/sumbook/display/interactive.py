@@ -10,8 +10,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from sumbook.display.reports.formats import html_block
 from sumbook.paths import BOOK
-from sumbook.results.formats import html_block
 
 SCRIPTS = BOOK / "_static" / "figures"
 IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)

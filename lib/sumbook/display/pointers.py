@@ -6,10 +6,10 @@ import torch
 
 from sumbook.display.examples import sample_rows
 from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.reports.formats import Cell, Table
 from sumbook.display.stories import MARKS, MODEL_WRITTEN, Story, attention, shown_texts, story
-from sumbook.results.formats import Cell, Table
-from sumbook.runs.pointing import pointed_words
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies.nallapati2016 import pointed_words
 from sumbook.text.features import WordFeatures
 from sumbook.text.tagger import tag
 from sumbook.text.tokenize import tokenize

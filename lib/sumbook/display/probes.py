@@ -11,13 +11,13 @@ from sumbook.display.colours import BASELINE, colour
 from sumbook.display.examples import sample_rows
 from sumbook.display.figures import Picture, canvas
 from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.reports.formats import Cell, Table
 from sumbook.display.stories import MODEL_WRITTEN, SHOWN, story
-from sumbook.results.formats import Cell, Table
-from sumbook.results.record import Record, load_records
-from sumbook.runs import saved
-from sumbook.runs.probes import attention_units, word_probes
-from sumbook.runs.writer import Writer
-from sumbook.training.devices import pick_device
+from sumbook.experiments.records.record import Record, load_records
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.devices import pick_device
+from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies.lopyrev2015 import attention_units, word_probes
 
 CHAPTER = "lopyrev2015"
 HEADINGS = {
@@ -39,7 +39,7 @@ def probe_table(writer: Writer, text: str, probes: Sequence[str]) -> Table:
 
 def committed_record() -> Record:
     """The published training run whose weights are the chapter's committed model."""
-    weights = saved.load(CHAPTER, pick_device("cpu")).card.run.weights
+    weights = model_files.load(CHAPTER, pick_device("cpu")).card.run.weights
     return next(r for r in load_records() if r.run.weights == weights and not r.run.trained)
 
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
+from sumbook.display.reports.formats import Cell, Table
 from sumbook.papers import get_paper
 from sumbook.paths import BOOK
-from sumbook.results.formats import Cell, Table
 from sumbook.settings import Settings
 
 

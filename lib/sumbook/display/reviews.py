@@ -5,9 +5,9 @@ from typing import Any
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
 from sumbook.display.interactive import Interactive
+from sumbook.display.reports.formats import Cell, Table
 from sumbook.display.stories import name_of
-from sumbook.results.formats import Cell, Table
-from sumbook.runs.reader import LABELS, Reader
+from sumbook.experiments.runs.reader import LABELS, Reader
 
 
 def sample_reviews() -> list[Row]:

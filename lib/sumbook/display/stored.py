@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import Record
+from sumbook.files import require_readable, write_whole
 from sumbook.paths import BOOK
-from sumbook.results.record import Record
-from sumbook.stored import require_readable, write_whole
 
 FOLDER = BOOK / "figures"
 FORMAT = 1

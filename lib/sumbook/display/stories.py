@@ -5,9 +5,10 @@ from typing import Any
 
 import torch
 
-from sumbook.corpora.pairs import Batch, Tokens, encode
 from sumbook.display.examples import sample_rows
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs.writer import Writer
+from sumbook.nn.batch import Batch, encode
+from sumbook.text.reading import Tokens
 
 Story = dict[str, Any]
 SHOWN = (2, 1, 3, 5, 0, 6)  # rows of the sample's test split

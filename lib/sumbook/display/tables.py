@@ -7,9 +7,9 @@ from typing import Any
 from IPython.display import HTML
 
 from sumbook.display.citing import citable
-from sumbook.results import cite, tables
-from sumbook.results.formats import Table, html_block
-from sumbook.results.record import Record, load_records
+from sumbook.display.reports import cite, tables
+from sumbook.display.reports.formats import Table, html_block
+from sumbook.experiments.records.record import Record, load_records
 
 Records = Iterable[Record] | None
 

@@ -2,26 +2,29 @@
 
 from pathlib import Path
 
-from sumbook.campaign import tuning
+from sumbook.display.reports.formats import Cell, Strong, Table
+from sumbook.experiments.campaign import rate_search
+from sumbook.experiments.records.rate_trials import read_search
+from sumbook.papers import get_paper
 from sumbook.paths import RESULTS
-from sumbook.results.formats import Cell, Strong, Table
-from sumbook.results.paper import load_paper
-from sumbook.results.tuning import read_search
 
 
 def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Table:
-    variants = tuning.variants(chapter, scale)
+    variants = rate_search.variants(chapter, scale)
     command = f"“sumbook campaign --tune --scale {scale} --chapter {chapter}”"
     search = read_search(chapter, variants[0].scale, root)
-    if search is None or not any(tuning.losses(variant, root) for variant in variants):
+    if search is None or not any(rate_search.losses(variant, root) for variant in variants):
         caption = "The search that gives each variant the same three learning rates is not run"
         return Table(f"{caption} for these recipes. The command is {command}.", [], [])
 
-    finalists = [tuning.finalists(variant, root) for variant in variants]
+    finalists = [rate_search.finalists(variant, root) for variant in variants]
     in_a_final = sorted({rate for pair in finalists for rate in pair})
     rows: list[dict[str, Cell]] = []
     for variant, pair in zip(variants, finalists):
-        short, whole = tuning.losses(variant, root), tuning.losses(variant, root, whole=True)
+        short, whole = (
+            rate_search.losses(variant, root),
+            rate_search.losses(variant, root, whole=True),
+        )
         rows.append(
             {"Variant": variant.variant}
             | {f"Short, {rate:g}": _cell(rate, short) for rate in search.rates}
@@ -34,14 +37,14 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
 
     caption = (
         "Validation loss in nats at each learning rate, with one seed, on "
-        f"{load_paper(chapter).trained_on(search.corpus)}."
+        f"{get_paper(chapter).trained_on(search.corpus)}."
     )
     notes = [
-        f"A short run has about 1/{tuning.SHORTER} of the training. If another rate beats the "
+        f"A short run has about 1/{rate_search.SHORTER} of the training. If another rate beats the "
         "middle one there, whole runs decide between the two. Losses within "
-        f"{tuning.CLOSE} are a tie, and a recipe may have either rate."
+        f"{rate_search.CLOSE} are a tie, and a recipe may have either rate."
     ]
-    choices = [tuning.choice(variant, root) for variant in variants]
+    choices = [rate_search.choice(variant, root) for variant in variants]
     finals = [
         (v.variant, pair, good) for v, pair, good in zip(variants, finalists, choices) if pair
     ]
@@ -54,9 +57,9 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
     return Table(caption, list(rows[0]), rows, notes)
 
 
-def _cell(rate: float, tried: tuning.Losses) -> Cell:
+def _cell(rate: float, tried: rate_search.Losses) -> Cell:
     if rate not in tried:
         return "not run"
     if (loss := tried[rate]) is None:
         return "diverged"
-    return Strong(f"{loss:.3f}") if rate == tuning.good_rates(tried)[0] else f"{loss:.3f}"
+    return Strong(f"{loss:.3f}") if rate == rate_search.good_rates(tried)[0] else f"{loss:.3f}"

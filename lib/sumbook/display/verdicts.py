@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import get_args
 
 from sumbook.display.citing import Citable
+from sumbook.display.reports import scoreboard
+from sumbook.display.reports.formats import Table
+from sumbook.display.reports.tables import setting
 from sumbook.display.tables import Records, Sentence, published_unless
-from sumbook.results import prose, scoreboard
-from sumbook.results.formats import Table
-from sumbook.results.outcomes import Status
-from sumbook.results.paper import load_paper
-from sumbook.results.tables import setting
-from sumbook.results.verdicts import judge, scored_systems
+from sumbook.experiments.verdicts import prose
+from sumbook.experiments.verdicts.claims import judge, scored_systems
+from sumbook.experiments.verdicts.outcomes import Status
+from sumbook.papers import get_paper
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +29,7 @@ def claims_table(
 
 def claims_sentence(chapter: str, records: Records = None, *, scale: str | None = None) -> Sentence:
     """A count of the verdicts at one scale, each claim on the first corpus listed for it."""
-    paper, records = load_paper(chapter), list(published_unless(records))
+    paper, records = get_paper(chapter), list(published_unless(records))
     at = setting(chapter, records, scale, paper.judged_on[0])
     systems = scored_systems(records)
     found = [

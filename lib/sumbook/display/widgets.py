@@ -9,13 +9,13 @@ from typing import Any
 import ipywidgets as widgets
 from IPython import get_ipython
 
-from sumbook.chapter.session import Session
+from sumbook.display.chapter.session import Session
 from sumbook.display.examples import sample_rows
+from sumbook.display.reports.formats import html_block
 from sumbook.display.reviews import highlighted, sample_reviews
 from sumbook.errors import UserError
-from sumbook.results.formats import html_block
-from sumbook.runs.reader import Reader
-from sumbook.runs.writer import NO_SUMMARY, Writer
+from sumbook.experiments.runs.reader import Reader
+from sumbook.experiments.runs.writer import NO_SUMMARY, Writer
 from sumbook.search.settings import SearchSettings
 
 LONGEST_TEXT = 20_000  # characters
@@ -30,7 +30,7 @@ def playground(session: Session) -> widgets.Widget | None:
     kernel = getattr(get_ipython(), "kernel", None)
     if kernel is None or not kernel.get_parent()["content"].get("allow_stdin"):
         return None
-    chapter = session.jobs[0].paper.name
+    chapter = session.jobs[0].paper.chapter
     runs = [(record.run, record.folder) for record in session.records]
     models: dict[str, str | Path] = {
         f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": folder

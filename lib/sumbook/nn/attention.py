@@ -1,4 +1,4 @@
-"""Attention. A scorer maps queries [B, T, *] and a memory to scores [B, T, S]; `attend` turns
+"""Attention. A scorer maps queries [B, T, *] and a memory to scores [B, T, S]; `Attend` turns
 the scores into a weighted mean of the memory's values."""
 
 import math
@@ -9,10 +9,12 @@ from torch import Tensor, nn
 from sumbook.nn.interface import Memory
 
 
-def attend(scores: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
-    """The context [B, T, *], and the scores with -inf on padding."""
-    scores = scores.masked_fill(~memory.mask[:, None], -math.inf)  # padding gets no weight
-    return scores.softmax(dim=-1) @ memory.values, scores  # Σ_j softmax_j(score) value_j
+class Attend(nn.Module):
+    """Gives the context [B, T, *], and the scores with -inf on padding."""
+
+    def forward(self, scores: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        scores = scores.masked_fill(~memory.mask[:, None], -math.inf)  # padding gets no weight
+        return scores.softmax(dim=-1) @ memory.values, scores  # Σ_j softmax_j(score) value_j
 
 
 class DotScore(nn.Module):

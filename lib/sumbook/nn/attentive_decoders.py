@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from sumbook.nn.attention import DotScore, attend, temporal
+from sumbook.nn.attention import Attend, DotScore, temporal
 from sumbook.nn.cells import ElmanCell, LinearOutputLSTMCell
 from sumbook.nn.interface import Decoder, Memory, Readout, State
 
@@ -24,7 +24,7 @@ class StepwiseDecoder(Decoder):
         for y in self.embedding(previous).unbind(dim=1):
             feature, score, state = self.step(y, memory, state)
             features.append(feature)
-            scores.append(score.flatten(0, 1))
+            scores.append(score.squeeze(1))
         return Readout(torch.stack(features, dim=1), torch.stack(scores, dim=1), state)
 
 
@@ -39,7 +39,7 @@ class RASDecoder(StepwiseDecoder):
         score: DotScore,
     ):
         super().__init__()
-        self.embedding, self.cell, self.score = embedding, cell, score
+        self.embedding, self.cell, self.score, self.attend = embedding, cell, score, Attend()
         self.first = nn.Parameter(0.3 * torch.randn(cell.parts, 1, size))  # h_0, the first query
         self.width = 2 * size
 
@@ -47,10 +47,10 @@ class RASDecoder(StepwiseDecoder):
         return self.first.expand(-1, len(memory.mask), -1).unbind()
 
     def step(self, y: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
-        h = memory.queries(state[0])
-        c, scores = attend(self.score(h, memory), memory)  # α ∝ exp(z_j · h_t-1)
-        c = c.flatten(0, 1)
-        state = self.cell(y, c, state)
+        h = state[0]
+        c, scores = self.attend(self.score(h[:, None], memory), memory)  # α ∝ exp(z_j · h_t-1)
+        c = c.squeeze(1)
+        state = self.cell(y, c, state)  # h_t = cell(y_t-1, h_t-1, c_t)
         return torch.cat([state[0], c], dim=-1), scores, state  # W4 h_t + W5 c_t
 
 
@@ -62,6 +62,7 @@ class GRUDecoder(StepwiseDecoder):
     ):
         super().__init__()
         self.embedding, self.score, self.damp_repeats = embedding, score, damp_repeats
+        self.attend = Attend()
         self.cell = nn.GRUCell(size + 2 * hidden, hidden)
         self.width = hidden + size + 2 * hidden
 
@@ -70,12 +71,11 @@ class GRUDecoder(StepwiseDecoder):
 
     def step(self, y: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
         h, past = state
-        scores = self.score(memory.queries(torch.cat([h, y], dim=-1)), memory)  # [B, 1, S]
+        scores = self.score(torch.cat([h, y], dim=-1)[:, None], memory)  # [B, 1, S]
         if self.damp_repeats:
-            scores, past = temporal(scores, memory.queries(past))
-            past = past.flatten(0, 1)[:, None]
-        c, scores = attend(scores, memory)
-        inputs = torch.cat([y, c.flatten(0, 1)], dim=-1)
+            scores, past = temporal(scores, past)
+        c, scores = self.attend(scores, memory)
+        inputs = torch.cat([y, c.squeeze(1)], dim=-1)
         h = self.cell(inputs, h)  # h_i = GRU(h_i-1, [e_i-1; c_i])
         return torch.cat([h, inputs], dim=-1), scores, (h, past)  # readout(h_i, e_i-1, c_i)
 
@@ -86,7 +86,7 @@ class InputFeedingDecoder(StepwiseDecoder):
 
     def __init__(self, embedding: nn.Module, size: int, hidden: int, layers: int):
         super().__init__()
-        self.embedding, self.score = embedding, DotScore()
+        self.embedding, self.score, self.attend = embedding, DotScore(), Attend()
         inputs = [size + hidden] + [hidden] * (layers - 1)
         self.cells = nn.ModuleList(nn.LSTMCell(width, hidden) for width in inputs)
         self.W_c = nn.Linear(2 * hidden, hidden, bias=False)
@@ -102,7 +102,7 @@ class InputFeedingDecoder(StepwiseDecoder):
         for layer, cell in enumerate(self.cells):
             layers.append(cell(top, (h[:, layer], m[:, layer])))
             top = layers[-1][0]
-        c, scores = attend(self.score(memory.queries(top), memory), memory)
-        fed = self.W_c(torch.cat([c.flatten(0, 1), top], dim=-1)).tanh()  # h̃ = tanh(W_c [c; h])
+        c, scores = self.attend(self.score(top[:, None], memory), memory)
+        fed = self.W_c(torch.cat([c.squeeze(1), top], dim=-1)).tanh()  # h̃ = tanh(W_c [c; h])
         h, m = (torch.stack(part, dim=1) for part in zip(*layers))
         return fed, scores, (h, m, fed)

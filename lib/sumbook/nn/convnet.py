@@ -5,9 +5,9 @@ F is a level's number of feature maps. W counts the words of a batch, and N its 
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
-from sumbook.corpora.reviews import Reviews
-from sumbook.corpora.sending import send
+from sumbook.nn.batch import Reviews
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.pooling import k_max_pool
 
@@ -29,42 +29,28 @@ class ConvLevel(nn.Module):
         return k_max_pool(maps, mask, self.k).tanh().flatten(1)  # [B, F·k]
 
 
-def each_sequence(level: ConvLevel, x: Tensor, lengths: Tensor) -> Tensor:
-    """Apply a level to sequences that lie end to end in x [Σ lengths, D]: [len(lengths), F·k].
-
-    Sequences of like length go together, so that one long sentence does not pad all the others.
-    """
-    starts = lengths.cumsum(0) - lengths
-    x = nn.functional.pad(x, (0, 0, 0, 1))  # a last row, of zeros, to pad with
-    out = x.new_zeros(len(lengths), level.size)
-    octaves = lengths.clamp(min=16).log2().ceil()
-    for octave in octaves.unique():
-        (rows,) = (octaves == octave).nonzero(as_tuple=True)
-        place = torch.arange(max(int(lengths[rows].max()), 1), device=lengths.device)
-        index = (starts[rows, None] + place).where(place < lengths[rows, None], len(x) - 1)
-        rows, index, own = (send(part, x.device) for part in (rows, index, lengths[rows]))
-        out[rows] = level(nn.functional.embedding(index, x), own).to(out.dtype)
-    return out
-
-
 class ConvNet(nn.Module):
     def __init__(self, embedding: WordEmbedding, sentence: ConvLevel, document: ConvLevel):
         super().__init__()
         self.embedding, self.sentence, self.document = embedding, sentence, document
         self.output = nn.Linear(document.size, 2)
 
+    def each_sequence(self, level: ConvLevel, x: Tensor, lengths: Tensor) -> Tensor:
+        """Apply a level to sequences that lie end to end in x [Σ lengths, D]."""
+        padded = pad_sequence(list(x.split(lengths.tolist())), batch_first=True)  # [B, S, D]
+        return level(nn.functional.pad(padded, (0, 0, 0, 1)), lengths)  # so that S is never 0
+
     def embed_sentences(self, e: Tensor, lengths: Tensor) -> Tensor:
         """From word embeddings e [W, D] to sentence embeddings s [N, F·k]."""
-        return each_sequence(self.sentence, e, lengths)
+        return self.each_sequence(self.sentence, e, lengths)
 
     def classify(self, s: Tensor, sizes: Tensor) -> Tensor:
         """From sentence embeddings s to each review's logits [B, 2]."""
-        return self.output(each_sequence(self.document, s, sizes))
+        return self.output(self.each_sequence(self.document, s, sizes))
 
     def forward(self, batch: Reviews) -> tuple[Tensor, Tensor]:
         """Each review's cross-entropy, and its one prediction: what the loop trains on."""
-        words, labels = (send(x, self.output.bias.device) for x in (batch.words, batch.labels))
-        s = self.embed_sentences(self.embedding(words), batch.lengths)
+        s = self.embed_sentences(self.embedding(batch.words), batch.lengths)
         logits = self.classify(s, batch.sizes)
-        losses = nn.functional.cross_entropy(logits, labels, reduction="none")
+        losses = nn.functional.cross_entropy(logits, batch.labels, reduction="none")
         return losses, torch.ones_like(losses)

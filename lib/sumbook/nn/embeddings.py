@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from sumbook.nn.dropout import Dropout
 from sumbook.text.vocabulary import UNK
 
 
@@ -14,7 +13,7 @@ class WordEmbedding(nn.Embedding):
 
     def __init__(self, words: int, size: int, dropout: float = 0.0, scale: float = 0.1):
         super().__init__(words, size)
-        self.dropout = Dropout(dropout)
+        self.dropout = nn.Dropout(dropout)
         nn.init.normal_(self.weight, std=scale)
 
     def forward(self, ids: Tensor) -> Tensor:

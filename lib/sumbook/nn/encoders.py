@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sumbook.corpora.pairs import Source
+from sumbook.nn.batch import Source
 from sumbook.nn.interface import Memory
 
 

@@ -25,19 +25,9 @@ class Memory(NamedTuple):
 
     def rows(self, kept: Tensor | slice) -> "Memory":
         """The memory of some of the inputs."""
-
-        def pick(x: Tensor) -> Tensor:
-            return x[kept] if isinstance(kept, slice) else x.index_select(0, kept)
-
-        keys = pick(self.keys)
-        values = keys if self.values is self.keys else pick(self.values)
-        by_sentence = (x if x is None else pick(x) for x in (self.sentence_keys, self.sentence))
-        return Memory(keys, values, pick(self.mask), tuple(map(pick, self.final)), *by_sentence)
-
-    def queries(self, x: Tensor) -> Tensor:
-        """[B, queries, *] from [B·K, *] or [B·K, T, *]. In a search, K hypotheses read one input's
-        memory, and to attention they are just further queries. In training K is 1."""
-        return x.reshape(self.mask.shape[0], -1, x.shape[-1])
+        by_sentence = (x if x is None else x[kept] for x in (self.sentence_keys, self.sentence))
+        final = tuple(part[kept] for part in self.final)
+        return Memory(self.keys[kept], self.values[kept], self.mask[kept], final, *by_sentence)
 
 
 class Readout(NamedTuple):

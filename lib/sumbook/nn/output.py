@@ -2,11 +2,9 @@
 
 import math
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sumbook.nn.log_loss import LogLikelihood
 from sumbook.nn.shortlists import Candidates
 
 
@@ -35,27 +33,8 @@ class WordSoftmax(nn.Module):
             return (W if len(W) == len(self) else W[: len(self)]), self.bias
         return W.index_select(0, words), self.bias.index_select(0, words)
 
-    def log_likelihood(
-        self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Tensor | None = None
-    ) -> Tensor:
-        """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
-        column = gold if words is None else torch.searchsorted(words, gold)
-        h, (W, bias) = self.project(features), self.rows(words)
-        if torch.amp.is_autocast_available(kind := h.device.type) and torch.is_autocast_enabled(
-            kind
-        ):
-            h, W = h.bfloat16(), W.bfloat16()
-        return LogLikelihood.apply(h, W, bias, column, offset)
-
-    @torch.no_grad()
     def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
         """log p [B, T, C] over each input's own C candidates, from features [B, T, *]."""
-        h, W, n = self.project(features), self.table.weight, candidates.frequent
-        z = h.new_empty(*h.shape[:2], candidates.words.shape[1])  # large, so filled in place
-        torch.addmm(self.bias[:n], h.flatten(0, 1), W[:n].T, out=z.flatten(0, 1)[:, :n])
-        ids = candidates.words[:, n:]
-        usable = candidates.real[:, n:] & (ids < len(self))
-        ids = ids * usable
-        bias = self.bias[ids].masked_fill(~usable, -math.inf)
-        z[..., n:] = h @ F.embedding(ids, W).transpose(1, 2) + bias[:, None]
-        return torch.log_softmax(z, dim=-1, out=z)
+        usable = (candidates.real & (candidates.words < len(self)))[:, None]  # [B, 1, C]
+        logits = self(features).take_along_dim(candidates.words[:, None] * usable, dim=-1)
+        return logits.masked_fill(~usable, -math.inf).log_softmax(dim=-1)

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 
 
 class Switch(nn.Module):
-    """Either-or, and supervised: a word is pointed at only if the decoder cannot generate it.
+    """Nallapati's generator/pointer switch. At each step it generates a word or copies one. It is
+    trained to copy only the words that the decoder cannot generate.
+
     All is in log space, so a saturated switch keeps a finite loss."""
 
     soft = False
@@ -26,11 +28,11 @@ class Switch(nn.Module):
     def log_likelihood(
         self, features: Tensor, generate: Tensor, scores: Tensor, pointed: Tensor
     ) -> Tensor:
-        """[N]. `pointed` [N, S] marks where the source has the gold word, and is all False on
-        steps that generate. The pointer's target is the first mark."""
-        generated, points = self(features, generate[:, None], scores)
+        """log p of each gold word [...], given the generator's. `pointed` [..., S] marks where the
+        source has that word, and is all False on steps that generate. The first mark counts."""
+        generated, points = self(features, generate[..., None], scores)
         first = pointed.byte().argmax(dim=-1, keepdim=True)
-        return torch.where(pointed.any(dim=-1), points.gather(-1, first)[:, 0], generated[:, 0])
+        return torch.where(pointed.any(dim=-1), points.gather(-1, first)[..., 0], generated[..., 0])
 
     def by_word(self, generated: Tensor, points: Tensor, columns: Tensor) -> Tensor:
         """[..., C], for the search. `columns` [..., S] is the word at each position. Of the actions
@@ -39,15 +41,15 @@ class Switch(nn.Module):
 
 
 class Mixture(Switch):
-    """The soft switch of See et al. (2017), in none of our five papers. Nobody tells it when to
-    point: p(w) = s P_gen(w) + (1 - s) Σ_j P_a(j), over the positions j that hold w."""
+    """The pointer-generator of See et al. (2017), in none of our five papers. Nobody tells it when
+    to point: p(w) = s P_gen(w) + (1 - s) Σ_j P_a(j), over the positions j that hold w."""
 
     soft = True
 
     def log_likelihood(
         self, features: Tensor, generate: Tensor, scores: Tensor, pointed: Tensor
     ) -> Tensor:
-        generated, points = self(features, generate[:, None], scores)
+        generated, points = self(features, generate[..., None], scores)
         return torch.cat([generated, points.masked_fill(~pointed, -math.inf)], -1).logsumexp(-1)
 
     def by_word(self, generated: Tensor, points: Tensor, columns: Tensor) -> Tensor:

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from sumbook.corpora.pairs import Source
-from sumbook.corpora.sending import send
+from sumbook.nn.batch import Source
 from sumbook.nn.embeddings import FeatureEmbedding, WordEmbedding
 from sumbook.nn.interface import Memory
 
@@ -23,27 +22,11 @@ class StackedLSTMEncoder(nn.Module):
         self.lstm = stacked_lstm(size, hidden, layers, dropout)
 
     def forward(self, x: Tensor, source: Source) -> Memory:
-        if source.on_host.mask.all():  # without padding, PyTorch has a much faster kernel
-            states, (h, m) = self.lstm(x)
-        else:
-            lengths, order = source.on_host.mask.sum(dim=1).cpu().sort(descending=True)
-            order, back = send(order, x.device), send(order.argsort(), x.device)
-            packed, (h, m) = self.lstm(pack_padded_sequence(x[order], lengths, batch_first=True))
-            states, _ = pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])
-            states, h, m = states[back], h[:, back], m[:, back]
+        lengths = source.mask.sum(dim=1).cpu()
+        packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
+        packed, (h, m) = self.lstm(packed)  # each row stops at its own length
+        states, _ = pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])
         return Memory(states, states, source.mask, final=(h.transpose(0, 1), m.transpose(0, 1)))
-
-    @torch.no_grad()
-    def start_transparent(self) -> None:
-        """Start each layer's last D units as a wire for the current word's embedding: input and
-        output gates open, forget gate shut. Training is free to change that."""
-        H = self.lstm.hidden_size
-        D = min(self.lstm.input_size, H)
-        for layer in range(self.lstm.num_layers):
-            weight = getattr(self.lstm, f"weight_ih_l{layer}").view(4, H, -1)  # i, f, g, o
-            bias = getattr(self.lstm, f"bias_ih_l{layer}").view(4, H)
-            weight[2, -D:, -D:].diagonal().add_(1.5)
-            bias[:, -D:] += bias.new_tensor([[2.0], [-2.0], [0.0], [2.0]])
 
 
 class BiGRU(nn.Module):
@@ -62,16 +45,6 @@ class BiGRU(nn.Module):
         ahead, _ = self.forwards(x)
         behind, _ = self.backwards(x[rows, mirror])
         return torch.cat([ahead, behind[rows, mirror]], dim=-1)  # [B, S, 2H]
-
-    @torch.no_grad()
-    def start_transparent(self, size: int) -> None:
-        """Start the last `size` units as a wire for the current word's embedding, with the update
-        gate mostly open. Training is free to change that."""
-        H = self.backwards.hidden_size
-        size = min(size, H)
-        weight, _, bias, _ = self.backwards.parameters()  # their gates are r, z, n
-        weight.view(3, H, -1)[2, -size:, :size].diagonal().add_(1.5)
-        bias.view(3, H)[1, -size:] -= 2
 
 
 class BiGRUEncoder(nn.Module):
@@ -106,10 +79,13 @@ class HierarchicalEncoder(nn.Module):
 
     def forward(self, x: Tensor, source: Source) -> Memory:
         memory = self.words(x, source)
-        n = torch.arange(int(source.on_host.sentence.max()) + 1, device=x.device)
+        n = torch.arange(self.most_sentences(source), device=x.device)
         holds = (source.sentence[:, None] == n[:, None]) & source.mask[:, None]  # [B, N, S]
         means = holds.to(x.dtype) @ memory.values / holds.sum(dim=-1, keepdim=True).clamp(min=1)
         states = self.gru(means, holds.any(dim=-1))  # [B, N, 2H]
         where = self.position(n.clamp(max=self.position.num_embeddings - 1))
         keys = self.U(torch.cat([states, where.expand(len(x), -1, -1)], dim=-1))
         return memory._replace(sentence_keys=keys, sentence=source.sentence)
+
+    def most_sentences(self, source: Source) -> int:
+        return int(source.sentence.max()) + 1

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from sumbook.nn.attention import attend
+from sumbook.nn.attention import Attend, DotScore
 from sumbook.nn.interface import Decoder, Memory, Readout, State
 from sumbook.nn.recurrent_encoders import stacked_lstm
 
@@ -24,6 +24,7 @@ class StackedLSTMDecoder(Decoder):
     ):
         super().__init__()
         self.embedding, self.keys, self.values = embedding, keys, values
+        self.score, self.attend = DotScore(), Attend()
         self.lstm = stacked_lstm(size, hidden, layers, dropout)
         self.width = len(range(hidden)[values]) * (2 if keys else 1)
 
@@ -37,9 +38,7 @@ class StackedLSTMDecoder(Decoder):
         if self.keys is None:
             return Readout(hy, None, state)
         hx = memory.values
-        scores = memory.queries(hy)[..., self.keys] @ hx[..., self.keys].transpose(
-            1, 2
-        )  # kx_j · ky_t
-        c, scores = attend(scores, memory._replace(values=hx[..., self.values]))  # Σ_j a_t(j) vx_j
-        c, scores = (x.view(hy.shape[0], hy.shape[1], -1) for x in (c, scores))
+        memory = memory._replace(keys=hx[..., self.keys], values=hx[..., self.values])
+        scores = self.score(hy[..., self.keys], memory)  # kx_j · ky_t
+        c, scores = self.attend(scores, memory)  # Σ_j a_t(j) vx_j
         return Readout(torch.cat([hy[..., self.values], c], dim=-1), scores, state)  # Wh vy + Wc c

@@ -1,4 +1,4 @@
-"""A whole summarizer: embedding, encoder, decoder and output layer, joined."""
+"""A whole summarizer: embedding, encoder, decoder and output layer."""
 
 import math
 from collections.abc import Callable
@@ -6,17 +6,15 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from sumbook.corpora.pairs import Batch, Source
-from sumbook.corpora.sending import send
-from sumbook.nn.dropout import Dropout
+from sumbook.nn.batch import Batch, Source
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.interface import Decoder, Memory, Readout, State
 from sumbook.nn.output import WordSoftmax
-from sumbook.nn.padding import read_real
 from sumbook.nn.pointer import Switch
 from sumbook.nn.shortlists import Candidates, Shortlist
-from sumbook.nn.swaps import swap_words
 from sumbook.text.vocabulary import END, PAD, UNK
+
+Step = Callable[[Tensor, State, Tensor], tuple[Tensor, State]]  # as `search.beam` describes it
 
 
 def shifted(target: Tensor) -> Tensor:
@@ -36,55 +34,48 @@ class Summarizer(nn.Module):
         switch: Switch | None = None,
         dropout: float = 0.0,
         feedback: float = 0.0,
-        swaps: float = 0.0,
     ):
         super().__init__()
         self.embedding, self.encoder, self.decoder = embedding, encoder, decoder
         self.output, self.shortlist, self.switch = output, shortlist, switch
-        self.dropout, self.feedback, self.swaps = Dropout(dropout), feedback, swaps
+        self.dropout, self.feedback = nn.Dropout(dropout), feedback
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each row's negative log-likelihood and number of tokens: what the loop trains on."""
-        if self.training and self.swaps:
-            batch = swap_words(batch, self.swaps, self.embedding.num_embeddings)
-        losses = -self.log_likelihood(batch).sum(dim=1)
-        return losses, send((batch.target != PAD).sum(dim=1), losses.device)
+        return -self.log_likelihood(batch).sum(dim=1), (batch.target != PAD).sum(dim=1)
 
     def log_likelihood(self, batch: Batch, x: Tensor | None = None) -> Tensor:
-        """log p(y_t | y_<t, source) [B, T], zero on padding. Outside training the softmax covers
-        the whole vocabulary. `x` replaces the embedded source, for saliency."""
-        # What decides a shape is worked out where the batch lies: in training, on the host.
+        """log p(y_t | y_<t, source) [B, T], zero on padding. `x` replaces the embedded source."""
         target, pointed = self.gold(batch)
-        real = target != PAD
-        places = real.flatten().nonzero()[:, 0]  # the N real words, among the B·T
-        rare = target >= len(self.output)
+        rare = target >= len(self.output)  # only a pointer can write these
         generated = target.where(~rare, UNK)
         words = self.shortlist.for_batch(batch.source, generated) if self.training else None
 
-        device = self.output.bias.device
-        source, places = batch.source.to(device), send(places, device)
-        words = None if words is None else send(words, device)
-
-        def each(values: Tensor) -> Tensor:  # the output layer is costly, so it skips padding
-            return send(values, device).flatten(0, 1).index_select(0, places)
-
-        memory, previous = self.encode(source, x), send(shifted(target), device)
+        memory, previous = self.encode(batch.source, x), shifted(target)  # teacher forcing
         if self.training and self.feedback:
-            previous = self.feed_back(previous, memory, words, real)
-        out = read_real(self.decoder, previous, memory, real)
+            previous = self.feed_back(previous, memory, words, target != PAD)
+        out = self.decoder(previous, memory, self.decoder.start(memory))
 
-        features, offset = self.dropout(each(out.features)), None
-        if words is not None and self.shortlist.calibrate:
-            rows = places // real.shape[1]
-            offset = self.shortlist.correction(source, words).index_select(0, rows)
-        log_p = self.output.log_likelihood(features, each(generated), words, offset)
+        features = self.dropout(out.features)  # [B, T, *]
+        log_p = self.generate(features, generated, batch.source, words)  # [B, T]
         if self.switch and out.scores is not None:
-            log_p = log_p.masked_fill(each(rare), -math.inf)
-            log_p = self.switch.log_likelihood(features, log_p, each(out.scores), each(pointed))
-        return log_p.new_zeros(real.numel()).index_copy(0, places, log_p).view(real.shape)
+            log_p = log_p.masked_fill(rare, -math.inf)
+            log_p = self.switch.log_likelihood(features, log_p, out.scores, pointed)
+        return log_p.masked_fill(target == PAD, 0)
 
     def encode(self, source: Source, x: Tensor | None = None) -> Memory:
         return self.encoder(self.embedding(source.words) if x is None else x, source)
+
+    def generate(
+        self, features: Tensor, gold: Tensor, source: Source, words: Tensor | None
+    ) -> Tensor:
+        """log p(gold) [B, T], under a softmax over the shortlist `words` or else over all V."""
+        logits = self.output(features, words)
+        if words is not None:
+            gold = torch.searchsorted(words, gold)  # its place in the list
+            if (correction := self.shortlist.correction(source, words)) is not None:
+                logits = logits + correction[:, None]
+        return logits.log_softmax(dim=-1).gather(-1, gold[..., None]).squeeze(-1)
 
     def gold(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The target [B, T], with UNK for each word that this model can neither generate nor
@@ -98,22 +89,15 @@ class Summarizer(nn.Module):
     def feed_back(
         self, previous: Tensor, memory: Memory, words: Tensor | None, real: Tensor
     ) -> Tensor:
-        """Replace each real input, with probability `feedback`, by the word that the model found
-        most likely one step earlier. No gradient flows through that choice."""
-        own = real & (torch.rand(real.shape, device=real.device) < self.feedback)  # [B, T]
-        own[:, 0] = False
-        last = (own * torch.arange(own.shape[1], device=own.device)).amax(dim=1)
-        order = last.argsort(descending=True, stable=True)  # a row stops at its last own word
-        rows, own, previous = send(order, previous.device), own[order], previous.clone()
-        memory, (W, bias) = memory.rows(rows), self.output.rows(words)
-        state = self.decoder.start(memory)
-        for t in range(1, int(last.max()) + 1):
-            n = int((last >= t).sum())
-            memory, state = memory.rows(slice(n)), tuple(part[:n] for part in state)
-            features, _, state = self.decoder(previous[rows[:n], t - 1 : t], memory, state)
-            fed = send(own[:, t].nonzero()[:, 0], previous.device)
-            best = (self.output.project(features[fed, 0]) @ W.T + bias).argmax(dim=-1)
-            previous[rows[fed], t] = best if words is None else words[best]
+        """Scheduled sampling at a constant rate: replace each real input, with probability
+        `feedback`, by the word that the model found most likely one step earlier."""
+        replaced = real & (torch.rand(real.shape, device=real.device) < self.feedback)  # [B, T]
+        previous, state = previous.clone(), self.decoder.start(memory)
+        for t in range(1, previous.shape[1]):
+            features, _, state = self.decoder(previous[:, t - 1 : t], memory, state)
+            best = self.output(features[:, 0], words).argmax(dim=-1)
+            best = best if words is None else words[best]
+            previous[:, t] = torch.where(replaced[:, t], best, previous[:, t])
         return previous
 
     def read(self, batch: Batch) -> Readout:
@@ -127,22 +111,21 @@ class Summarizer(nn.Module):
         generate = self.output.log_probs(out.features, candidates)
         return self.switch(out.features, generate, out.scores) if self.switch else (generate, None)
 
-    def stepper(
-        self, source: Source, candidates: Candidates
-    ) -> tuple[Callable[[Tensor, State, Tensor], tuple[Tensor, State]], State]:
+    def next_word(self, out: Readout, candidates: Candidates) -> Tensor:
+        """log p [B, T, C] of each candidate, whether it is generated or pointed at."""
+        log_p, points = self.actions(out, candidates)
+        if self.switch and points is not None:
+            return self.switch.by_word(log_p, points, candidates.source[:, None].expand_as(points))
+        return log_p
+
+    def stepper(self, source: Source, candidates: Candidates) -> tuple[Step, State]:
         """The step function and first state that the search needs."""
-        whole = self.encode(source)
-        memory, own = whole, candidates
+        memory = self.encode(source)
 
         def step(previous: Tensor, state: State, inputs: Tensor) -> tuple[Tensor, State]:
-            nonlocal memory, own
-            if len(inputs) != len(memory.mask):  # the search has dropped some
-                memory, own = whole.rows(inputs), candidates.rows(inputs)
-            features, scores, state = self.decoder(previous.view(-1, 1), memory, state)
-            scores = memory.queries(scores) if self.switch else None
-            log_p, points = self.actions(Readout(memory.queries(features), scores, state), own)
-            if self.switch and points is not None:
-                log_p = self.switch.by_word(log_p, points, own.source[:, None].expand_as(points))
-            return log_p, state
+            B, K = previous.shape
+            rows = inputs.repeat_interleave(K)  # each hypothesis is a row of the decoder's batch
+            out = self.decoder(previous.view(B * K, 1), memory.rows(rows), state)
+            return self.next_word(out, candidates.rows(rows)).view(B, K, -1), out.state
 
-        return step, self.decoder.start(whole)
+        return step, self.decoder.start(memory)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from sumbook.nn.attention import DotScore, attend
+from sumbook.nn.attention import Attend, DotScore
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.interface import Decoder, Memory, Readout, State
 from sumbook.text.vocabulary import END
@@ -21,6 +21,7 @@ class WindowDecoder(Decoder):
         self.U = nn.Linear(window * E.embedding_dim, hidden)
         if G:
             self.score = DotScore(P=nn.Linear(window * G.embedding_dim, context, bias=False))
+            self.attend = Attend()
         self.width = hidden + context
 
     def start(self, memory: Memory) -> State:
@@ -36,10 +37,8 @@ class WindowDecoder(Decoder):
 
         h = self.U(windows(self.E)).tanh()  # h = tanh(U ỹ)
         if self.G:
-            g = memory.queries(windows(self.G))
-            enc, scores = attend(self.score(g, memory), memory)  # p ∝ exp(x̃ P g)
-            scores = scores.view(h.shape[0], T, -1)
+            g = windows(self.G)
+            enc, scores = self.attend(self.score(g, memory), memory)  # p ∝ exp(x̃ P g)
         else:
-            enc, scores = memory.values.expand(-1, memory.queries(h).shape[1], -1), None
-        enc = enc.reshape(h.shape[0], T, enc.shape[-1])
+            enc, scores = memory.values.expand(-1, T, -1), None
         return Readout(torch.cat([h, enc], dim=-1), scores, (words[:, T:],))  # V h + W enc

@@ -1,20 +1,25 @@
-"""One file per paper: its variants, composed from `nn`, and its recipe at each scale."""
+"""Two files a paper. NAME.py builds its models; NAME.toml holds its recipes, figures and claims."""
 
-import importlib
-import pkgutil
-import re
-from typing import TYPE_CHECKING
+from functools import cache
+from pathlib import Path
 
 from sumbook.errors import choose
+from sumbook.papers.paper import Paper
 
-if TYPE_CHECKING:
-    from sumbook.papers.paper import Paper
+FOLDER = Path(__file__).parent
 
 
 def chapters() -> list[str]:
-    """A paper's file is named for its first author and year."""
-    return [m.name for m in pkgutil.iter_modules(__path__) if re.fullmatch(r"[a-z]+\d{4}", m.name)]
+    """A paper's files are named for its first author and year."""
+    return sorted(file.stem for file in FOLDER.glob("*[0-9][0-9][0-9][0-9].toml"))
 
 
-def get_paper(chapter: str) -> "Paper":
-    return importlib.import_module(f"{__name__}.{choose('chapter', chapter, chapters())}").PAPER
+@cache
+def get_paper(chapter: str) -> Paper:
+    file = FOLDER / f"{choose('chapter', chapter, chapters())}.toml"
+    return Paper.parse(chapter, file.read_text(encoding="utf-8"))
+
+
+def all_papers() -> list[Paper]:
+    """In the book's order."""
+    return sorted(map(get_paper, chapters()), key=lambda paper: paper.order)

@@ -4,12 +4,12 @@ from pydantic import PositiveFloat, PositiveInt
 
 from sumbook.nn.convnet import ConvLevel, ConvNet
 from sumbook.nn.embeddings import WordEmbedding
-from sumbook.papers import paper
+from sumbook.papers import get_paper, recipes
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.settings import Share
 
 
-class Recipe(paper.Recipe):
+class Recipe(recipes.Recipe):
     """The sizes are those of Section 5.2."""
 
     min_count: PositiveInt = 5
@@ -46,35 +46,4 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> ConvNet:
     return ConvNet(embedding, sentence, document)
 
 
-# The paper says nothing of training. These settings had the lowest validation loss of those tried.
-# They take minutes on a CPU, so every scale but smoke is the full replication.
-FULL = {
-    "epochs": 5,
-    "batch_size": 50,
-    "bucket_batches": 1,  # a batch holds no padding, so its reviews need not be of like length
-    "learning_rate": 0.003,
-    "schedule": "linear",
-    "weight_decay": 0.8,
-    "dropout": 0.3,
-}
-SMOKE = FULL | {
-    "train_rows": 200,
-    "valid_rows": 20,
-    "test_rows": 20,
-    "min_count": 2,
-    "epochs": 10,
-    "batch_size": 20,
-    "learning_rate": 0.02,
-    "word2vec_size": 10,
-}
-
-PAPER = paper.Paper(
-    name="denil2014",
-    task="labels",
-    recipe=Recipe,
-    build=build,
-    variants={"convnet": {}},
-    headline="convnet",
-    scales={"smoke": SMOKE, "cpu": FULL, "gpu": FULL, "paper": FULL},
-    corpora={"cpu": "imdb", "gpu": "imdb", "paper": "imdb"},
-)
+PAPER = get_paper("denil2014")

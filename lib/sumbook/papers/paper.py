@@ -1,79 +1,192 @@
-"""What every paper's file provides."""
+"""One paper: its model, recipes, published figures and claims.
 
+All but the model are read from NAME.toml. The model is in NAME.py, which is imported only when it
+is needed, so that tables and verdicts need no PyTorch.
+"""
+
+import importlib
+import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal, Self
 
-from pydantic import PositiveInt
-from torch import nn
+from pydantic import BaseModel, Field, model_validator
 
 from sumbook.choices import SCALES
-from sumbook.corpora.kinds import corpus_kind, known_as
-from sumbook.corpora.store import SAMPLE, Task
 from sumbook.errors import UserError, choose
-from sumbook.text.vocabulary import Vocabulary
-from sumbook.training.settings import TrainingSettings
-
-Changes = Mapping[str, object]
-
-
-class Recipe(TrainingSettings):
-    """Everything that decides a run, but for its corpus and seed."""
-
-    train_rows: PositiveInt | None = None
-    """Train on only the first rows of the training split."""
-    valid_rows: PositiveInt | None = 2000
-    """Validate on only the first rows of the validation split."""
-    test_rows: PositiveInt | None = None
-    """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
+from sumbook.papers.checks import Term
+from sumbook.papers.claims import (
+    Claim,
+    Figure,
+    PaperTable,
+    Runs,
+    Selector,
+    Values,
+    paper_test_sets,
+)
+from sumbook.papers.corpus_settings import for_lengths, for_reading
+from sumbook.text.corpus_kind import CorpusKind, Genre, Task
 
 
-@dataclass(frozen=True)
-class Paper:
+class RecipeException(BaseModel, frozen=True, extra="forbid"):
+    """Settings for some runs alone. A condition that is left out holds for all."""
+
+    scales: list[str] = []
+    variants: list[str] = []
+    corpora: list[str] = []
+    genre: Genre | None = None
+    recipe: Values
+
+    def applies(self, scale: str, variant: str, corpus: CorpusKind) -> bool:
+        lists = (self.scales, scale), (self.variants, variant), (self.corpora, corpus.known_as)
+        listed = all(not names or name in names for names, name in lists)
+        return listed and self.genre in (None, corpus.genre)
+
+
+class Paper(BaseModel, frozen=True, extra="forbid"):
+    chapter: str
     name: str
-    recipe: type[Recipe]
-    build: Callable[[Any, Vocabulary], nn.Module]
-    variants: Mapping[str, Changes]
-    headline: str
-    scales: Mapping[str, Changes]
-    corpora: Mapping[str, str]  # the default for each scale but smoke
-    # By (scale, variant) or, to hold on one corpus alone, by (scale, variant, corpus).
-    exceptions: Mapping[tuple[str, ...], Changes] = field(default_factory=dict)
-    baselines: tuple[str, ...] = ()
-    pretrained: Mapping[str, Changes] = field(default_factory=dict)  # run only if asked for by name
+    order: int = 99  # its place in tables across chapters
+    citation: str  # its key in book/refs.bib
     task: Task = "summaries"
-    # Given a corpus, a scale and that scale's settings.
-    for_corpus: Callable[[str, str, Changes], Changes] = field(default=lambda *given: {})
+
+    headline: str  # the variant that stands for the paper
+    shared: Values = Field({}, alias="recipe")
+    scales: dict[str, Values]
+    variants: dict[str, Values]
+    exceptions: list[RecipeException] = []
+    baselines: list[str] = []
+    pretrained: dict[str, Values] = {}  # run only if asked for by name
+    default_corpora: dict[str, str]  # for each scale but smoke
+    opening: Literal["sentences", "paragraphs"] = "sentences"  # how a long text's start is cut
+    only_scale: str | None = None  # every scale has this one's recipe, so its runs serve for all
+    custom_build: Callable[..., Any] | None = None  # a reader's, in place of the paper's
+
+    main_systems: list[str]  # those in the tables across chapters
+    main_metrics: list[str]
+    judged_on: list[str]
+    corpora: dict[str, str]  # how each of our training corpora stands to the paper's
+    systems: dict[str, Selector]
+    labels: dict[str, str] = {}  # headings for the chapter's own metrics, by regular expression
+    tables: list[PaperTable] = []
+    claims: list[Claim] = []
+    runs: list[Runs] = []
+
+    @classmethod
+    def parse(cls, chapter: str, text: str) -> "Paper":
+        fields = tomllib.loads(text)
+        fields["tables"] = tomllib.loads(text, parse_float=Decimal).get("tables", [])
+        for system in fields["systems"].values():
+            system.setdefault("chapter", chapter)
+        return cls(chapter=chapter, **fields)
 
     @property
-    def systems(self) -> list[str]:
+    def build(self) -> Callable[..., Any]:
+        """The function from a recipe and a vocabulary to the model."""
+        return self.custom_build or importlib.import_module(f"{__package__}.{self.chapter}").build
+
+    @property
+    def recipe(self) -> Any:
+        """The class of its recipes."""
+        return importlib.import_module(f"{__package__}.{self.chapter}").Recipe
+
+    @property
+    def variants_and_baselines(self) -> list[str]:
         return [*self.variants, *self.baselines]
 
     def default_corpus(self, scale: str) -> str:
-        return self.corpora.get(choose("scale", scale, SCALES), SAMPLE)
+        return self.default_corpora.get(choose("scale", scale, SCALES), "sample")
 
     def recipe_for(
-        self, variant: str, scale: str, corpus: str | None = None, overrides: Changes | None = None
+        self,
+        variant: str,
+        scale: str,
+        corpus: CorpusKind | None = None,
+        overrides: Mapping[str, object] | None = None,
     ) -> Any:
-        """The scale's settings, then the corpus's, the variant's and the user's. Later ones win."""
-        choose("variant", variant, [*self.systems, *self.pretrained])
-        corpus = corpus or self.default_corpus(scale)
-        overrides = dict(overrides or {})
-        if "epochs" in overrides:  # or the scale's budget in examples would silently outrank it
-            overrides.setdefault("examples", None)
-        usual = self.scales[choose("scale", scale, SCALES)]
-        values = {
-            **usual,
-            **self.for_corpus(corpus, scale, usual),
-            **self.variants.get(variant, {}),
-            **self.exceptions.get((scale, variant), {}),
-            **self.exceptions.get((scale, variant, known_as(corpus) or corpus), {}),
-        }
+        """The settings of the paper's file, fitted to the corpus, and then the user's."""
+        choose("variant", variant, [*self.variants_and_baselines, *self.pretrained])
+        usual = self.shared | self.scales[choose("scale", scale, SCALES)]
+        values = usual | self.variants.get(variant, {})
+        if corpus is None:  # the scale's own, for which the file was written
+            corpus = CorpusKind(known_as=self.default_corpus(scale))
+        elif self.task == "summaries":
+            values |= for_reading(corpus, usual, self.opening)
+        for exception in self.exceptions:
+            if exception.applies(scale, variant, corpus):
+                values |= exception.recipe
+        if self.task == "summaries":
+            values |= for_lengths(corpus, usual, scale)
+
         if variant in self.pretrained:
             values = dict(self.pretrained[variant])
-            if lengths := corpus_kind(corpus).lengths:  # a token may be several of its subwords
-                values["max_length"] = min(2 * lengths.longest, 1000)
-        recipe = self.recipe.checked({**values, **overrides})
+            if corpus.lengths:  # a token may be several of its subwords
+                values["max_length"] = min(2 * corpus.lengths.longest, 1000)
+        if overrides and "epochs" in overrides:  # or a budget in examples would outrank it
+            values["examples"] = None
+        recipe = self.recipe.checked({**values, **(overrides or {})})
         if recipe.test_rows and scale != "smoke":
             raise UserError("test_rows is for the smoke scale: a result keeps every test row.")
         return recipe
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [
+            Figure(
+                paper=self.name,
+                source=table.source,
+                tag=table.tag,
+                test_set=table.test_set,
+                metric=metric,
+                name=row.name,
+                ours=self.systems[row.ours] if row.ours else None,
+                value=value,
+            )
+            for table in self.tables
+            for row in table.rows
+            for metric, value in zip(table.metrics, row.values, strict=True)
+        ]
+
+    def figure(self, term: Term) -> Figure:
+        for found in self.figures:
+            same = (found.name, found.test_set, found.metric) == (
+                term.system,
+                term.where,
+                term.metric,
+            )
+            if same:
+                return found
+        raise ValueError(f"{self.name} has no figure for {term}")
+
+    def selector(self, name: str) -> Selector:
+        """One of the `systems`, or a variant written with _ for -."""
+        variant = Selector(chapter=self.chapter, variant=name.replace("_", "-"))
+        return self.systems.get(name, variant)
+
+    def place(self, variant: str) -> int:
+        """Where a variant stands in tables: as in the paper's file, or else last."""
+        variants = [selector.variant for selector in self.systems.values()]
+        return [*variants, variant].index(variant)
+
+    def corpus_for(self, claim: Claim, scale: str) -> str:
+        """Where a claim is judged: on its first corpus or, at the paper's scale, its second."""
+        corpora = claim.judged_on or self.judged_on
+        return corpora[:2][-1 if scale == "paper" else 0]
+
+    def trained_on(self, corpus: str) -> str:
+        return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> Self:
+        terms = [term for claim in self.claims for term in claim.terms]
+        named = [term.system for term in terms if not term.published] + self.main_systems
+        named += [row.ours for table in self.tables for row in table.rows if row.ours]
+        named += [name for runs in self.runs for name in runs.systems]
+        if unknown := set(named) - set(self.systems):
+            raise ValueError(f"not among the systems: {sorted(unknown)}")
+        if unknown := {figure.test_set for figure in self.figures} - set(paper_test_sets()):
+            raise ValueError(f"not in test_sets.toml: {sorted(unknown)}")
+        for term in terms:
+            if term.published:
+                self.figure(term)
+        return self

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from sumbook.corpora.reviews import Reviews
+from sumbook.nn.batch import Reviews
 from sumbook.nn.convnet import ConvNet
 from sumbook.saliency.gradients import evaluating, gradient, gradient_times_input
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from sumbook.corpora.pairs import Batch
+from sumbook.nn.batch import Batch
 from sumbook.nn.summarizer import Summarizer
 from sumbook.saliency.gradients import evaluating, gradient_times_input
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from sumbook.scoring.bleu import bleu_of
 
-Kind = Literal["mean", "average", "ratio", "loss", "perplexity", "bleu"]
+CorpusKind = Literal["mean", "average", "ratio", "loss", "perplexity", "bleu"]
 
 COLUMNS = {"mean": 1, "average": 1, "ratio": 2, "loss": 2, "perplexity": 2, "bleu": 10}
 RESAMPLES = 1000
@@ -34,7 +34,7 @@ class Measure:
     Sums are taken in double precision, so the dtype in which rows are stored does not matter.
     """
 
-    kind: Kind
+    kind: CorpusKind
     rows: np.ndarray
 
     def __post_init__(self) -> None:

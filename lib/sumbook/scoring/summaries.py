@@ -18,14 +18,14 @@ from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
 from sumbook.scoring.sentences import unmarked
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.spelling import UNKNOWN, digits_disagree, mask, usual_unknown
-from sumbook.scoring.statistics import Difference, Interval, Kind, Measure, compare, estimate
+from sumbook.scoring.statistics import CorpusKind, Difference, Interval, Measure, compare, estimate
 from sumbook.scoring.words import INVISIBLE, normal_form, spaced, words
 
 UNKNOWN_WORDS = frozenset({"unk", "<unk>", "[unk]"})
 # ROUGE-L takes time in the product of two texts' lengths, and of their numbers of sentences.
 MAX_CHARACTERS = 20_000
 MAX_SENTENCES = 1_000
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, CorpusKind] = {
     "bleu": "bleu",
     "copy_rate": "ratio",
     "repetition_rate": "ratio",
@@ -205,7 +205,7 @@ def _among(written: Sequence[str], known: Set[str]) -> tuple[int, int]:
     return sum(word in known for word in written), len(written)
 
 
-def _measure(kind: Kind, rows: Sequence[Any]) -> Measure:
+def _measure(kind: CorpusKind, rows: Sequence[Any]) -> Measure:
     values = np.array(rows)
     compact = np.float32 if kind == "mean" else np.min_scalar_type(values.max())
     return Measure(kind, values.astype(compact))

@@ -6,26 +6,47 @@ grows to the beam's width. B shrinks, as inputs are settled.
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from sumbook.search.constraints import forbid_early_end, forbid_repeats, force_end, recombined_top
+from sumbook.search.constraints import forbid_repeats, force_end, recombined_top
 from sumbook.search.settings import SearchSettings
 from sumbook.search.top import top
 from sumbook.text.vocabulary import END
 
 State = tuple[Tensor, ...]  # each [B·K, ...]
-# Both are told which of the batch's inputs are still open, and return a tensor of their own.
-Step = Callable[[Tensor, State, Tensor], tuple[Tensor, State]]  # last words [B, K] -> [B, K, C]
-Bonus = Callable[[Tensor, Tensor, Tensor], Tensor]  # log p, and columns so far -> new scores
+# Both take the indices of the unfinished inputs last. They must return a new tensor of scores
+# [B, K, C], which the search edits in place.
+Step = Callable[[Tensor, State, Tensor], tuple[Tensor, State]]  # from the last words [B, K]
+Bonus = Callable[[Tensor, Tensor, Tensor], Tensor]  # from log p, and the columns so far
 
 
 class Hypothesis(NamedTuple):
     words: list[int]  # without END
     score: float  # the summed score over `divisor`
     divisor: float
+
+
+class Beams(NamedTuple):
+    """The hypotheses of the inputs that are still open."""
+
+    inputs: Tensor  # [B]: their places in the batch
+    history: Tensor  # [B, K, t]: the columns chosen so far
+    total: Tensor  # [B, K]: the summed scores; -inf marks an empty place
+    state_rows: Tensor  # [B, K]: the row of the last step's state that each continues
+
+    def extend(self, total: Tensor, parent: Tensor, column: Tensor) -> "Beams":
+        B, K = self.total.shape
+        row = torch.arange(B, device=total.device)[:, None]
+        history = torch.cat([self.history[row, parent], column[..., None]], dim=-1)
+        return Beams(self.inputs, history, total, row * K + parent)
+
+    def keep(self, rows: list[bool]) -> "Beams":
+        kept = torch.tensor(rows, device=self.total.device)
+        return self if all(rows) else Beams(*(part[kept] for part in self))
 
 
 class Watched(NamedTuple):
@@ -39,78 +60,86 @@ class Watched(NamedTuple):
     column: Tensor  # [B, K']
 
 
-def beam_search(
-    step: Step,
-    state: State,
-    words: Tensor,
-    allowed: Tensor,
-    settings: SearchSettings,
-    n_best: int = 1,
-    bonus: Bonus | None = None,
-    watch: Callable[[Watched], None] | None = None,
-) -> list[list[Hypothesis]]:
-    """Each input's best summaries, best first. `state` has one row for each input.
+@dataclass
+class BeamSearch:
+    words: Tensor  # [B, C]: the id in each column; column END holds END
+    allowed: Tensor  # [B, C]: it admits each id once at most, which keeps hypotheses distinct
+    settings: SearchSettings
+    n_best: int = 1
+    bonus: Bonus | None = None
+    watch: Callable[[Watched], None] | None = None
 
-    `words` [B, C] is the id in each column, and column END holds END. `allowed` [B, C] must admit
-    each id once at most, which is what keeps hypotheses distinct.
-    """
-    inputs = torch.arange(len(words), device=words.device)
-    history = words.new_zeros(len(words), 1, 0)  # the columns chosen so far
-    previous = words.new_full((len(words), 1), END)
-    total = torch.zeros(len(words), 1, device=words.device)  # -inf marks an empty place
-    some = (~allowed).any(dim=0).nonzero()[:, 0]  # the few columns that any input may not use
-    barred = torch.where(allowed[:, None, some], 0.0, -math.inf)
-    finished: list[list[Hypothesis]] = [[] for _ in words]
-    last = settings.max_length + 1 if settings.score_end else settings.max_length
+    def run(self, step: Step, state: State) -> list[list[Hypothesis]]:
+        """Each input's best summaries, best first. `state` has one row for each input."""
+        B, device = len(self.words), self.words.device
+        inputs, total = torch.arange(B, device=device), torch.zeros(B, 1, device=device)
+        beams = Beams(inputs, self.words.new_zeros(B, 1, 0), total, inputs[:, None])
+        previous = self.words.new_full((B, 1), END)
+        finished: list[list[Hypothesis]] = [[] for _ in range(B)]
 
-    for length in range(1, last + 1):
-        log_p, state = step(previous, state, inputs)
-        scores = bonus(log_p, history, inputs) if bonus else log_p
-        scores[..., some] += barred
-        if settings.no_repeat:
-            forbid_repeats(scores, history, settings.no_repeat)
-        if length <= settings.min_length:
-            forbid_early_end(scores)
-        if length > settings.max_length:
+        for length in range(1, self.last_step + 1):
+            log_p, state = step(previous, state, beams.inputs)  # [B, K, C]
+            scores = self.constrain(log_p, beams, length)
+            scores += beams.total[..., None]
+            beams = beams.extend(*self.best_extensions(scores, beams))
+            beams = self.retire(beams, finished, length)
+            if not len(beams.inputs):
+                break
+            previous = self.words[beams.inputs[:, None], beams.history[..., -1]]
+            state = tuple(part.index_select(0, beams.state_rows.flatten()) for part in state)
+        return [sorted(done, key=lambda h: -h.score)[: self.n_best] for done in finished]
+
+    @property
+    def last_step(self) -> int:
+        return self.settings.max_length + 1 if self.settings.score_end else self.settings.max_length
+
+    def constrain(self, log_p: Tensor, beams: Beams, length: int) -> Tensor:
+        """The score of each next word: -inf where a rule forbids it."""
+        scores = self.bonus(log_p, beams.history, beams.inputs) if self.bonus else log_p
+        self.forbid_words(scores, beams.inputs)
+        if self.settings.no_repeat:
+            forbid_repeats(scores, beams.history, self.settings.no_repeat)
+        if length <= self.settings.min_length:
+            self.forbid_end(scores)
+        if length > self.settings.max_length:
             force_end(scores)
-        scores += total[..., None]
+        return scores
 
-        if settings.recombine:
-            total, parent, column = recombined_top(
-                scores, history, settings.recombine, settings.beam
-            )
-        else:
-            total, parent, column = top(scores, settings.beam)
-        if watch:
-            watch(Watched(words, history, scores, total, parent, column))
-        row = torch.arange(len(inputs), device=words.device)[:, None]
-        history = torch.cat([history[row, parent], column[..., None]], dim=-1)
-        origin = row * scores.shape[1] + parent  # each new hypothesis's row of the state
-        previous = words.gather(1, column)
+    def forbid_words(self, scores: Tensor, inputs: Tensor) -> None:
+        scores.masked_fill_(~self.allowed[inputs, None], -math.inf)
 
-        # A hypothesis ends at END or, keeping its last word, at the last step.
-        ends = ((column == END) | (length == last)) & total.isfinite()
-        divisor = length**settings.length_penalty
-        rows = ends.nonzero()[:, 0]
-        texts = words[rows[:, None], history[ends]].tolist()
-        for b, text, score in zip(inputs[rows].tolist(), texts, total[ends].tolist()):
-            finished[b].append(Hypothesis([w for w in text if w != END], score / divisor, divisor))
-        total = total.masked_fill(ends, -math.inf)
+    def forbid_end(self, scores: Tensor) -> None:
+        """Bar END, unless the other rules leave a hypothesis nothing else to write."""
+        end = scores[..., END].clone()
+        scores[..., END] = -math.inf
+        scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
+
+    def best_extensions(self, scores: Tensor, beams: Beams) -> tuple[Tensor, Tensor, Tensor]:
+        """The total, parent and column of each input's K best."""
+        K, window = self.settings.beam, self.settings.recombine
+        best = recombined_top(scores, beams.history, window, K) if window else top(scores, K)
+        if self.watch:
+            self.watch(Watched(self.words[beams.inputs], beams.history, scores, *best))
+        return best
+
+    def retire(self, beams: Beams, finished: list[list[Hypothesis]], length: int) -> Beams:
+        """Move the hypotheses that have ended to `finished`, and drop the settled inputs. A
+        hypothesis ends at END or, keeping its last word, at the last step."""
+        ended = (beams.history[..., -1] == END) | (length == self.last_step)
+        ended &= beams.total.isfinite()
+        inputs = beams.inputs[ended.nonzero()[:, 0]]
+        texts = self.words[inputs[:, None], beams.history[ended]].tolist()
+        divisor = length**self.settings.length_penalty
+        for b, text, total in zip(inputs.tolist(), texts, beams.total[ended].tolist()):
+            finished[b].append(Hypothesis([w for w in text if w != END], total / divisor, divisor))
+        beams = beams._replace(total=beams.total.masked_fill(ended, -math.inf))
 
         # Log-probabilities only fall, so this bounds what is still open. A bonus has no bound.
-        hope = total.amax(dim=1) / last**settings.length_penalty
-        if bonus:
-            hope = hope.masked_fill(hope.isfinite(), math.inf)
-        still = [_open(finished[b], h, n_best) for b, h in zip(inputs.tolist(), hope.tolist())]
-        if not any(still):
-            break
-        if not all(still):  # drop the inputs that are settled
-            parts = inputs, words, barred, history, previous, total, origin
-            kept = torch.tensor(still, device=words.device)
-            inputs, words, barred, history, previous, total, origin = (x[kept] for x in parts)
-        state = tuple(part.index_select(0, origin.flatten()) for part in state)
-    return [sorted(done, key=lambda h: -h.score)[:n_best] for done in finished]
-
-
-def _open(done: list[Hypothesis], hope: float, n_best: int) -> bool:
-    return hope > -math.inf and sum(h.score >= hope for h in done) < n_best
+        best_possible = beams.total.amax(dim=1) / self.last_step**self.settings.length_penalty
+        if self.bonus:
+            best_possible = best_possible.masked_fill(best_possible.isfinite(), math.inf)
+        still_open = [
+            bound > -math.inf and sum(h.score >= bound for h in finished[b]) < self.n_best
+            for b, bound in zip(beams.inputs.tolist(), best_possible.tolist())
+        ]
+        return beams.keep(still_open)

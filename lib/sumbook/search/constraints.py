@@ -31,14 +31,6 @@ def forbid_repeats(scores: Tensor, history: Tensor, n: int) -> None:
         scores.scatter_add_(-1, grams[..., -1], torch.where(same_start, -math.inf, 0.0))
 
 
-def forbid_early_end(scores: Tensor) -> None:
-    """Bar END, unless the other rules leave a hypothesis nothing else to write."""
-    end = scores[..., END].clone()
-    scores[..., END] = -math.inf
-    if not scores[..., :64].amax(dim=-1).isfinite().all():  # a glance is nearly always enough
-        scores[..., END] = end.masked_fill(scores.amax(dim=-1).isfinite(), -math.inf)
-
-
 def force_end(scores: Tensor) -> None:
     """Bar all but END, which keeps its score."""
     scores[..., :END] = scores[..., END + 1 :] = -math.inf

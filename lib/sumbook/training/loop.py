@@ -1,88 +1,106 @@
 """The one training loop.
 
 It needs two things of a model: calling it on a batch returns each row's summed loss and its
-number of predictions, and `eval()` turns off whatever belongs to training alone. To train
-in several processes, it is handed a model wrapped in `distributed.SharedOut`.
+number of predictions, and `eval()` turns off whatever belongs to training alone.
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from sumbook.corpora.batching import in_length_order, lengths_of, shuffled
-from sumbook.training.checkpoints import NoCheckpoints
+from sumbook.training.batching import in_length_order, lengths_of, shuffled
 from sumbook.training.optimizers import learning_rate, make_optimizer
-from sumbook.training.progress import progress_bar
 from sumbook.training.settings import TrainingSettings
-from sumbook.training.state import History, put_back
-from sumbook.training.step import prefetched, train_step
+from sumbook.training.state import History, TrainingState, put_back
 
-Collate = Callable[[list[Any]], Any]  # examples, each with a len(), to a batch on the device
+Collate = Callable[[list[Any]], Any]  # from examples, each with a len(), to a batch
 
 
-def fit(
-    model: nn.Module,
-    train: Sequence[Any],
-    valid: Sequence[Any],
-    collate: Collate,
-    settings: TrainingSettings,
-    seed: int,
-    *,
-    label: str = "training",
-    monitor: Callable[[], Mapping[str, float]] = dict,
-    on_best: Callable[[History], None] = lambda history: None,
-    checkpoints: NoCheckpoints | None = None,
-) -> History:
-    """Train `model`, and leave it with the weights that had the lowest validation loss.
+class Trainer:
+    def __init__(
+        self,
+        model: nn.Module,
+        train: Sequence[Any],
+        valid: Sequence[Any],
+        collate: Collate,
+        settings: TrainingSettings,
+        seed: int,
+    ):
+        self.model, self.train, self.valid, self.collate = model, train, valid, collate
+        self.settings, self.seed, self.budget = settings, seed, budget_of(settings, train)
+        self.optimizer = make_optimizer(model.parameters(), settings)
+        self.state = TrainingState()
 
-    `monitor` adds figures to each point of the curve; `on_best` is told of each new best. With
-    `checkpoints`, training is saved as it goes, and starts from where it last stopped.
-    """
-    budget, interval = budget_of(settings, train), settings.validate_every or len(train)
-    optimizer = make_optimizer(model.parameters(), settings)
-    checkpoints = checkpoints or NoCheckpoints()
+    def fit(self) -> History:
+        """Train the model, and leave it with the weights that had the lowest validation loss."""
+        history, epoch = self.state.history, len(self.train)
+        interval = self.settings.validate_every or epoch
+        self.started = time.perf_counter() - history.train_seconds
+        self.model.train()
 
-    with checkpoints.resume(model, optimizer) as state:
-        history, seen = state.history, state.history.examples
-        started = time.perf_counter() - history.train_seconds
-        batches = training_batches(train, collate, settings, seed, seen)
-        model.train()
+        for size, batch in self.batches():
+            if self.state.out_of_patience(self.settings.patience):
+                break
+            self.set_learning_rate()
+            self.state.pending.append(self.step(batch))
 
-        with progress_bar(label, budget, " examples", initial=seen) as bar:
-            for size, batch in prefetched(batches, next(model.parameters()).device):
-                if state.out_of_patience(settings.patience):
-                    break
-                rate = learning_rate(settings, seen / budget, seen // len(train), state.setbacks)
-                for group in optimizer.param_groups:
-                    group["lr"] = rate
-                state.pending.append(train_step(model, batch, optimizer, settings))
+            before, seen = history.examples, history.examples + size
+            history.examples, history.train_seconds = seen, time.perf_counter() - self.started
+            if self.settings.embedding_norm and seen // epoch > before // epoch:
+                cap_embeddings(self.model, self.settings.embedding_norm)
+            if validated := seen // interval > before // interval or seen == self.budget:
+                self.validate()
+            self.after_step(validated)
 
-                before, seen = seen, seen + size
-                history.examples, history.train_seconds = seen, time.perf_counter() - started
-                bar.update(size)
-                if settings.embedding_norm and seen // len(train) > before // len(train):
-                    cap_embeddings(model, settings.embedding_norm)
+        history.stopped_early = history.examples < self.budget
+        put_back(self.model, self.state.best_weights)
+        return history
 
-                if validate := seen // interval > before // interval or seen == budget:
-                    loss = mean_loss(row_losses(model, valid, collate, settings.batch_size))
-                    point = {"train_loss": state.train_loss(), "valid_loss": loss}
-                    best = state.judge(loss, model)
-                    point |= monitor()
-                    history.train_seconds = seconds = time.perf_counter() - started
-                    history.curve.append({"examples": seen, "seconds": seconds, **point})
-                    bar.set_postfix(point)
-                    if best:
-                        on_best(history)
-                    model.train()
-                checkpoints.after_step(validate)
+    def batches(self) -> Iterator[tuple[int, Any]]:
+        seen = self.state.history.examples
+        return training_batches(self.train, self.collate, self.settings, self.seed, seen)
 
-    history.stopped_early = seen < budget
-    put_back(model, state.best_weights)
-    return history
+    def set_learning_rate(self) -> None:
+        seen, bad = self.state.history.examples, self.state.bad_validations
+        rate = learning_rate(self.settings, seen / self.budget, seen // len(self.train), bad)
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate
+
+    def step(self, batch: Any) -> Tensor:
+        """One update. Returns the batch's summed loss and its number of predictions."""
+        losses, counts = self.losses(batch)  # each [B]
+        loss, count = losses.sum(), counts.sum()
+        self.optimizer.zero_grad()
+        (loss / (count if self.settings.loss_per == "token" else len(losses))).backward()
+        if self.settings.clip:
+            nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
+        self.optimizer.step()
+        return torch.stack([loss.detach(), count])
+
+    def losses(self, batch: Any) -> tuple[Tensor, Tensor]:
+        return self.model(batch)
+
+    def validate(self) -> None:
+        """Add a point to the curve, and keep the weights if it is the best so far."""
+        loss = mean_loss(row_losses(self.model, self.valid, self.collate, self.settings.batch_size))
+        point = {"train_loss": self.state.train_loss(), "valid_loss": loss}
+        self.state.judge(loss, self.model)
+        point |= self.other_scores()
+        history = self.state.history
+        history.train_seconds = seconds = time.perf_counter() - self.started
+        history.curve.append({"examples": history.examples, "seconds": seconds, **point})
+        self.model.train()
+
+    def other_scores(self) -> dict[str, float]:
+        """A subclass may add to each point of the curve."""
+        return {}
+
+    def after_step(self, validated: bool) -> None:
+        """A subclass may show progress, or save."""
 
 
 def budget_of(settings: TrainingSettings, train: Sized) -> int:

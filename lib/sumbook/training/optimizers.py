@@ -28,13 +28,15 @@ def make_optimizer(
             return torch.optim.Adagrad(parameters, **common)
 
 
-def learning_rate(settings: TrainingSettings, progress: float, epochs: int, setbacks: int) -> float:
-    """The rate when `progress` of the budget and `epochs` whole epochs are done, and `setbacks`
+def learning_rate(
+    settings: TrainingSettings, progress: float, epochs: int, bad_validations: int
+) -> float:
+    """The rate when `progress` of the budget and `epochs` whole epochs are done, and so many
     validations have brought no gain."""
     factor = {
         "constant": 1.0,
         "linear": min(0.1 + progress / WARM_UP, 1 - progress),
-        "plateau": 0.5**setbacks,
+        "plateau": 0.5**bad_validations,
         "halving": 0.5 ** max(epochs - settings.halve_after + 1, 0),
     }
     return settings.learning_rate * factor[settings.schedule]

@@ -9,8 +9,6 @@ from torch import Tensor, nn
 
 from sumbook.errors import UserError
 
-WRAPPER = "parallel.module."  # what `SharedOut` puts before each name
-
 
 @dataclass
 class History:
@@ -21,9 +19,9 @@ class History:
 
 
 @dataclass
-class State:
+class TrainingState:
     history: History = field(default_factory=History)
-    setbacks: int = 0  # validations without a gain
+    bad_validations: int = 0  # those without a gain
     in_a_row: int = 0  # of those, how many since the last gain
     best_loss: float | None = None
     best_weights: dict[str, Tensor] = field(default_factory=dict)
@@ -45,15 +43,14 @@ class State:
         mean, self.loss, self.count = self.loss / self.count, 0.0, 0.0
         return mean
 
-    def judge(self, valid_loss: float, model: nn.Module) -> bool:
-        """Whether this validation is the best so far. If it is, the weights are kept."""
+    def judge(self, valid_loss: float, model: nn.Module) -> None:
+        """Keep the weights if this validation is the best so far, and count it if it is not."""
         self.require_finite(valid_loss)
         if self.best_loss is not None and valid_loss >= self.best_loss:
-            self.setbacks, self.in_a_row = self.setbacks + 1, self.in_a_row + 1
-            return False
+            self.bad_validations, self.in_a_row = self.bad_validations + 1, self.in_a_row + 1
+            return
         self.best_loss, self.in_a_row = valid_loss, 0
         self.best_weights = {name: tensor.clone() for name, tensor in tensors_of(model).items()}
-        return True
 
     def out_of_patience(self, patience: int | None) -> bool:
         return patience is not None and self.in_a_row >= patience
@@ -70,7 +67,7 @@ class State:
 def tensors_of(model: nn.Module) -> dict[str, Tensor]:
     """Every weight and buffer once, with the buffers that a saved model leaves out."""
     named = [*model.named_parameters(), *model.named_buffers()]
-    return {name.removeprefix(WRAPPER): tensor.detach() for name, tensor in named}
+    return {name: tensor.detach() for name, tensor in named}
 
 
 def put_back(model: nn.Module, stored: dict[str, Tensor]) -> None:

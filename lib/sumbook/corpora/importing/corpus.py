@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from sumbook.corpora.identity import KNOWN, Kind
+from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.importing import splitting
 from sumbook.corpora.importing.columns import Wanted, flagged_split, shown
 from sumbook.corpora.importing.entries import Entry, Table
@@ -18,9 +18,10 @@ from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE, are_usual, labe
 from sumbook.corpora.importing.pool import NO_LABEL, Pool
 from sumbook.corpora.importing.split_names import MEANINGS, settle, splits_in
 from sumbook.corpora.kinds import known_as
-from sumbook.corpora.rows import SPLITS, Row, Task
+from sumbook.corpora.rows import SPLITS, Row
 from sumbook.corpora.saving import Saved, check_name, save, workshop
 from sumbook.errors import UserError
+from sumbook.text.corpus_kind import CorpusKind, Task
 from sumbook.text.lines import MAX_LINE
 
 MOST_LABELS = 1000
@@ -37,7 +38,7 @@ class Chosen:
     text_length: int | None = None
     summary_length: Sequence[int] | None = None  # the least and the most
 
-    def over(self, kind: Kind) -> Kind:
+    def over(self, kind: CorpusKind) -> CorpusKind:
         lengths = kind.lengths.model_dump() if kind.lengths else {}
         if lengths and self.text_length:
             lengths["text"] = self.text_length

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sumbook.corpora.identity import Kind
 from sumbook.corpora.importing.corpus import Report
+from sumbook.text.corpus_kind import CorpusKind
 
 
 def describe(report: Report, seed: int) -> Iterator[str]:
@@ -36,7 +36,7 @@ def describe(report: Report, seed: int) -> Iterator[str]:
     yield "Lengths are the median, then the range.\n"
 
 
-def describe_kind(kind: Kind) -> Iterator[str]:
+def describe_kind(kind: CorpusKind) -> Iterator[str]:
     """Each choice, beside the flag that changes it."""
     digits = "masks digits" if kind.preprocessing == "rush" else "keeps digits"
     lines = {

@@ -8,12 +8,12 @@ from typing import Any
 import torch
 
 from sumbook.display.colours import MAIN
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.reader import Reader
+from sumbook.experiments.runs.writer import Writer
 from sumbook.paths import WEIGHTS
-from sumbook.runs import saved
-from sumbook.runs.reader import Reader
-from sumbook.runs.writer import Writer
 from sumbook.text.controls import without_controls
-from sumbook.text.reviews import words
+from sumbook.text.review_tokens import words
 
 Model = Writer | Reader
 Answer = dict[str, Any]
@@ -21,11 +21,11 @@ Answer = dict[str, Any]
 
 def committed() -> list[str]:
     """The chapters that come with a trained model, in the book's order."""
-    return [name for name in MAIN if (WEIGHTS / name / saved.CARD).is_file()]
+    return [name for name in MAIN if (WEIGHTS / name / model_files.CARD).is_file()]
 
 
 def load(chapter: str) -> Model:
-    model = saved.load(chapter, torch.device("cpu"))
+    model = model_files.load(chapter, torch.device("cpu"))
     return Writer.of(model) if hasattr(model.recipe, "beam") else Reader.of(model)
 
 

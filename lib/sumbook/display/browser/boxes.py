@@ -16,8 +16,8 @@ from sumbook.display.browser.answers import Answer, Model, answer, committed, lo
 from sumbook.display.colours import colour
 from sumbook.display.examples import sample_rows
 from sumbook.errors import choose
-from sumbook.runs import saved
-from sumbook.runs.writer import Writer
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.writer import Writer
 
 EXAMPLES = 4
 
@@ -62,7 +62,7 @@ def _title(chapter: str) -> str:
 
 
 def _describe(chapter: str, model: Model) -> dict[str, Any]:
-    size = (saved.locate(chapter) / saved.TENSORS).stat().st_size
+    size = (model_files.locate(chapter) / model_files.TENSORS).stat().st_size
     about = {"name": chapter, "title": _title(chapter), "colour": colour(chapter), "bytes": size}
     if not isinstance(model, Writer):
         return about | {"task": "labels"}

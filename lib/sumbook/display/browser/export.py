@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sumbook.corpora.pairs import TextSettings
 from sumbook.display.browser import graphs, rules
 from sumbook.display.browser.answers import Model
 from sumbook.display.browser.tracing import WEIGHTS, share_weights
 from sumbook.errors import UserError
-from sumbook.results.record import sha256
-from sumbook.runs.reader import LABELS, NO_LABEL
-from sumbook.runs.writer import NO_SUMMARY, Writer
+from sumbook.experiments.records.record import sha256
+from sumbook.experiments.runs.reader import LABELS, NO_LABEL
+from sumbook.experiments.runs.writer import NO_SUMMARY, Writer
 from sumbook.search.settings import SearchSettings
+from sumbook.text.reading import TextSettings
 
 # The search settings that the browser follows, or never needs. Any other must be at its default.
 SEARCH = {

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch._decomp import core_aten_decompositions
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from sumbook.corpora.pairs import Source
 from sumbook.display.browser.tracing import trace
+from sumbook.nn.batch import Source
 from sumbook.nn.convnet import ConvNet
 from sumbook.nn.interface import Memory
 from sumbook.nn.summarizer import Summarizer

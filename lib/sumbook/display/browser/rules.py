@@ -3,7 +3,7 @@
 from typing import Any
 
 from sumbook.display.browser.patterns import to_javascript
-from sumbook.text import controls, reviews, tokenize, vocabulary
+from sumbook.text import controls, review_tokens, tokenize, vocabulary
 
 SPACE = r"\s"
 
@@ -32,13 +32,13 @@ def news_rules() -> dict[str, Any]:
 
 
 def review_rules() -> dict[str, Any]:
-    """For reviews.js and punkt.js. Punkt's patterns are those of the installed NLTK."""
-    punkt = reviews._splitter()
+    """For review_tokens.js and punkt.js. Punkt's patterns are those of the installed NLTK."""
+    punkt = review_tokens._splitter()
     language, token = punkt._lang_vars, punkt._Token
     patterns = {
         "SPACE": SPACE,
-        "BREAK": reviews.BREAK,
-        "TOKEN": reviews.TOKEN,
+        "BREAK": review_tokens.BREAK,
+        "TOKEN": review_tokens.TOKEN,
         "POSSIBLE_END": language.period_context_re(),
         "PUNKT_WORD": language._word_tokenizer_re(),
         "CLOSING": language.re_boundary_realignment,
@@ -50,6 +50,6 @@ def review_rules() -> dict[str, Any]:
         "abbreviations": sorted(punkt._params.abbrev_types),
         "stops": language.sent_end_chars,
         "punctuation": punkt.PUNCTUATION,
-        "number": reviews.NUMBER,
-        "symbol": reviews.SYMBOL,
+        "number": review_tokens.NUMBER,
+        "symbol": review_tokens.SYMBOL,
     }

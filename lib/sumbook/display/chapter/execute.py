@@ -1,0 +1,64 @@
+"""Executing a chapter through papermill."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+import papermill
+from nbclient.exceptions import DeadKernelError
+from traitlets.config import Config
+
+from sumbook.errors import UserError
+from sumbook.experiments.runs.signals import stopping_gently
+from sumbook.text.controls import without_controls
+
+TIME_TO_SAVE = 600  # seconds that an interrupted kernel has before it is killed
+
+
+class ChapterFailed(Exception):
+    """A cell failed for a reason other than a user's mistake. The message has its traceback."""
+
+
+@stopping_gently()
+def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
+    """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
+    Only a notebook that finishes replaces an earlier one: until then it is `*.unfinished.ipynb`.
+
+    A `UserError` in a cell is raised again here. The kernel shares this process's standard error.
+    Ctrl-C and SIGTERM interrupt the kernel, and wait for it to save.
+    """
+    executed.parent.mkdir(parents=True, exist_ok=True)
+    draft = executed.with_suffix(".unfinished.ipynb") if executed.exists() else executed
+    try:
+        papermill.execute_notebook(
+            _literal(notebook),
+            _literal(draft),
+            dict(parameters),
+            progress_bar=False,  # it would overwrite the chapter's own bars
+            extra_arguments=[
+                "--IPKernelApp.capture_fd_output=False",  # keeps those bars out of the notebook
+                "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C prints the kernel's own traceback
+            ],
+            config=Config(
+                KernelManager={"transport_encryption": "auto", "shutdown_wait_time": TIME_TO_SAVE}
+            ),
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == UserError.__name__:
+            raise UserError(error.evalue) from None
+        plain = without_controls(str(error))  # the kernel colours its tracebacks
+        raise ChapterFailed(f"{plain}\nThe notebook up to this cell is in {draft}.") from None
+    except KeyboardInterrupt:  # the kernel has saved and gone
+        logging.getLogger("asyncio").disabled = True  # or it reports the abandoned cell at length
+        raise
+    except DeadKernelError:
+        raise ChapterFailed(
+            "The kernel died, perhaps for lack of memory. "
+            f"The notebook up to that point is in {draft}."
+        ) from None
+    draft.replace(executed)
+
+
+def _literal(path: Path) -> str:
+    """papermill reads a path as a URL if it can, and as a format string."""
+    return str(path.absolute()).replace("{", "{{").replace("}", "}}")

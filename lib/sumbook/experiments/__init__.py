@@ -1,0 +1,1 @@
+"""The machinery: it runs the library's models at speed, keeps records, and judges claims."""

@@ -1,0 +1,58 @@
+"""The softmax and its shortlist: the costliest parts of training and of search."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sumbook.experiments.fast.log_loss import LogLikelihood
+from sumbook.experiments.small_data import CalibratedShortlist
+from sumbook.nn.output import WordSoftmax
+from sumbook.nn.shortlists import Candidates, Shortlist
+
+
+class FastWordSoftmax(WordSoftmax):
+    def log_likelihood(
+        self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Tensor | None = None
+    ) -> Tensor:
+        """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
+        column = gold if words is None else torch.searchsorted(words, gold)
+        h, (W, bias) = self.project(features), self.rows(words)
+        kind = h.device.type
+        if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
+            h, W = h.bfloat16(), W.bfloat16()
+        return LogLikelihood.apply(h, W, bias, column, offset)
+
+    @torch.no_grad()
+    def log_probs(self, features: Tensor, candidates: Candidates) -> Tensor:
+        """It scores the candidates alone, not all V words."""
+        h, W, n = self.project(features), self.table.weight, candidates.frequent
+        z = h.new_empty(*h.shape[:2], candidates.words.shape[1])  # large, so filled in place
+        torch.addmm(self.bias[:n], h.flatten(0, 1), W[:n].T, out=z.flatten(0, 1)[:, :n])
+        ids = candidates.words[:, n:]
+        usable = candidates.real[:, n:] & (ids < len(self))
+        ids = ids * usable
+        bias = self.bias[ids].masked_fill(~usable, -math.inf)
+        z[..., n:] = h @ F.embedding(ids, W).transpose(1, 2) + bias[:, None]
+        return torch.log_softmax(z, dim=-1, out=z)
+
+
+class FastShortlist(Shortlist):
+    """It can list a batch's words on the host, while the model is on the device."""
+
+    @cached_property
+    def neighbour_on_host(self) -> np.ndarray:
+        assert self.neighbour is not None
+        return self.neighbour.cpu().numpy()
+
+    def neighbours_of(self, words: Tensor) -> Tensor:
+        if self.neighbour is not None and self.neighbour.device != words.device:
+            return torch.from_numpy(self.neighbour_on_host)[words]
+        return super().neighbours_of(words)
+
+
+class FastCalibratedShortlist(FastShortlist, CalibratedShortlist):
+    pass

@@ -1,0 +1,1 @@
+"""Run records: writing, reading, grouping, publishing and verifying them. No PyTorch."""

@@ -1,0 +1,167 @@
+"""Records grouped into systems: the runs that differ only in their seed."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sumbook.errors import UserError
+from sumbook.experiments.records import metrics
+from sumbook.experiments.records.record import Record, Run
+from sumbook.papers import all_papers
+from sumbook.papers.claims import Selector, describe
+from sumbook.scoring.effects import Seeds, mean_score
+from sumbook.scoring.signature import parse_signature
+from sumbook.scoring.statistics import Interval, Measure, estimate
+
+FITTED = {"extractive_weights"}  # recipe fields that a run fits, and so differ between its seeds
+POOLED = ("rouge", "bleu")  # metrics whose seeds are taken to vary alike in comparable systems
+
+
+@dataclass(frozen=True)
+class System:
+    records: tuple[Record, ...]  # one for each seed, in order
+    peers: tuple["System", ...] = field(default=(), compare=False, repr=False)  # see `_peers`
+
+    @property
+    def run(self) -> Run:
+        """The first seed's run, for what all of them share."""
+        return self.records[0].run
+
+    @property
+    def tested_on(self) -> str:
+        return self.records[0].tested_on
+
+    @property
+    def hardware(self) -> list[str]:
+        """Each kind that ran one of the seeds, sorted."""
+        return sorted({record.run.provenance.hardware for record in self.records})
+
+    @property
+    def label(self) -> str:
+        titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
+        title = next((selector.title for selector in titled if self.matches(selector)), "")
+        return title or describe(self.run.variant, self.run.overrides | self.run.decoding)
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        """Names the trained networks. Two decodings of the same networks have the same."""
+        return tuple(record.run.weights or record.id for record in self.records)
+
+    def has(self, split: str, metric: str) -> bool:
+        return all(metrics.has(record, split, metric) for record in self.records)
+
+    def measures(self, split: str, metric: str) -> list[Measure]:
+        return [metrics.measure(record, split, metric) for record in self.records]
+
+    def seeds(self, split: str, metric: str) -> Seeds:
+        """The evidence for one figure. The luck of a seed is judged from all comparable systems
+        for ROUGE and BLEU, and for any score of a system that has one seed."""
+        pooled = split != "run" and (metric.startswith(POOLED) or len(self.records) == 1)
+        peers = [p.measures(split, metric) for p in self.peers if pooled and p.has(split, metric)]
+        rows = self.tested_on, split, metrics.is_filtered(metric)
+        return Seeds(self.measures(split, metric), rows, self.models, peers)
+
+    def score(self, split: str, metric: str) -> Interval:
+        """With one seed, it is the interval that the record holds: over rows alone."""
+        common_signature([self], split, metric)
+        if len(self.records) > 1:
+            return mean_score(self.seeds(split, metric))
+        stored = self.records[0].scores[split].get(metric)
+        return stored or estimate(self.measures(split, metric)[0])
+
+    def is_twice(self, other: "System") -> bool:
+        """Whether this is the other system, trained with twice its budget of examples."""
+        budget = {"examples", "validate_every", *FITTED}
+
+        def rest(system: System) -> object:
+            recipe = {k: v for k, v in system.run.recipe.items() if k not in budget}
+            return system.run.chapter, system.run.variant, system.tested_on, recipe
+
+        mine, theirs = (system.run.recipe.get("examples") for system in (self, other))
+        same = rest(self) == rest(other) and self.run.decoding == other.run.decoding
+        return same and bool(theirs) and mine == 2 * (theirs or 0)
+
+    def matches(self, selector: Selector) -> bool:
+        """A run with overrides matches only a selector that asks for each of them."""
+        run = self.run
+        return (
+            (run.chapter, run.variant) == (selector.chapter, selector.variant)
+            and run.decoding == selector.decoding
+            and run.overrides.keys() <= selector.recipe.keys()
+            and all(fits(run.recipe.get(name), want) for name, want in selector.recipe.items())
+        )
+
+
+def group(records: Iterable[Record]) -> list[System]:
+    """A seed counts once: by its training run's own record, if there is one."""
+    seeds: dict[str, dict[int, Record]] = defaultdict(dict)
+    for record in sorted(records, key=lambda record: record.run.trained is not None):
+        run = record.run
+        shared = run.model_dump(
+            include={"chapter", "variant", "scale", "corpus", "recipe", "overrides", "decoding"},
+            exclude={"recipe": FITTED},
+        )
+        shared["train"] = run.data["train"].hash if "train" in run.data else None
+        shared["tested"] = [record.tested_on, "test" in record.splits]
+        seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
+    systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]
+    repeated = [system for system in systems if len(system.records) > 1]
+    return [System(system.records, _peers(system, repeated)) for system in systems]
+
+
+def _peers(system: System, repeated: Sequence[System]) -> tuple[System, ...]:
+    """The trained systems with several seeds that share this one's scale, corpus and test rows.
+    A set of networks counts once, however many ways it was decoded."""
+
+    def place(each: System) -> object:
+        rows = [scored.test_set.hash for scored in each.records[0].splits.values()][-1]
+        return each.run.scale, each.run.corpus, each.run.kind, rows
+
+    alike = [each for each in repeated if place(each) == place(system)]
+    alike.sort(key=lambda each: (bool(each.run.decoding), each.run.variant), reverse=True)
+    return tuple({each.models: each for each in alike}.values())
+
+
+def select(systems: Iterable[System], selector: Selector, tested_on: str) -> System | None:
+    """Of several that match, the one with most seeds, then with the lowest validation loss."""
+
+    def rank(system: System) -> tuple[int, float]:
+        losses = [point.valid_loss for point in system.run.curve if point.valid_loss is not None]
+        return -len(system.records), min(losses, default=math.inf)
+
+    found = [s for s in systems if s.tested_on == tested_on and s.matches(selector)]
+    return min(found, key=rank, default=None)
+
+
+def common_signature(systems: Sequence[System], split: str, metric: str) -> str:
+    """The signature that these systems' scores share. Scores with different ones do not compare."""
+    records = [record for system in systems for record in system.records]
+    found = {_signature(record, split, metric): record for record in records}
+    if len(found) > 1:
+        which = " and ".join(f"{text} (record {record.id})" for text, record in found.items())
+        raise UserError(f"These {metric} scores have different signatures: {which}.")
+    vocabularies = {record.run.vocabulary for record in records} - {None}
+    if metrics.stored_as(metric) == "perplexity" and len(vocabularies) > 1:
+        names = ", ".join(system.label for system in systems)
+        raise UserError(f"The perplexities of {names} are over different vocabularies.")
+    return next(iter(found))
+
+
+def _signature(record: Record, split: str, metric: str) -> str:
+    text = record.splits[split].signature
+    if metrics.is_filtered(metric):
+        return f"{_signature(record, split, metrics.stored_as(metric))}|filter:rush2015"
+    if metrics.stored_as(metric) == "perplexity":  # how summaries are scored has no bearing on it
+        return f"protocol:perplexity{text[text.index('|corpus:') :]}"
+    if metric.endswith("_recall") and "stat" in (fields := parse_signature(text)):
+        return text.replace(f"|stat:{fields['stat']}|", "|stat:recall|")
+    return text
+
+
+def fits(value: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict):
+        return isinstance(value, int | float) and value > wanted["above"]
+    return bool(value == wanted or (value is None and wanted == "none"))  # TOML has no null

@@ -1,0 +1,86 @@
+"""The baselines that need no network: those of Rush et al. (2015), and the first N words."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import bm25s
+import numpy as np
+
+from sumbook.corpora.prepared import Prepared
+from sumbook.corpora.store import Split
+from sumbook.experiments.records.record import Evidence, Record, write_record
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.kneser_ney import KneserNey
+from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.scoring import summary_evidence
+from sumbook.experiments.runs.summarizing import fingerprint
+from sumbook.papers.recipes import SummarizerRecipe
+from sumbook.scoring.signature import TestSet
+from sumbook.scoring.statistics import Measure
+from sumbook.text.reading import read_source, read_target
+from sumbook.text.vocabulary import UNK, Vocabulary
+
+Assess = Callable[[Split], tuple[Evidence, list[str] | None]]
+
+
+def prefix(source: str) -> str:
+    """PREFIX: the first 75 characters, even if that cuts a word."""
+    return " ".join(source.split())[:75]
+
+
+def lead(source: str, words: int) -> str:
+    """`lead-N`: the first N words."""
+    return " ".join(source.split()[:words])
+
+
+def retrieve(train: Sequence[list[str]], queries: Sequence[list[str]]) -> list[int]:
+    """IR: for each query, the training source that BM25 ranks first; the earliest, in a tie."""
+    index = bm25s.BM25()
+    index.index(list(train), show_progress=False)
+    return [int(index.get_scores(query).argmax()) for query in queries]
+
+
+def make_baseline(
+    name: str, train: Prepared, recipe: SummarizerRecipe
+) -> tuple[Assess, Vocabulary | None]:
+    """A function that scores the baseline on a split and, for a language model, its words."""
+
+    def scored(summaries: list[str], split: Split) -> tuple[Evidence, list[str]]:
+        return summary_evidence(summaries, split), summaries
+
+    if name == "prefix" or name.startswith("lead-"):
+        cut = prefix if name == "prefix" else partial(lead, words=int(name.removeprefix("lead-")))
+        return lambda split: scored([cut(row["source"]) for row in split.rows], split), None
+
+    def nearest(split: Split) -> tuple[Evidence, list[str]]:
+        queries = [read_source(row["source"], recipe).words for row in split.rows]
+        rows = retrieve(train.sources, queries)
+        return scored([" ".join(train.targets[row]) for row in rows], split)
+
+    if name == "ir":
+        return nearest, None
+
+    vocabulary = train.vocabulary()
+
+    def ids(words: list[str]) -> list[int]:
+        return [i if i < vocabulary.target_size else UNK for i in vocabulary.encode(words)]
+
+    model = KneserNey(map(ids, train.targets), vocabulary.target_size)
+
+    def perplexity(split: Split) -> tuple[Evidence, None]:
+        losses = [model.loss(ids(read_target(row["targets"][0], recipe))) for row in split.rows]
+        measures = {"perplexity": Measure("perplexity", np.array(losses))}
+        return Evidence(TestSet.of(split), "perplexity", 1, measures), None
+
+    return perplexity, vocabulary
+
+
+def run_baseline(job: Job) -> Record:
+    train, valid = training_split(job.corpus, job.recipe), job.split("valid")
+    assess, vocabulary = make_baseline(job.variant, train, job.recipe)
+    evidence, outputs = {"valid": assess(valid)[0]}, None
+    if job.test:
+        evidence["test"], outputs = assess(job.split("test"))
+    words = fingerprint(vocabulary) if vocabulary else None
+    run = job.describe([train, valid], vocabulary=words, seconds=job.seconds)
+    return write_record(job.folder, run, evidence, outputs)

@@ -1,0 +1,109 @@
+"""Scoring a finished model again: on another corpus, or with other decoding settings."""
+
+import shlex
+import time
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from sumbook.corpora.store import load_split
+from sumbook.errors import UserError, choose
+from sumbook.experiments.records.provenance import provenance
+from sumbook.experiments.records.record import RECORD, Record, Run, read_record, write_record
+from sumbook.experiments.runs import custom_variants, model_files
+from sumbook.experiments.runs.baselines import Assess, make_baseline
+from sumbook.experiments.runs.devices import pick_device
+from sumbook.experiments.runs.folder import claimed, require_free, with_advice
+from sumbook.experiments.runs.job import set_flags
+from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.scoring import for_protocol
+from sumbook.experiments.runs.summarizing import assess
+from sumbook.experiments.runs.writer import Writer
+from sumbook.papers import chapters, get_paper
+from sumbook.papers.recipes import SummarizerRecipe
+
+
+def evaluate(
+    model: str | Path,
+    corpus: str,
+    out: str | Path | None = None,
+    *,
+    split: str = "test",
+    settings: Mapping[str, object] | None = None,
+    device: str = "auto",
+) -> Record:
+    """Score a chapter's committed model or a finished run, into a new record in `out`."""
+    started, where = time.perf_counter(), pick_device(device)
+    choose("split", split, ("test", "valid"))
+    origin = provenance(str(where))
+    model = model_files.chosen(model)
+    run, score = _open(model, corpus, settings or {}, where)
+    run = run.model_copy(update={"trained": run.provenance, "provenance": origin})
+    rows = load_split(corpus, split, get_paper(run.chapter).task)
+
+    name = f"{custom_variants.in_a_path(run.variant)}-seed{run.seed}"
+    label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
+    folder = Path(out).expanduser() if out else Path("runs", run.chapter, label.replace(" ", ""))
+    if folder.resolve() == Path(model).resolve():
+        raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
+    require_free(folder, run)
+
+    committed = model in chapters()
+    command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
+    command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
+    command += ["--variant", run.variant] * custom_variants.is_own(run.variant)
+    rerun = shlex.join([*command, *set_flags(run.decoding)])
+    command_line = rerun if committed else f"{run.command} && {rerun}"
+    with with_advice(folder), claimed(folder):
+        require_free(folder, run)  # another may have ended since the check
+        evidence, outputs = score(rows)
+        seconds = time.perf_counter() - started
+        run = run.model_copy(update={"command": command_line, "seconds": seconds})
+        return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
+
+
+def _open(
+    model: str | Path, corpus: str, settings: Mapping[str, object], device: torch.device
+) -> tuple[Run, Assess]:
+    """The run behind `model`, and the function that scores it on a split of `corpus`."""
+    finished = model not in chapters() and (Path(model) / RECORD).is_file()
+    if finished and (run := read_record(Path(model)).run).kind == "baseline":
+        _refuse_settings(run, settings)
+        return run, _baseline(run)
+    loaded = model_files.load(model, device)
+    if get_paper(loaded.card.run.chapter).task == "labels":
+        from sumbook.experiments.studies.denil2014 import assessor
+
+        _refuse_settings(loaded.card.run, settings)
+        return loaded.card.run, assessor(loaded)
+    return _summarizer(loaded, corpus, settings)
+
+
+def _summarizer(
+    model: model_files.Saved, corpus: str, settings: Mapping[str, object]
+) -> tuple[Run, Assess]:
+    """The user's settings outrank the protocol's. The run lists those that change something."""
+    writer = Writer.of(model)
+    usual = for_protocol(writer, corpus).recipe.model_dump(mode="json")
+    writer = for_protocol(writer, corpus, settings)
+    recipe = writer.recipe.model_dump(mode="json")
+    changes = {name: recipe[name] for name in sorted(settings) if recipe[name] != usual[name]}
+    run = model.card.run.model_copy(update={"recipe": recipe, "decoding": changes})
+    return run, partial(assess, writer)
+
+
+def _baseline(run: Run) -> Assess:
+    """A baseline saves no model, so it is made again from its training split."""
+    recipe = get_paper(run.chapter).recipe.checked(run.recipe)
+    assert isinstance(recipe, SummarizerRecipe)
+    train = training_split(run.corpus, recipe)
+    if train.hash != run.data["train"].hash:
+        raise UserError(f"The training split of {run.corpus} has changed since this baseline ran.")
+    return make_baseline(run.variant, train, recipe)[0]
+
+
+def _refuse_settings(run: Run, settings: Mapping[str, object]) -> None:
+    if settings:
+        raise UserError(f"{run.variant} does not search, so it has no decoding settings.")

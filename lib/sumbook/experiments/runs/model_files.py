@@ -1,0 +1,160 @@
+"""A saved model: a folder with `model.json` and `weights.safetensors`.
+
+Weights are stored as 16-bit floats. A run scores the stored weights, not the ones it trained, so
+a record's figures are those of the file.
+"""
+
+import json
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final, Literal
+
+import safetensors.torch
+import torch
+from pydantic import BaseModel, ConfigDict
+from torch import nn
+
+from sumbook.errors import UserError, choose, unknown
+from sumbook.experiments.records.record import RECORD, Run, sha256
+from sumbook.experiments.runs import custom_variants
+from sumbook.experiments.runs.networks import make_network
+from sumbook.files import require_readable, write_whole
+from sumbook.papers import chapters
+from sumbook.paths import WEIGHTS
+from sumbook.text.features import WordFeatures
+from sumbook.text.vocabulary import Vocabulary
+
+FORMAT: Final = 3  # 1 had no checksum; for 2, see `Card.any_script`
+CARD, TENSORS, MODEL = "model.json", "weights.safetensors", "model"
+BOOK = "book:"  # before a chapter's name, it can only mean the committed model
+
+
+class Card(BaseModel):
+    """model.json."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1, 2, 3]
+    checksum: str | None = None  # of the other fields
+    run: Run  # the training run: its whole recipe, and the hash of the weights
+    vocabulary: Vocabulary
+    features: WordFeatures | None = None
+
+    @property
+    def any_script(self) -> bool:
+        """Before format 3, models were trained without the tokenizers' `any_script`. One that
+        learnt words in another script than Latin must go on reading them as it did then."""
+        characters = set("".join(self.vocabulary.words))
+        foreign = (c for c in characters if c >= "\u0300" and unicodedata.category(c)[0] in "LM")
+        return self.format >= 3 or not any(foreign)
+
+
+@dataclass(frozen=True)
+class Saved:
+    network: nn.Module
+    recipe: Any
+    card: Card
+
+
+def stored_tensors(network: nn.Module) -> dict[str, torch.Tensor]:
+    """Each tensor once, however many parts share it."""
+    kept = network.state_dict()
+    tensors = [*network.named_parameters(), *network.named_buffers()]
+    return {name: tensor for name, tensor in tensors if name in kept}
+
+
+def save(
+    folder: Path,
+    network: nn.Module,
+    run: Run,
+    vocabulary: Vocabulary,
+    features: WordFeatures | None = None,
+) -> None:
+    tensors = {
+        name: (tensor.half() if tensor.is_floating_point() else tensor).detach().cpu().contiguous()
+        for name, tensor in stored_tensors(network).items()
+    }
+    weights = safetensors.torch.save(tensors)
+    run = run.model_copy(update={"weights": sha256(weights)})
+    card = Card(format=FORMAT, run=run, vocabulary=vocabulary, features=features)
+    card = card.model_copy(update={"checksum": checksum(json.loads(card.model_dump_json()))})
+    write_whole(folder, {TENSORS: weights, CARD: card.model_dump_json().encode()})
+
+
+def checksum(fields: dict[str, Any]) -> str:
+    """Of a card's values, so that its layout and its line ends do not matter."""
+    return sha256(json.dumps(fields | {"checksum": None}, sort_keys=True).encode())
+
+
+def chosen(model: str | Path) -> str | Path:
+    """What a user means by `model`: a chapter's name, for its committed model, or else a path."""
+    if not isinstance(model, str):
+        return model
+    if model.startswith(BOOK) and not Path(model).exists():
+        return choose("chapter", model.removeprefix(BOOK), chapters())
+    held = (CARD, RECORD, f"{MODEL}/{CARD}", f"*/{MODEL}/{CARD}")  # a model, a run, or several
+    if model not in chapters() or not any(any(Path(model).glob(file)) for file in held):
+        return model
+    if not (WEIGHTS / model / CARD).is_file() or Path(model).samefile(WEIGHTS / model):
+        return Path(model)
+    raise UserError(
+        f"{model} names both the book's model and a folder here, {Path(model).resolve()}. Write "
+        f"./{model} for the folder, or {BOOK}{model} for the book's model."
+    )
+
+
+def locate(model: str | Path) -> Path:
+    """The folder of a chapter's committed model, of a run's model, or of a model itself."""
+    named = [WEIGHTS / model] if model in chapters() else []
+    for folder in [*named, Path(model) / MODEL, Path(model)]:
+        if (folder / CARD).is_file():
+            return folder
+    if model in chapters() and not Path(model).exists():
+        raise UserError(
+            f"{model} has no committed model. Train one with `sumbook train {model}`, and name "
+            "that run's folder."
+        )
+    if not Path(model).exists():
+        shipped = [name for name in chapters() if (WEIGHTS / name / CARD).is_file()]
+        raise UserError(f"{unknown('model', str(model), shipped)} A run's folder also serves.")
+    inside = ", ".join(str(card.parent.parent) for card in sorted(Path(model).glob(f"*/*/{CARD}")))
+    raise UserError(f"{model} holds no saved model." + (f" These do: {inside}" if inside else ""))
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        fields = json.loads((folder / CARD).read_bytes())
+        require_readable(folder / CARD, fields["format"], FORMAT)
+        card = Card.model_validate(fields)
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None
+    if (card.format > 1 or card.checksum) and card.checksum != checksum(fields):
+        raise UserError(
+            f"{folder / CARD} was edited: it no longer matches its checksum. To decode with other "
+            "settings, use --set."
+        )
+    return card
+
+
+def load(model: str | Path, device: torch.device) -> Saved:
+    folder = locate(model)
+    card = read_card(folder)
+    if not (folder / TENSORS).is_file():
+        raise UserError(f"{folder / TENSORS} is missing.")
+    weights = (folder / TENSORS).read_bytes()
+    if sha256(weights) != card.run.weights:
+        raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
+
+    paper = custom_variants.paper_for(card.run.chapter, card.run.variant)
+    if new := ", ".join(sorted(card.run.recipe.keys() - paper.recipe.model_fields.keys())):
+        raise UserError(f"{folder / CARD} has settings this release lacks: {new}. Upgrade sumbook.")
+    recipe = paper.recipe.checked(card.run.recipe)
+    with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+        network = make_network(paper.build, recipe, card.vocabulary)
+    found, wanted = safetensors.torch.load(weights), stored_tensors(network)
+    if {n: t.shape for n, t in found.items()} != {n: t.shape for n, t in wanted.items()}:
+        raise UserError(f"{folder / CARD} was edited: its sizes are not those of {TENSORS}.")
+    for name, tensor in wanted.items():
+        tensor.data.copy_(found[name])
+    return Saved(network.to(device).eval(), recipe, card)

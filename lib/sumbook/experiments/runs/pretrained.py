@@ -1,0 +1,142 @@
+"""A pretrained reference: T5, fine-tuned by the book's own loop and scored by its own protocol.
+
+It needs the extra `pretrained`, and downloads the model on first use. Its checkpoint takes a
+gigabyte while it trains. The finished run keeps the record, and no model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from sumbook.corpora.store import Split
+from sumbook.errors import UserError
+from sumbook.experiments.records.record import Record, Run, write_record
+from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
+from sumbook.experiments.runs.checkpoints import Checkpoints
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.resuming import require_same_data
+from sumbook.experiments.runs.scoring import summary_evidence
+from sumbook.experiments.runs.training import fit
+from sumbook.papers.recipes import SummarizerRecipe
+from sumbook.text.reading import read_source, read_target
+from sumbook.training.batching import in_length_order
+from sumbook.training.loop import budget_of
+
+MODELS = {"t5-small": "google-t5/t5-small"}
+PROMPT = "summarize: "  # as in T5's own training
+SEARCH_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Pieces:
+    source: list[int]
+    target: list[int]
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+
+class Reference(nn.Module):
+    """A `transformers` model, as the training loop wants it."""
+
+    def __init__(self, network: Any, tokenizer: Any, recipe: SummarizerRecipe):
+        super().__init__()
+        self.network, self.tokenizer, self.recipe = network, tokenizer, recipe
+        self.pad: int = tokenizer.pad_token_id
+
+    def pieces(self, split: Split) -> list[Pieces]:
+        """The words that the other models read, cut into T5's pieces."""
+        sources = [read_source(row["source"], self.recipe).words for row in split.rows]
+        targets = [read_target(row["targets"][0], self.recipe) for row in split.rows]
+        read = self.tokenizer([PROMPT + " ".join(words) for words in sources])["input_ids"]
+        written = self.tokenizer([" ".join(words) for words in targets])["input_ids"]
+        return list(map(Pieces, read, written))
+
+    def collate(self, rows: Sequence[Pieces]) -> tuple[Tensor, Tensor]:
+        def padded(ids: list[list[int]]) -> Tensor:
+            table = pad_sequence(list(map(torch.tensor, ids)), True, self.pad)
+            return table.to(self.network.device)
+
+        return padded([row.source for row in rows]), padded([row.target for row in rows])
+
+    def forward(self, batch: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        """Each row's summed loss, and its number of pieces."""
+        source, target = batch
+        before = self.network.prepare_decoder_input_ids_from_labels(target)
+        logits = self.network(source, source != self.pad, before, use_cache=False).logits
+        losses = F.cross_entropy(
+            logits.flatten(0, 1).float(), target.flatten(), ignore_index=self.pad, reduction="none"
+        )
+        return losses.view_as(target).sum(dim=1), (target != self.pad).sum(dim=1).float()
+
+    @torch.no_grad()
+    def write(self, split: Split) -> list[str]:
+        """The recipe's lengths count pieces here, not words."""
+        rows, summaries = self.eval().pieces(split), [""] * len(split)
+        for batch in in_length_order([len(row) for row in rows], SEARCH_BATCH):
+            source, _ = self.collate([rows[i] for i in batch])
+            found = self.network.generate(
+                input_ids=source,
+                attention_mask=source != self.pad,
+                do_sample=False,
+                num_beams=self.recipe.beam,
+                min_new_tokens=self.recipe.min_length,
+                max_new_tokens=self.recipe.max_length,
+                suppress_tokens=[self.tokenizer.unk_token_id],  # as the other models never write it
+            )
+            texts = self.tokenizer.batch_decode(
+                found, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+            for i, text in zip(batch, texts):
+                summaries[i] = " ".join(text.split())
+        return summaries
+
+
+def download(name: str) -> tuple[Any, Any]:
+    """A network and its tokenizer."""
+    try:
+        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+    except ImportError:
+        raise UserError(
+            f"{name} needs the package transformers. In the checkout, run: "
+            "pip install -e '.[pretrained]'"
+        ) from None
+    try:
+        network = AutoModelForSeq2SeqLM.from_pretrained(name, use_safetensors=True)
+        return network, AutoTokenizer.from_pretrained(name)
+    except OSError as error:
+        raise UserError(f"Cannot download {name} from Hugging Face: {error}") from None
+
+
+def run_pretrained(job: Job) -> Record:
+    if job.processes > 1:
+        raise UserError(f"{job.variant} is fine-tuned in one process. Set processes to 1.")
+    scored = [job.split(name) for name in ("valid", "test")[: 1 + job.test]]
+    train, name = job.split("train"), MODELS[job.variant]
+    network, tokenizer = download(name)
+    model = Reference(network, tokenizer, job.recipe).to(job.device)
+
+    torch.manual_seed(job.seed)
+    examples = model.pieces(train), model.pieces(scored[0])
+    size = sum(parameter.numel() for parameter in model.parameters())
+    run = job.describe([train, scored[0]], parameters=size)
+    if job.earlier:
+        require_same_data(job.earlier, run, job.folder, budget_of(job.recipe, examples[0]))
+
+    def so_far() -> dict[str, Any]:
+        notes = run.notes | {"pretrained": name}
+        return run.model_dump(mode="json") | {"seconds": job.seconds, "notes": notes}
+
+    saving = Checkpoints(job.folder / CHECKPOINT, so_far)
+    history = fit(
+        model, *examples, model.collate, job.recipe, job.seed, label=job.variant, checkpoints=saving
+    )
+    outputs = {split.name: model.write(split) for split in scored}
+    evidence = {split.name: summary_evidence(outputs[split.name], split) for split in scored}
+    finished = Run.model_validate(so_far() | asdict(history))
+    return write_record(job.folder, finished, evidence, outputs.get("test"))

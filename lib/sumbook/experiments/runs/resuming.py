@@ -1,0 +1,102 @@
+"""Whether a run may go on from the checkpoint in its folder, and what its record then says."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from sumbook.errors import UserError
+from sumbook.experiments.records.record import Run
+from sumbook.experiments.runs.checkpoint_file import CHECKPOINT, damaged, read_notes
+from sumbook.papers import get_paper
+from sumbook.search.settings import SearchSettings
+
+AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
+HARMLESS = {*AFTER_TRAINING, "test_rows"}  # the weights do not depend on these
+MIDWAY = {  # these may change from the checkpoint on, and the record says that they did
+    *("learning_rate", "clip", "precision", "batch_size"),
+    *("epochs", "examples", "patience", "validate_every"),
+}
+AFRESH = "Give the earlier values to go on. To start afresh, delete it or use another folder."
+
+
+def unfinished(folder: Path) -> Run | None:
+    """The run that left a checkpoint in `folder`, as far as it came."""
+    if not (file := folder / CHECKPOINT).exists():
+        return None
+    try:
+        notes = read_notes(file)
+        return Run.model_validate(notes["run"] | notes["history"])
+    except (ValidationError, KeyError, TypeError):
+        raise damaged(file) from None
+
+
+def changes(earlier: Run, now: Run, folder: Path) -> dict[str, list[Any]]:
+    """The settings that differ, each as [was, is]. One that cannot be applied is refused."""
+    names = ["chapter", "variant", "scale", "corpus", "seed"]
+    found = {name: [getattr(earlier, name), getattr(now, name)] for name in names}
+    found = {name: pair for name, pair in found.items() if pair[0] != pair[1]}
+    if not found:
+        usual = get_paper(now.chapter).recipe.model_construct().model_dump(mode="json")
+        was = usual | earlier.recipe  # a setting that is newer than the checkpoint had its default
+        names = [name for name in was if was[name] != now.recipe.get(name)]
+        found = {name: [was[name], now.recipe.get(name)] for name in names}
+    if refused := {name: pair for name, pair in found.items() if name not in HARMLESS | MIDWAY}:
+        raise UserError(
+            f"{folder} holds an unfinished run, in which {listed(refused)}. That cannot change "
+            f"midway. {AFRESH}"
+        )
+    return found
+
+
+def require_same_data(earlier: Run, now: Run, folder: Path, budget: int) -> None:
+    """The checks that must wait until the corpus has been read."""
+    for name, rows in earlier.data.items():
+        if rows.hash != now.data[name].hash:
+            raise UserError(
+                f"The {name} split of {now.corpus} has changed since the checkpoint in {folder} "
+                "was saved. Put it back, or delete that folder to start afresh."
+            )
+    if earlier.vocabulary != now.vocabulary:
+        raise UserError(
+            f"The checkpoint in {folder} has another vocabulary than this release builds. Go on "
+            "with the release that saved it, or delete that folder to start afresh."
+        )
+    validated = bool(earlier.curve) and earlier.curve[-1].examples == earlier.examples
+    if budget < earlier.examples + (not validated):
+        raise UserError(
+            f"{folder} holds an unfinished run that has seen {earlier.examples:,} examples, so "
+            f"`examples` or `epochs` must allow more than that, not {budget:,}. {AFRESH}"
+        )
+
+
+def account(earlier: Run, now: Run, folder: Path) -> list[dict[str, Any]]:
+    """For the record: each earlier sitting whose settings, code or hardware were not the next's."""
+    entry: dict[str, Any] = {}
+    if changed := {n: p for n, p in changes(earlier, now, folder).items() if n in MIDWAY}:
+        entry["changed"] = changed
+    if (processes := earlier.notes.get("processes", 1)) != now.notes.get("processes", 1):
+        entry["processes"] = processes
+    for name in ("commit", "uncommitted", "versions", "hardware"):
+        if (value := getattr(earlier.provenance, name)) != getattr(now.provenance, name):
+            entry[name] = value
+    before = earlier.notes.get("resumed", [])
+    return [*before, {"until": earlier.examples, **entry}] if entry else before
+
+
+def taken_over(trained: Run, now: Run) -> Run:
+    """The account of a run that scores a trained network, its own or one that it shares. It names
+    the code that scored. If other code trained, that becomes an earlier sitting."""
+    sittings, code = trained.notes.get("resumed", []), {"commit", "uncommitted", "versions"}
+    was, new = (run.provenance.model_dump(include=code) for run in (trained, now))
+    if other := {name: value for name, value in was.items() if value != new[name]}:
+        sittings = [*sittings, {"until": trained.examples, **other}]
+    mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
+    mine["notes"] |= {"resumed": sittings} if sittings else {}
+    return trained.model_copy(
+        update=mine | {"provenance": trained.provenance.model_copy(update=new)}
+    )
+
+
+def listed(changed: dict[str, list[Any]]) -> str:
+    return ", and ".join(f"{name} was {was} (now {now})" for name, (was, now) in changed.items())

@@ -1,0 +1,101 @@
+"""Keeping sentences true to the records.
+
+A sentence may take its numbers from them, as in "ABS scores {abs.test.rouge1}". One in fixed words
+has a comment beside it, which a test checks: "rests on rush2015: claim 2 held".
+"""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+from typing import get_args
+
+from sumbook.errors import UserError, choose
+from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.systems import select
+from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
+from sumbook.experiments.verdicts.effects import NotRun, choose_systems, our_effect
+from sumbook.experiments.verdicts.outcomes import Status
+from sumbook.papers import get_paper
+from sumbook.papers.checks import Expression, parse, parse_expression
+
+SCALE = "cpu"  # the scale that the book's sentences speak of
+COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)
+
+
+class NotCompared(Exception):
+    """The message says why the figures of an expression cannot stand together."""
+
+
+class Facts:
+    """What the records say of CHAPTER/CORPUS. With CHAPTER alone, a figure is from its main
+    corpus, and a verdict from the claim's."""
+
+    def __init__(self, subject: str, records: Iterable[Record]) -> None:
+        chapter, _, corpus = subject.partition("/")
+        self.paper = get_paper(chapter)
+        self.scale = self.paper.only_scale or SCALE
+        self.named = choose("corpus", corpus, self.paper.corpora) if corpus else None
+        self.systems = scored_systems(r for r in records if r.run.scale == self.scale)
+
+    def verdict(self, number: str) -> Verdict:
+        claims = {str(claim.number): claim for claim in self.paper.claims}
+        claim = claims[choose("claim", number, claims)]
+        corpus = self.named or self.paper.corpus_for(claim, self.scale)
+        if corpus not in (claim.judged_on or self.paper.judged_on):
+            raise ValueError(f"claim {number} is not judged on {corpus}")
+        return judge(self.paper, claim, self.systems, self.scale, corpus)
+
+    def value(self, expression: Expression) -> float:
+        """From each system's mean over its seeds."""
+        corpus = self.named or self.paper.judged_on[0]
+        find = partial(select, [system for system in self.systems if system.run.corpus == corpus])
+        for term in (term for term in expression.terms if not term.published):
+            system = find(self.paper.selector(term.system), term.other_corpus or corpus)
+            if system and not system.has(term.split, term.metric):  # a slip, not a missing run
+                raise ValueError(f"{system.label} has no {term.where} {term.metric}")
+        try:
+            chosen = choose_systems(self.paper, expression, find, corpus)
+        except UserError as error:
+            raise NotCompared(error) from None
+        return our_effect(self.paper, expression, chosen).score
+
+
+def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
+    """A field is {claim N} or {EXPRESSION}, which may end in a format such as `:+.1f`."""
+    facts = Facts(chapter, records)
+
+    def field(found: re.Match[str]) -> str:
+        if claim := re.fullmatch(r"claim (\d+)", found[1]):
+            return facts.verdict(claim[1]).label
+        expression, _, form = found[1].partition(":")
+        return format(facts.value(parse_expression(expression)), form or ".2f")
+
+    try:
+        return re.sub(r"\{([^{}]+)\}", field, template)
+    except NotRun as missing:
+        command = f"sumbook campaign --chapter {facts.paper.chapter}"
+        return f"Not run: {missing.args[0]}. The command is “{command}”."
+    except NotCompared as error:
+        return f"Not compared. {error}"
+
+
+def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | None:
+    """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
+    facts = Facts(chapter, records)
+    if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
+        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
+        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
+    try:
+        for check in parse(statement):
+            if not check.low < (value := facts.value(check.effect)) < check.high:
+                return f"the figure is now {value:.2f}"
+    except NotRun as missing:
+        return f"{missing.args[0]} has no record"
+    except NotCompared as error:
+        return str(error)
+    return None
+
+
+def statements(text: str) -> list[tuple[str, str]]:
+    """The chapter and the statement of each "rests on" comment in a text."""
+    return COMMENT.findall(text)

@@ -1,0 +1,49 @@
+"""The settings that the papers share. Their values are in each paper's own TOML file."""
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from sumbook.search.settings import SearchSettings
+from sumbook.text.reading import TextSettings
+from sumbook.training.settings import Share, TrainingSettings
+
+
+class Recipe(TrainingSettings):
+    """Everything that decides a run, but for its corpus and seed."""
+
+    train_rows: PositiveInt | None = None
+    """Train on only the first rows of the training split."""
+    valid_rows: PositiveInt | None = 2000
+    """Validate on only the first rows of the validation split."""
+    test_rows: PositiveInt | None = None
+    """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
+
+
+class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
+    embedding: PositiveInt = 128
+    """D, the size of a word's vector."""
+    embedding_scale: PositiveFloat = 0.1
+    """The standard deviation of the vectors at the start."""
+    word2vec_epochs: NonNegativeInt = 0
+    """Start the vectors from word2vec, trained for this many passes over the training split."""
+    shared_embeddings: bool = False
+    """Use one table for the source, the summary and the output layer."""
+    frequency_bias: bool = False
+    """Start each word's output bias at its log frequency."""
+    copy_start: NonNegativeFloat = 0.0
+    """With a shared table, start the model off as a copier of what it attends to: the map from
+    context to output gets this multiple of the identity, and recurrent encoders start by passing
+    each word's embedding through."""
+    shortlist: PositiveInt | None = None
+    """The large-vocabulary trick: train with a softmax over this many words a batch."""
+    calibrate_shortlist: bool = False
+    """Correct for the words that a shortlist leaves out, so that perplexity stays meaningful."""
+    neighbours: bool = False
+    """Add each source word's nearest neighbour, by word2vec, to the shortlist."""
+    dropout: Share = 0.0
+    """On the embeddings and on the output layer's input."""
+    swaps: Share = 0.0
+    """How often, in training, a source word is swapped for another in both source and summary."""
+    feedback: Share = 0.0
+    """Scheduled sampling: how often, in training, the decoder reads its own word, not the gold."""
+    bleu_rows: NonNegativeInt = 0
+    """Add BLEU on this many validation rows to each point of the training curve."""

@@ -1,1 +1,0 @@
-"""Run records, the papers' published figures and claims, and the verdicts that follow."""
