@@ -98,6 +98,8 @@ DUC = (
 NOT_FETCHED = {
     "duc2003": DUC.format("duc2003"),
     "duc2004": DUC.format("duc2004"),
+    "wikinews": "Its 144 rows are the first sentence and the headline of English Wikinews stories "
+    "of 2019 and 2020, from the repository vanatteveldt/wikinews. The book keeps no list of them.",
     "cnndm-25k": "It was drawn from a third party's tokenized copy, so the official download "
     "cannot rebuild it. `sumbook data fetch cnndm` gets the whole corpus.",
 }
