@@ -1,6 +1,6 @@
 """The settings that the papers share. Their values are in each paper's own TOML file."""
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from sumbook.search.settings import SearchSettings
 from sumbook.text.reading import TextSettings
@@ -16,6 +16,9 @@ class Recipe(TrainingSettings):
     """Validate on only the first rows of the validation split."""
     test_rows: PositiveInt | None = None
     """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
+    start_from: str | None = Field(None, min_length=1, exclude_if=lambda value: value is None)
+    """A warm start: a run's folder, or a chapter's name for its committed model. The run takes that
+    model's vocabulary, and each of its tensors that fits by name and shape."""
 
 
 class SummarizerRecipe(Recipe, TextSettings, SearchSettings):

@@ -81,6 +81,8 @@ def objections(record: Record) -> list[str]:
     loose = [p and (p.uncommitted or not p.commit) for p in (run.provenance, run.trained)]
     if any(loose) or any(sitting.get("uncommitted") for sitting in sittings):
         reasons.append("it ran from uncommitted code (commit, then run it again)")
+    if run.notes.get("started_from", {}).get("uncommitted"):
+        reasons.append("it started from a model that uncommitted code trained")
     if changed := sorted({name for sitting in sittings for name in sitting.get("changed", {})}):
         reasons.append(f"{', '.join(changed)} changed midway, so no command repeats it")
     if "test" not in record.splits:

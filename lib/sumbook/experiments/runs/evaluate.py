@@ -51,7 +51,7 @@ def evaluate(
     require_free(folder, run)
 
     committed = model in chapters()
-    command = ["sumbook", "evaluate", str(model) if committed else f"runs/{name}"]
+    command = ["sumbook", "evaluate", str(model) if committed else shlex.split(run.command)[-1]]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
     command += ["--variant", run.variant] * custom_variants.is_own(run.variant)
     rerun = shlex.join([*command, *set_flags(run.decoding)])

@@ -34,6 +34,7 @@ from sumbook.experiments.runs.model_files import MODEL, save
 from sumbook.experiments.runs.preparing import training_split
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.training import fit
+from sumbook.experiments.runs.warm_start import WarmStart
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
 from sumbook.scoring.signature import TestSet
@@ -56,6 +57,7 @@ class Job:
     test: bool  # False keeps the test split unread, for tuning
     provenance: Provenance
     processes: int = 1  # that train its network
+    start: WarmStart | None = None
     started: float = field(default_factory=time.perf_counter)
     earlier: Run | None = None  # the run so far, if this job goes on from its checkpoint
     sittings: Sequence[Mapping[str, Any]] = ()  # see `resuming.account`
@@ -84,7 +86,13 @@ class Job:
         if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed <= MAX_SEED:
             raise UserError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}.")
         if variant in paper.baselines:
-            processes = 1
+            processes, recipe = 1, recipe.changed({"start_from": None})
+        start = None
+        if recipe.start_from:
+            if variant in paper.pretrained:
+                raise UserError(f"{variant} has weights of its own, so it takes no start_from.")
+            start = WarmStart.checked(recipe.start_from, paper, Path(out).expanduser())
+            recipe = recipe.changed({"start_from": start.name})
         if processes > recipe.batch_size:
             raise UserError(
                 f"{processes} processes cannot share a batch of {recipe.batch_size}. Use fewer "
@@ -107,6 +115,7 @@ class Job:
             test,
             origin,
             processes,
+            start,
         )
         if is_main_process() and (scale == "smoke" or not job.is_finished()):
             require_free(job.folder, job.describe([]))
@@ -150,26 +159,32 @@ class Job:
     @property
     def overrides(self) -> dict[str, object]:
         kind = corpus_kind(self.corpus)
-        usual = self.paper.recipe_for(self.variant, self.scale, kind).model_dump()
+        usual = dict(self.paper.recipe_for(self.variant, self.scale, kind))
+        if self.start and self.start.given == usual["start_from"]:
+            usual["start_from"] = self.start.name
         if self.recipe.epochs != usual["epochs"] and self.recipe.examples:
             usual["examples"] = None  # as it would be, were `epochs` set alone
         return {name: value for name, value in self.recipe if value != usual[name]}
 
-    @property
-    def arguments(self) -> list[str]:
+    def arguments(self, start_from: str | None) -> list[str]:
         """What `sumbook` needs for this run, but for its folder and device."""
+        settings = self.overrides | ({"start_from": start_from} if start_from else {})
         words = ["train", self.paper.chapter, "--variant", self.variant]
         words += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
-        return [*words, *set_flags(self.overrides), *([] if self.test else ["--no-test"])]
+        return [*words, *set_flags(settings), *([] if self.test else ["--no-test"])]
 
     def describe(self, splits: Sequence[Split | Prepared], **more: Any) -> Run:
         """The record's account of this run."""
-        command = ["sumbook", *self.arguments]
+        before, start_from = self.start.elsewhere() if self.start else ([], None)
+        command = ["sumbook", *self.arguments(start_from)]
         notes: dict[str, Any] = {"resumed": self.sittings} if self.sittings else {}
         if (n := self.processes) > 1:
             command = ["torchrun", "--standalone", "--nproc-per-node", str(n), "-m", *command]
             notes["processes"] = n
         name = f"{custom_variants.in_a_path(self.variant)}-seed{self.seed}"
+        if self.start:
+            notes["started_from"] = self.start.notes
+            name += f"-from-{self.start.card.run.weights:.6}"
         return Run(
             chapter=self.paper.chapter,
             variant=self.variant,
@@ -181,7 +196,7 @@ class Job:
             recipe=self.recipe.model_dump(),
             overrides=self.overrides,
             notes=notes,
-            command=shlex.join([*command, "--out", f"runs/{name}"]),
+            command=" && ".join([*before, shlex.join([*command, "--out", f"runs/{name}"])]),
             provenance=self.provenance,
             **more,
         )
@@ -200,6 +215,8 @@ class Job:
 
         Of several processes, only the leader returns, and goes on to score.
         """
+        if self.start and not self.earlier:
+            self.start.load_into(network)
         parameters = sum(parameter.numel() for parameter in network.parameters())
 
         def keep(history: History) -> None:

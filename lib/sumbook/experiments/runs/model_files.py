@@ -137,22 +137,26 @@ def read_card(folder: Path) -> Card:
     return card
 
 
-def load(model: str | Path, device: torch.device) -> Saved:
-    folder = locate(model)
-    card = read_card(folder)
+def read_tensors(folder: Path, card: Card) -> dict[str, torch.Tensor]:
     if not (folder / TENSORS).is_file():
         raise UserError(f"{folder / TENSORS} is missing.")
     weights = (folder / TENSORS).read_bytes()
     if sha256(weights) != card.run.weights:
         raise UserError(f"{folder / TENSORS} is damaged: it is not the file that {CARD} names.")
+    return safetensors.torch.load(weights)
 
+
+def load(model: str | Path, device: torch.device) -> Saved:
+    folder = locate(model)
+    card = read_card(folder)
+    found = read_tensors(folder, card)
     paper = custom_variants.paper_for(card.run.chapter, card.run.variant)
     if new := ", ".join(sorted(card.run.recipe.keys() - paper.recipe.model_fields.keys())):
         raise UserError(f"{folder / CARD} has settings this release lacks: {new}. Upgrade sumbook.")
     recipe = paper.recipe.checked(card.run.recipe)
     with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
         network = make_network(paper.build, recipe, card.vocabulary)
-    found, wanted = safetensors.torch.load(weights), stored_tensors(network)
+    wanted = stored_tensors(network)
     if {n: t.shape for n, t in found.items()} != {n: t.shape for n, t in wanted.items()}:
         raise UserError(f"{folder / CARD} was edited: its sizes are not those of {TENSORS}.")
     for name, tensor in wanted.items():

@@ -39,8 +39,8 @@ def changes(earlier: Run, now: Run, folder: Path) -> dict[str, list[Any]]:
     if not found:
         usual = get_paper(now.chapter).recipe.model_construct().model_dump(mode="json")
         was = usual | earlier.recipe  # a setting that is newer than the checkpoint had its default
-        names = [name for name in was if was[name] != now.recipe.get(name)]
-        found = {name: [was[name], now.recipe.get(name)] for name in names}
+        names = [name for name in was | now.recipe if was.get(name) != now.recipe.get(name)]
+        found = {name: [was.get(name), now.recipe.get(name)] for name in names}
     if refused := {name: pair for name, pair in found.items() if name not in HARMLESS | MIDWAY}:
         raise UserError(
             f"{folder} holds an unfinished run, in which {listed(refused)}. That cannot change "

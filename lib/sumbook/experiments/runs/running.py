@@ -33,7 +33,7 @@ def execute(job: Job, trained: Path | None = None) -> Record:
         return read_record(job.folder)
     if job.processes > processes() and trained is None:  # its processes are yet to be started
         where = [f"--device={job.device.type}", f"--out={job.folder}"]
-        launch(job.processes, [*job.arguments, *where])
+        launch(job.processes, [*job.arguments(job.start.given if job.start else None), *where])
         return read_record(job.folder)
 
     with with_advice(job.folder), claimed(job.folder) if is_main_process() else nullcontext():

@@ -78,8 +78,10 @@ def fingerprint(vocabulary: Vocabulary) -> str:
 
 def train_network(job: Job, train: Prepared, valid: Split) -> None:
     recipe: SummarizerRecipe = job.recipe
-    vocabulary = train.vocabulary()
+    vocabulary = job.start.card.vocabulary if job.start else train.vocabulary()
     features = train.features(vocabulary)
+    if features and job.start:  # the loaded weights learnt that model's IDF bins
+        features = job.start.card.features or features
 
     torch.manual_seed(job.seed)
     network = make_network(job.paper.build, recipe, vocabulary)

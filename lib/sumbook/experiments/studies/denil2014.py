@@ -50,6 +50,8 @@ def run_classifier(job: Job) -> Record:
 
     reviews, held = read_reviews(train), read_reviews(valid)
     vocabulary = Vocabulary.build((r.words for r in reviews), min_count=job.recipe.min_count)
+    if job.start:
+        vocabulary = job.start.card.vocabulary
     torch.manual_seed(job.seed)
     network = make_network(job.paper.build, job.recipe, vocabulary)
     batch = partial(collate, vocabulary=vocabulary, device=batch_device(network, job.device))
