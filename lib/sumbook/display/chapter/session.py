@@ -1,5 +1,7 @@
 """What a chapter's parameters ask for: checked at the top of the notebook, run further down."""
 
+import ast
+import inspect
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +16,7 @@ from sumbook.experiments.runs import custom_variants
 from sumbook.experiments.runs.devices import pick_devices
 from sumbook.experiments.runs.folder import occupant
 from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.networks import Build
 from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.experiments.runs.running import execute
 from sumbook.papers import get_paper
@@ -25,9 +28,11 @@ class Session:
     jobs: list[Job]
     records: list[Record] = field(default_factory=list)
 
-    def run(self) -> list[Record]:
+    def run(self, build: Build | None = None) -> list[Record]:
         """Train and score each variant with each seed. Finished runs are kept, unfinished ones go
         on, and variants that differ only in what happens after training share one network."""
+        if build and _tree(build) != _tree(get_paper(self.jobs[0].paper.chapter).build):
+            raise UserError("Put an edited build in a module, and name it as MODULE:FUNCTION.")
         self.records = []
         trained: dict[str, Path] = {}
         for job in self.jobs:
@@ -75,6 +80,10 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
         if variant not in paper.baselines or seed == given.seeds[0]  # a baseline has no seed
     ]
     return Session(given, jobs)
+
+
+def _tree(build: Build) -> str:
+    return ast.dump(ast.parse(inspect.getsource(build)))
 
 
 def _folder(out: Path, chapter: str, name: str) -> Path:
