@@ -21,8 +21,8 @@ from report import report
 
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import committed
-from sumbook.display.examples import sample_rows
 from sumbook.display.site.viewing import chromium, serving
+from sumbook.display.tables.examples import sample_rows
 from sumbook.paths import BOOK
 
 BEAM = 5

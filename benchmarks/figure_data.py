@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from sumbook.corpora.store import load_split
-from sumbook.display import alignments, coverage, encoders, hierarchy
-from sumbook.display.stored import Study, save_study
+from sumbook.display.figures import alignments, coverage, encoders, hierarchy
+from sumbook.display.figures.stored import Study, save_study
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.summarizing import pairs_of

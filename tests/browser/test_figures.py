@@ -6,9 +6,17 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect
 
-from sumbook.display import alignments, beams, coverage, encoders, hierarchy, overlaps, pointers
-from sumbook.display.probes import committed_record, unit_explorer
-from sumbook.display.reviews import saliency_figure
+from sumbook.display.figures import (
+    alignments,
+    beams,
+    coverage,
+    encoders,
+    hierarchy,
+    overlaps,
+    pointers,
+)
+from sumbook.display.figures.probes import committed_record, unit_explorer
+from sumbook.display.figures.reviews import saliency_figure
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 

@@ -4,7 +4,7 @@ import pytest
 
 from sumbook.choices import SCALES
 from sumbook.cli import main
-from sumbook.display.tuning import tuning_table
+from sumbook.display.tables.tuning import tuning_table
 from sumbook.errors import UserError
 from sumbook.experiments.campaign import rate_search
 from sumbook.experiments.campaign.tasks import Published

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sumbook.display.alignments import alignment_figure, attention_study
-from sumbook.display.stories import shown_texts
+from sumbook.display.figures.alignments import alignment_figure, attention_study
+from sumbook.display.figures.stories import shown_texts
 from sumbook.experiments.runs.writer import Writer
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sumbook.display.beams import PRUNED_SHOWN, trace
+from sumbook.display.figures.beams import PRUNED_SHOWN, trace
 
 
 def paths(steps):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sumbook.display.extracts import Extracts
+from sumbook.display.figures.extracts import Extracts
 from sumbook.experiments.verdicts.claims import judge
 
 

@@ -1,6 +1,6 @@
-from sumbook.display.examples import sample_rows, under_settings, worst_summaries
-from sumbook.display.figures import Picture, canvas, training_curves
-from sumbook.display.recipes import recipe_table, settings_table
+from sumbook.display.figures.pictures import Picture, canvas, training_curves
+from sumbook.display.tables.examples import sample_rows, under_settings, worst_summaries
+from sumbook.display.tables.recipes import recipe_table, settings_table
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import chapters, get_paper

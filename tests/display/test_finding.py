@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 from bs4 import BeautifulSoup
 
-from sumbook.display.citing import citable, cite_box
-from sumbook.display.finding import _standing, main_finding
-from sumbook.display.reports.tables import NO_RESULT, results_table
+from sumbook.display.figures.finding import _standing, main_finding
+from sumbook.display.tables.scores import results_table
+from sumbook.display.tables.table import cite_box
+from sumbook.experiments.records.comparable import NO_RESULT
 from sumbook.experiments.records.record import load_records
 from sumbook.scoring.statistics import Difference
 
@@ -47,7 +48,7 @@ def test_the_figure_does_without_what_has_not_run(records):
 
 def test_the_box_names_the_records_and_both_works(records):
     table = results_table("rush2015", records)
-    cited = citable(table, "rush2015")
+    cited = table
     text = BeautifulSoup(cited._repr_html_(), "html.parser").select_one(".sumbook-cite").text
     assert all(record.id in text for record in records)
     assert "@misc{sumbook," in text and "@inproceedings{rush2015neural," in text

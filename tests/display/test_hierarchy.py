@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sumbook.display import stored
-from sumbook.display.hierarchy import VARIANT, hierarchy_figure, sentence_study
+from sumbook.display.figures import stored
+from sumbook.display.figures.hierarchy import VARIANT, hierarchy_figure, sentence_study
 
 
 def test_the_two_levels_multiply_to_the_model_s_attention(untrained):

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sumbook.display.pointers import switching
+from sumbook.display.figures.pointers import switching
 
 
 @pytest.mark.parametrize("logit", [-9.0, 1.0, 9.0])

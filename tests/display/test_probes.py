@@ -1,7 +1,7 @@
 import numpy as np
 
-from sumbook.display.probes import unit_explorer
-from sumbook.display.stories import shown_texts
+from sumbook.display.figures.probes import unit_explorer
+from sumbook.display.figures.stories import shown_texts
 from sumbook.experiments.studies.lopyrev2015 import attention_units
 
 

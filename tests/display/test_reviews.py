@@ -3,7 +3,12 @@ import re
 
 import pytest
 
-from sumbook.display.reviews import every_extract, highlighted, sample_reviews, worst_reviews
+from sumbook.display.figures.reviews import (
+    every_extract,
+    highlighted,
+    sample_reviews,
+    worst_reviews,
+)
 from sumbook.experiments.runs.reader import Reader
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from sumbook.display import stored
-from sumbook.display.stories import name_of, shown_texts
+from sumbook.display.figures import stored
+from sumbook.display.figures.stories import name_of, shown_texts
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import load_records
 

@@ -7,7 +7,7 @@ from pybtex.database import parse_string
 
 from sumbook import __version__
 from sumbook.cli import main
-from sumbook.display.tables import citation
+from sumbook.display.citing import citation
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import BOOK
 
@@ -68,7 +68,7 @@ def test_a_mistake_exits_2_with_its_cause(sumbook, words, message):
 def test_every_paper_can_be_cited_before_any_run(sumbook):
     entries = parse_string(sumbook("cite")[1], "bibtex").entries
     assert set(entries) == {"sumbook", *(get_paper(name).citation for name in chapters())}
-    assert "@misc{lopyrev2015generating" in citation("lopyrev2015", []).data
+    assert "@misc{lopyrev2015generating" in citation("lopyrev2015", [])._repr_html_()
 
     book, cff = entries["sumbook"].fields, (BOOK.parent / "CITATION.cff").read_text()
     assert book["note"] == f"Version {__version__}"

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from sumbook.display import comparison as shown
-from sumbook.display.explorer import results_explorer
-from sumbook.display.reports.comparison import by_training_size, common_setting
-from sumbook.display.reports.scoreboard import Scoreboard
+from sumbook.display.figures.explorer import results_explorer
+from sumbook.display.tables.across import by_training_size, common_setting
 from sumbook.display.verdicts import claims_table
+from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.papers import get_paper
 from sumbook.papers.claims import Selector
 from sumbook.scoring.signature import TestSet

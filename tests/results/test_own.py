@@ -8,7 +8,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main
-from sumbook.display.reports.formats import Folded, Strong, Table
+from sumbook.display.tables.table import Folded, Strong, Table
 from sumbook.errors import UserError
 from sumbook.experiments.records import publish
 from sumbook.experiments.records.record import load_records

@@ -4,9 +4,11 @@ import re
 
 import pytest
 
-from sumbook.display import tables as shown
-from sumbook.display.reports.formats import Folded, Table
-from sumbook.display.reports.tables import cost_table, headline_tables, results_table
+from sumbook.display.blocks import Sentence
+from sumbook.display.citing import result_sentence
+from sumbook.display.tables.costs import cost_table
+from sumbook.display.tables.scores import headline_tables, results_table
+from sumbook.display.tables.table import Folded, Table
 from sumbook.display.verdicts import claims_sentence, claims_table
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import passes_filter
@@ -79,7 +81,7 @@ def test_smoke_runs_and_other_corpora_are_not_set_beside_the_paper(make_record, 
     table = results_table("rush2015", records)
     assert [row["System"] for row in table.rows] == ["abs"]
     assert "Paper" not in table.markdown()
-    for text in (table.caption, shown.result_sentence("rush2015", records=records)):
+    for text in (table.caption, result_sentence("rush2015", records=records)):
         assert text.startswith("Not a result") == (changes != {"corpus": "mine"})
     assert not headline_tables(records)[0].rows
 
@@ -165,7 +167,7 @@ def test_text_stays_text_in_every_form():
 
     assert "<b>" not in table._repr_html_()
     assert table._repr_html_().count("&lt;b&gt;") == 6
-    assert "<b>" not in shown.Sentence(odd)._repr_html_()
+    assert "<b>" not in Sentence(odd)._repr_html_()
 
     header, line = csv.reader(io.StringIO(table.csv()))
     assert header[:4] == [f"'{odd}", "b", "b low", "b high"]

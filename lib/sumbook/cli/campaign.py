@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list(steps: "list[Step]", costs: "Costs", workers: int) -> None:
-    from sumbook.display.reports.tables import duration
+    from sumbook.display.tables.costs import duration
 
     times = [costs.seconds(step.task) for step in steps]
     for step, seconds in zip(steps, times):

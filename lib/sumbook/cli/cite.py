@@ -15,7 +15,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.reports.cite import BOOK_KEY, bibtex, citation
+    from sumbook.display.bibliography import BOOK_KEY, bibtex
+    from sumbook.display.citing import citation
     from sumbook.experiments.records.record import load_records
     from sumbook.papers import chapters
 

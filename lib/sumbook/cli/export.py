@@ -41,9 +41,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.reports.formats import as_csv
-    from sumbook.display.reports.scoreboard import claims_table, comparisons_table
-    from sumbook.display.reports.tables import cost_table, headline_tables, results_table, setting
+    from sumbook.display.tables.costs import cost_table
+    from sumbook.display.tables.scores import headline_tables, results_table
+    from sumbook.display.tables.table import as_csv
+    from sumbook.display.verdicts.scoreboard import claims_table, comparisons_table
+    from sumbook.experiments.records.comparable import comparable_runs
     from sumbook.experiments.records.record import load_records
     from sumbook.experiments.records.user_records import marked, own_records
     from sumbook.papers import chapters, get_paper
@@ -77,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
             if yours:  # their corpus and scale, unless others are named
                 if not any(record.run.chapter == name for record in yours):
                     raise UserError(f"{args.results} holds no run of {name}.")
-                at = setting(name, yours, args.scale, args.corpus)
+                at = comparable_runs(name, yours, args.scale, args.corpus)
                 options |= {"scale": at.scale, "corpus": at.corpus}
             tables.append(build(name, shown, **options))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-from sumbook.display.reports.formats import Cell, Table
+from sumbook.display.tables.table import Cell, Table
 from sumbook.paths import BOOK
 
 FOLDER = BOOK / "guide" / "benchmarks"

@@ -5,14 +5,14 @@ from itertools import pairwise
 from matplotlib import ticker
 
 from sumbook.choices import SCALES
-from sumbook.display.citing import citable
+from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
-from sumbook.display.figures import Picture, canvas
-from sumbook.display.reports import comparison
-from sumbook.display.reports.comparison import common_setting, full_name, scored, summarizers
-from sumbook.display.reports.formats import Cell, Table
-from sumbook.display.reports.tables import command_note, headline_tables
-from sumbook.display.tables import Records, Sentence, published_unless
+from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.published import Records, published_unless
+from sumbook.display.tables import across
+from sumbook.display.tables.across import common_setting, full_name, scored, summarizers
+from sumbook.display.tables.scores import command_note, headline_tables
+from sumbook.display.tables.table import Cell, Table
 from sumbook.experiments.campaign.costs import SIZES, Costs
 from sumbook.experiments.campaign.tasks import Published
 from sumbook.experiments.campaign.wanted import task_for, wanted
@@ -46,14 +46,14 @@ def every_system() -> list[Selector]:
 
 def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
     at = common_setting(published_unless(records), scale)
-    return citable(comparison.leaderboard(at, every_system()))
+    return across.leaderboard(at, every_system())
 
 
 def filtered_table(records: Records = None) -> Table:
     """The headline systems on all the test rows, and on those that pass Rush's filter."""
     records = list(published_unless(records))
     metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
-    return citable(headline_tables(records, "cpu", metrics)[0])
+    return headline_tables(records, "cpu", metrics)[0]
 
 
 def best_sentence(records: Records = None) -> Sentence:
@@ -65,7 +65,7 @@ def best_sentence(records: Records = None) -> Sentence:
         return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
     best = max(found, key=lambda system: system.score("valid", "rouge1").score)
     ours = best.score("test", "rouge1")
-    theirs = comparison.published(Selector(chapter="rush2015", variant="abs-plus"))
+    theirs = across.published(Selector(chapter="rush2015", variant="abs-plus"))
     assert theirs
     relation = "Our interval spans"
     if not ours.low <= theirs.value <= ours.high:
@@ -84,7 +84,7 @@ def ladder(records: Records = None) -> Table:
     rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in LADDER.values()]
     steps = dict(zip(LADDER, [(None, rungs[0]), *pairwise(rungs)]))
     at = common_setting(published_unless(records))
-    return citable(comparison.gains_table(at, "Adds", steps))
+    return across.gains_table(at, "Adds", steps)
 
 
 def controls(records: Records = None) -> Table:
@@ -95,12 +95,12 @@ def controls(records: Records = None) -> Table:
         if (control := paper.systems.get("control"))
     }
     at = common_setting(published_unless(records))
-    return citable(comparison.gains_table(at, "Paper", steps))
+    return across.gains_table(at, "Paper", steps)
 
 
 def learning_curves(records: Records = None) -> Picture | Sentence:
     at = common_setting(published_unless(records))
-    curves = [(s, found) for s in main_models() if (found := comparison.by_training_size(at, s))]
+    curves = [(s, found) for s in main_models() if (found := across.by_training_size(at, s))]
     rest = "The command for the smaller sizes is “sumbook campaign --only 'learning curve'”."
     if not curves:
         return Sentence(f"The learning curves are not run. {rest}")
@@ -130,7 +130,7 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
 
     caption = f"Filled marks are ours, at scale {at.scale}, with 95% intervals. "
     caption += f"Hollow marks are published, on the same test rows: {'; '.join(quoted)}."
-    if short := [s.label for s in main_models() if len(comparison.by_training_size(at, s)) < 4]:
+    if short := [s.label for s in main_models() if len(across.by_training_size(at, s)) < 4]:
         caption += f" Some sizes are not run for {', '.join(short)}. {rest}"
     return Picture(figure, f"ROUGE-1 against training pairs. {'. '.join(told)}.", caption)
 
@@ -151,7 +151,7 @@ def scales_table(records: Records = None) -> Table:
     corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
     caption = f"ROUGE-1 on the Gigaword test set, or the cost of one run. Trained on: {corpora}."
     wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
-    return Table(caption, ["System", *SCALES[1:]], rows, [comparison.INTERVALS, costs.method], wrap)
+    return Table(caption, ["System", *SCALES[1:]], rows, [across.INTERVALS, costs.method], wrap)
 
 
 def remaining_table(records: Records = None) -> Table:
@@ -184,7 +184,7 @@ def remaining_table(records: Records = None) -> Table:
 def _published_point(chapter: str) -> Figure | None:
     """For the first headline system that has one: Nallapati et al. give none for their pointer."""
     paper = get_paper(chapter)
-    figures = (comparison.published(paper.systems[name]) for name in paper.main_systems)
+    figures = (across.published(paper.systems[name]) for name in paper.main_systems)
     return next(filter(None, figures), None)
 
 

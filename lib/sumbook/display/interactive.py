@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sumbook.display.reports.formats import html_block
+from sumbook.display.blocks import html_block
 from sumbook.paths import BOOK
 
 SCRIPTS = BOOK / "_static" / "figures"

@@ -9,10 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 from IPython import get_ipython
 
+from sumbook.display.blocks import html_block
 from sumbook.display.chapter.session import Session
-from sumbook.display.examples import sample_rows
-from sumbook.display.reports.formats import html_block
-from sumbook.display.reviews import highlighted, sample_reviews
+from sumbook.display.figures.reviews import highlighted, sample_reviews
+from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import NO_SUMMARY, Writer

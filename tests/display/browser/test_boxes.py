@@ -2,7 +2,7 @@ import pytest
 
 import sumbook
 from sumbook.display.browser import try_it
-from sumbook.display.examples import sample_rows
+from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
 
 

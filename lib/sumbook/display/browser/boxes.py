@@ -14,7 +14,7 @@ from IPython.display import HTML
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import Answer, Model, answer, committed, load
 from sumbook.display.colours import colour
-from sumbook.display.examples import sample_rows
+from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import choose
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.writer import Writer

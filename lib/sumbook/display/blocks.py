@@ -1,0 +1,26 @@
+"""Pieces of a page. They carry their own style, as Jupyter and Colab do not load book.css."""
+
+import html
+from typing import Any
+
+
+def html_block(content: str) -> str:
+    """The classes stop MathJax from reading a dollar sign in the text as a formula."""
+    return f'<div class="sumbook-results tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+class Sentence(str):
+    """A string that a notebook shows as a paragraph."""
+
+    def _repr_html_(self) -> str:
+        return html_block(f"<p>{html.escape(self)}</p>")
+
+
+class Blocks(list[Any]):
+    """Tables, figures and sentences, which a notebook shows one under another."""
+
+    def _repr_html_(self) -> str:
+        return "".join(block._repr_html_() for block in self)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self))

@@ -1,0 +1,147 @@
+"""The Denil chapter's tables and figures, from its records."""
+
+from operator import sub
+from typing import Literal
+
+import numpy as np
+import seaborn as sns
+
+from sumbook.display.colours import BASELINE, LESSER, MAIN
+from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.published import Records, published_unless
+from sumbook.display.tables.table import Cell, Table
+from sumbook.errors import UserError
+from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.experiments.records.systems import System, select
+from sumbook.experiments.runs import rationales
+from sumbook.experiments.studies.denil2014 import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
+from sumbook.scoring.effects import Seeds, effect, mean_score
+from sumbook.scoring.statistics import Interval, Measure
+
+METHODS = {
+    "convnet": "ConvNet",
+    "signed": "ConvNet, signed",
+    "norm": "Gradient norm",
+    "deletion": "Leave one out",
+    "untrained": "Untrained ConvNet",
+    "word2vec": "Word2vec",
+    "bayes": "Naive Bayes",
+    "longest": "Longest",
+    "random": "Random",
+    "first_last": "First and last",
+}
+HUES = {"convnet": MAIN["denil2014"], "word2vec": LESSER[1], "bayes": LESSER[2], "random": BASELINE}
+SIZES = {str(m): f"{m} sentences" for m in COUNTS} | {f"{p}pct": f"{p}%" for p in PERCENTS}
+INTERVALS = "Ours have 95% intervals, over reviews and over any seeds."
+
+
+def in_words(found: Interval, unit: str) -> str:
+    return f"{found.score:.2f}{unit} (95% interval {found.low:.2f} to {found.high:.2f})"
+
+
+class Extracts:
+    """The published runs, unless given others."""
+
+    def __init__(self, records: Records = None):
+        self.at = comparable_runs("denil2014", published_unless(records))
+        self.system = self.on(self.at.corpus)
+
+    def on(self, corpus: str) -> System:
+        found = select(self.at.systems, self.at.paper.systems["convnet"], corpus)
+        if found is None:
+            raise UserError(f"No run of the usual recipe was scored on {corpus}.")
+        return found
+
+    def score(self, metric: str) -> Interval:
+        return self.system.score("test", metric)
+
+    def gap(self, first: str, second: str) -> Interval:
+        """One accuracy less another, paired by review and by seed."""
+        figures = [self.system.seeds("test", metric) for metric in (first, second)]
+        return effect(figures, sub).interval
+
+    def verdict_table(self) -> Table:
+        metrics = {"Whole review": "whole"}
+        for method in ("convnet", "word2vec", "random", "first_last"):
+            metrics[METHODS[method]] = _at_two(method)
+        rows: list[dict[str, Cell]] = [
+            {"Extract": name, "Accuracy": self.score(metric)} for name, metric in metrics.items()
+        ]
+        caption = f"Naive Bayes accuracy (%) on extracts of two sentences. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def size_table(self) -> Table:
+        methods = "convnet", "word2vec", "random"
+        rows: list[dict[str, Cell]] = [
+            {"Kept": name, **{METHODS[m]: self.score(f"{m}_{size}") for m in methods}}
+            for size, name in SIZES.items()
+        ]
+        caption = f"Naive Bayes accuracy (%) at each size. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def size_figure(self, caption: str = "") -> Picture:
+        whole = self.score("whole")
+        axes_of = {"Sentences kept": (COUNTS, ""), "Share of sentences kept (%)": (PERCENTS, "pct")}
+        with canvas(7.5, 3.8) as figure:
+            panels = figure.subplots(1, 2, sharey=True)
+            for axes, (label, (sizes, unit)) in zip(panels, axes_of.items()):
+                axes.axhline(whole.score, color="0.3", linestyle="--", label="Whole review")
+                axes.axhspan(whole.low, whole.high, color="0.3", alpha=0.12, linewidth=0)
+                for method, marker in zip(AT_EVERY_SIZE, "osD^"):
+                    found = [self.score(f"{method}_{size}{unit}") for size in sizes]
+                    y, low, high = zip(*((f.score, f.low, f.high) for f in found))
+                    style = {"color": HUES[method], "marker": marker, "label": METHODS[method]}
+                    sns.lineplot(x=sizes, y=y, legend=False, ax=axes, **style)
+                    axes.fill_between(sizes, low, high, color=HUES[method], alpha=0.2, linewidth=0)
+                axes.set(xlabel=label, ylabel="Naive Bayes accuracy (%)", xticks=sizes)
+            handles = panels[0].get_legend_handles_labels()
+            figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)
+        lines = ", ".join(
+            f"{METHODS[m]} {self.score(f'{m}_2').score:.1f} to {self.score(f'{m}_5').score:.1f}"
+            for m in AT_EVERY_SIZE
+        )
+        alt = f"Accuracy against extract size. From two sentences to five: {lines}."
+        return Picture(figure, alt, f"{caption} Bands are 95% intervals. {self.at}".strip())
+
+    def method_table(self) -> Table:
+        rows: list[dict[str, Cell]] = []
+        for method, name in METHODS.items():
+            rows.append({"Ranking": name, "Naive Bayes accuracy": self.score(_at_two(method))})
+            for test in ("comprehensiveness", "sufficiency") * (method in TESTED_FOR_FAITH):
+                rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
+        caption = f"Extracts of two sentences from the test reviews. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def by_correctness(self) -> Table:
+        """The judge's accuracy where the network's own label is right, and where it is wrong."""
+        metrics = {"Whole review": "whole"}
+        metrics |= {METHODS[method]: _at_two(method) for method in ("convnet", "signed", "bayes")}
+        right = [measure.rows for measure in self.system.measures("test", "accuracy")]
+        groups = {"Network right": right, "Network wrong": [1 - rows for rows in right]}
+        rows: list[dict[str, Cell]] = [{"Extract": name} for name in metrics]
+        for row, metric in zip(rows, metrics.values()):
+            for name, members in groups.items():
+                pairs = zip(self.system.measures("test", metric), members)
+                runs = [Measure("ratio", np.c_[m.rows * among, among]) for m, among in pairs]
+                row[name] = mean_score(Seeds(runs))
+        caption = f"Naive Bayes accuracy (%), with extracts of two sentences. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+    def rationale_table(self, kind: Literal["marked", "auc"]) -> Table:
+        system = self.on(rationales.CORPUS)
+        splits = {
+            f"{name.capitalize()}, {scored.test_set.rows:,} reviews": name
+            for name, scored in system.records[0].splits.items()
+        }
+        rows: list[dict[str, Cell]] = [
+            {"Ranking": name, **{c: system.score(s, f"{kind}_{method}") for c, s in splits.items()}}
+            for method, name in {"chance": "Chance", **METHODS}.items()
+            if system.has("test", f"{kind}_{method}")
+        ]
+        what = "AUC" if kind == "auc" else "Marked"
+        caption = f"{what} (%), on each split of {rationales.CORPUS}. {self.at}"
+        return Table(caption, list(rows[0]), rows, [INTERVALS])
+
+
+def _at_two(method: str) -> str:
+    return method if method == "first_last" else f"{method}_2"

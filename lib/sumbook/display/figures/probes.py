@@ -1,0 +1,101 @@
+"""The probes of Lopyrev (2015), as tables and figures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+
+from sumbook.display.colours import BASELINE, colour
+from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.figures.stories import MODEL_WRITTEN, SHOWN, story
+from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.tables.examples import sample_rows
+from sumbook.display.tables.table import Cell, Table
+from sumbook.experiments.records.record import Record, load_records
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.devices import pick_device
+from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies.lopyrev2015 import attention_units, word_probes
+
+CHAPTER = "lopyrev2015"
+HEADINGS = {
+    "wants": "The decoder wants",
+    "supplies": "Attention supplies",
+    "crossed": "Decoder state as context",
+    "recalls": "Attending here recalls",
+}
+
+
+def probe_table(writer: Writer, text: str, probes: Sequence[str]) -> Table:
+    found = word_probes(writer, text)
+    rows: list[dict[str, Cell]] = [
+        {"Word": word, **{HEADINGS[name]: " · ".join(found[name][i][1]) for name in probes}}
+        for i, (word, _) in enumerate(found[probes[0]])
+    ]
+    return Table(f"Model-written source: {text}", list(rows[0]), rows)
+
+
+def committed_record() -> Record:
+    """The published training run whose weights are the chapter's committed model."""
+    weights = model_files.load(CHAPTER, pick_device("cpu")).card.run.weights
+    return next(r for r in load_records() if r.run.weights == weights and not r.run.trained)
+
+
+def unit_explorer(writer: Writer, classes: Sequence[dict[str, Any]], count: int = 4) -> Interactive:
+    """Each attention unit on a few stories. `classes` is a record's study of the units."""
+    texts = [row["source"] for row in sample_rows()]
+    sources = [writer.read(text) for text in texts]
+    values = attention_units(writer, sources)
+    every, words = np.concatenate(values), [word for source in sources for word in source.words]
+    mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
+
+    def first_words(order: np.ndarray) -> list[str]:
+        return list(dict.fromkeys(words[i] for i in order))[:6]
+
+    units = [
+        {"high": first_words(order[::-1]), "low": first_words(order)}
+        for order in every.argsort(axis=0).T
+    ]
+    shades = (((values[i] - mean) / spread / 3).clip(-1, 1).T for i in SHOWN[:count])
+    stories = [{**story(writer, texts[i]), "values": rounded(s, 2)} for i, s in zip(SHOWN, shades)]
+    ends = (
+        f"Unit {best['unit']}, the best for “{best['class']}”, is most extreme on: "
+        f"{', '.join(units[best['unit']]['high' if best['sign'] > 0 else 'low'][:3])}."
+        for best in classes
+    )
+    return Interactive(
+        "units",
+        "What each attention unit responds to",
+        {"stories": stories, "units": units, "classes": list(classes)},
+        f"Stories, shaded by one of {len(units)} units. {' '.join(ends)}",
+        "Pick a unit with the slider, the menu or the grid. Blue is above the unit's mean and "
+        "orange below, at full strength three standard deviations away. Notice whether a unit "
+        "marks single words, or switches on and stays on for a phrase. Means and extremes are "
+        f"over {len(texts)} stories. {MODEL_WRITTEN}",
+    )
+
+
+def unit_figure() -> Picture:
+    record = committed_record()
+    study = pd.DataFrame(record.run.notes["attention_units"])
+    table = study.rename(columns={"auc": "trained", "untrained_auc": "untrained"}).melt(
+        "class", ["trained", "untrained"], var_name="Network"
+    )
+    hues = {"trained": colour(CHAPTER), "untrained": BASELINE}
+    with canvas(4.8, 3.6) as figure:
+        axes = figure.subplots()
+        sns.barplot(table, x="value", y="class", hue="Network", palette=hues, ax=axes)
+        axes.set(xlim=(0.5, 1), ylabel="", xlabel="Held-out area under the curve (0.5 is chance)")
+        sns.move_legend(axes, "lower left", bbox_to_anchor=(0, 1), ncols=2, title="", frameon=False)
+    rows = study.to_dict("records")
+    scores = (f"{r['class']} {r['auc']:.2f} against {r['untrained_auc']:.2f}" for r in rows)
+    ahead = int((study["auc"] > study["untrained_auc"]).sum())
+    return Picture(
+        figure,
+        f"Bars for the best trained unit against the best untrained one: {', '.join(scores)}.",
+        f"Notice the gap in each pair, not the length of a bar. The trained unit is ahead for "
+        f"{ahead} of {len(study)} classes. One seed, on the validation split of "
+        f"{record.run.corpus}; record {record.id}.",
+    )

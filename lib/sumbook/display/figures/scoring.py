@@ -1,0 +1,76 @@
+"""The scoring guide's figure: how far each common mistake moves the same summaries."""
+
+import json
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from sumbook.display.figures.pictures import Picture
+from sumbook.errors import UserError
+from sumbook.paths import BOOK
+
+MISTAKES_FILE = BOOK / "guide" / "scoring-mistakes.json"  # by benchmarks/scoring_mistakes.py
+MISTAKES_VERSION = 1
+METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+
+Study = dict[str, Any]
+
+
+def load_mistakes() -> list[Study]:
+    """For each baseline: its title, its signature, its right scores and each mistake's scores."""
+    record = json.loads(MISTAKES_FILE.read_text(encoding="utf-8"))
+    if record["version"] > MISTAKES_VERSION:
+        raise UserError(f"{MISTAKES_FILE} was written by a newer Sumbook. Upgrade to read it.")
+    return record["studies"]
+
+
+def mistakes_table(studies: list[Study]) -> pd.DataFrame:
+    """The scores themselves: a line for each baseline and way of scoring it."""
+    lines = {}
+    for study in studies:
+        right = {metric: figure["score"] for metric, figure in study["right"].items()}
+        for way, scores in ({"right": right} | study["mistakes"]).items():
+            lines[study["title"], way] = scores
+    return pd.DataFrame.from_dict(lines, orient="index").rename(columns=METRICS).round(2)
+
+
+def mistakes_figure(studies: list[Study]) -> Picture:
+    """A row of panels for each baseline and a column for each metric, all on one scale."""
+    with sns.axes_style("whitegrid"):
+        heights = [len(study["mistakes"]) for study in studies]
+        figure = Figure(figsize=(9, 0.36 * sum(heights) + 2), layout="constrained")
+        grid = figure.subplots(
+            len(studies), 3, sharex=True, sharey="row", height_ratios=heights, squeeze=False
+        )
+        for study, panels in zip(studies, grid):
+            for (metric, label), axes in zip(METRICS.items(), panels):
+                truth = study["right"][metric]
+                moves = [wrong[metric] - truth["score"] for wrong in study["mistakes"].values()]
+                band = truth["low"] - truth["score"], truth["high"] - truth["score"]
+                axes.axvspan(*band, color="0.8", linewidth=0)
+                sns.barplot(
+                    x=moves, y=list(study["mistakes"]), orient="h", color="C0", lw=0, ax=axes
+                )
+                axes.bar_label(axes.containers[0], fmt="%+.2f", padding=4, fontsize=9)
+                axes.set_title(f"{label} is {truth['score']:.2f}", fontsize=10)
+                axes.grid(visible=False)
+            panels[0].set_ylabel(study["title"].replace(", ", ",\n"), fontsize=9, weight="bold")
+        left, right = grid[0, 0].get_xlim()
+        room = 0.42 * (right - left)  # for the labels
+        grid[0, 0].set_xlim(left - room, right + room)
+        figure.align_ylabels()
+        figure.supxlabel("Wrong score less right score, in ROUGE points", fontsize=10)
+    largest = []
+    for study in studies:
+        truth = study["right"]["rouge1"]["score"]
+        moved = {name: wrong["rouge1"] - truth for name, wrong in study["mistakes"].items()}
+        worst = max(moved, key=lambda name: abs(moved[name]))
+        largest.append(f"{study['title']}: {worst}, {moved[worst]:+.2f}")
+    return Picture(
+        figure,
+        f"Bars for each mistake's effect. The largest on ROUGE-1 are: {'; '.join(largest)}.",
+        "The grey band is the right score's 95% interval. Notice the bars that reach beyond it: "
+        "those mistakes move a score by more than another draw of test rows would.",
+    )

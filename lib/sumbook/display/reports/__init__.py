@@ -1,1 +1,0 @@
-"""Tables and sentences made from records."""

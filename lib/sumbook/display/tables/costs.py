@@ -1,0 +1,71 @@
+"""What each run cost, and on what hardware."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from string import ascii_uppercase
+
+from sumbook.display.published import Records, published_unless
+from sumbook.display.tables.table import Cell, Table
+from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.experiments.records.systems import System
+
+
+class Machines:
+    """A letter for each kind of hardware, where a table has more than one."""
+
+    def __init__(self, systems: Iterable[System]) -> None:
+        kinds = sorted({kind for system in systems for kind in system.hardware})
+        self.mixed = len(kinds) > 1
+        self._letters = {
+            kind: ascii_uppercase[i % 26] * (i // 26 + 1) for i, kind in enumerate(kinds)
+        }
+
+    def of(self, system: System) -> str:
+        """Its letters, or the name in full if one kind ran everything."""
+        return ", ".join(self._letters[kind] if self.mixed else kind for kind in system.hardware)
+
+    def notes(self) -> list[str]:
+        key = "; ".join(f"({letter}) {kind}" for kind, letter in self._letters.items())
+        doubt = "Even there they are rough, as one name can cover machines of very different speed."
+        return [f"Times compare only on the same hardware: {key}. {doubt}"] if self.mixed else []
+
+
+def cost_table(
+    chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
+) -> Table:
+    at = comparable_runs(chapter, published_unless(records), scale, corpus)
+    timed = [
+        System(trainings)
+        for system in at.own
+        if system.run.kind == "neural" and system.tested_on == at.corpus
+        if (trainings := tuple(record for record in system.records if not record.run.trained))
+    ]
+    if not timed:
+        return Table(f"{at} No runs yet.", [], [])
+
+    machines = Machines(timed)
+    rows: list[dict[str, Cell]] = []
+    for system in timed:
+        runs = [record.run for record in system.records]
+        rows.append(
+            {
+                "System": system.label,
+                "Parameters": f"{system.run.parameters:,}",
+                "Examples seen": f"{fmean(run.examples for run in runs):,.0f}",
+                "Training": duration(fmean(run.train_seconds for run in runs)),
+                "Whole run": duration(fmean(run.seconds for run in runs)),
+                "Hardware": machines.of(system),
+            }
+        )
+    notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
+    notes += machines.notes()
+    caption = f"{at} The mean cost of one seed."
+    return Table(caption, list(rows[0]), rows, notes, wrap={"Hardware": 10})
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds >= 100 * 3600:
+        return f"{seconds / 86400:,.0f} days"
+    return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,57 @@
+"""Recipes as tables, so that a page cannot drift from the code."""
+
+import json
+from collections.abc import Sequence
+
+from sumbook.display.tables.table import Cell, Table
+from sumbook.papers import get_paper
+from sumbook.paths import BOOK
+from sumbook.settings import Settings
+
+
+def recipe_table(chapter: str) -> Table:
+    """The headline variant's settings, wherever a scale differs from the paper's."""
+    paper, scales = get_paper(chapter), ("paper", "gpu", "cpu")
+    recipes = {scale: paper.recipe_for(paper.headline, scale).model_dump() for scale in scales}
+    rows: list[dict[str, Cell]] = [
+        {"Setting": name, **{scale: _text(recipes[scale][name]) for scale in scales}}
+        for name in recipes["paper"]
+        if any(recipes[scale][name] != recipes["paper"][name] for scale in scales)
+    ]
+    caption = f"Every setting of {paper.headline} that differs between scales."
+    return Table(caption, ["Setting", *scales], rows)
+
+
+def settings_table(
+    recipe: type[Settings], beyond: Sequence[type[Settings]] = (), caption: str = ""
+) -> Table:
+    """What each field means. `beyond` leaves out the fields of other classes."""
+    rows: list[dict[str, Cell]] = [
+        {"Setting": name, "Meaning": " ".join((field.description or "").replace("`", "").split())}
+        for name, field in recipe.model_fields.items()
+        if not any(name in other.model_fields for other in beyond)
+    ]
+    return Table(caption, ["Setting", "Meaning"], rows, wrap={"Meaning": 16})
+
+
+def optimizer_table() -> Table:
+    """The record that benchmarks/paper_optimizers.py writes."""
+    record = json.loads((BOOK / "guide" / "paper-optimizers.json").read_text(encoding="utf-8"))
+    rows: list[dict[str, Cell]] = [
+        {
+            "Model": f"{check['chapter']}: {check['variant']}",
+            "Optimizer": f"{check['optimizer']} at {check['learning_rate']:g}",
+            "In our recipe": "yes" if check["in_recipe"] else "no",
+            "Updates": f"{check['updates']} of {check['batch_size']}",
+            "Loss before": f"{check['before']:.2f}",
+            "After": "not finite" if check["after"] is None else f"{check['after']:.2f}",
+        }
+        for check in record["checks"]
+    ]
+    return Table(f"Validation loss in nats a word, on {record['corpus']}.", list(rows[0]), rows)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    return f"{value:,}" if isinstance(value, int) else str(value)

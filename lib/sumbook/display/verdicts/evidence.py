@@ -1,0 +1,149 @@
+"""A verdict's evidence, in words."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from sumbook.display.tables.scores import metric_label
+from sumbook.experiments.verdicts.claims import Retest, Verdict
+from sumbook.experiments.verdicts.outcomes import Outcome
+from sumbook.papers.checks import Term
+from sumbook.papers.claims import paper_test_sets
+from sumbook.papers.paper import Paper
+from sumbook.scoring.statistics import Interval
+
+TELLING = ("opposite", "not found", "smaller", "larger", "inconclusive", "held")  # most first
+OUT_OF_REACH = 1000  # times the present seeds or rows
+
+
+def summary(paper: Paper, verdict: Verdict) -> str:
+    """Why the claim has its label."""
+    parts = verdict.outcomes
+    sentences = [verdict.reason, *dict.fromkeys(part.obstacle for part in parts)]
+    if verdict.missing:
+        sentences.append(f"Needs {'; '.join(verdict.missing)}.")
+    if verdict.status not in ("not tested", "not testable here") and parts:
+        if len(parts) > 1:
+            sentences.append(f"Of {len(parts)} comparisons: {_tally(parts)}.")
+        shown = [part for part in parts if part.finding == verdict.status == "inconclusive"]
+        shown = shown or [min(parts, key=lambda part: TELLING.index(part.finding))]
+        sentences += [sentence(paper, part) for part in shown]
+    sentences += [_retested(paper, retest) for retest in verdict.retests]
+    if (new := verdict.on_new_seeds) is not None:
+        sentences.append(_retested(paper, new) if new.differs else "New seeds confirm it.")
+    return " ".join(filter(None, sentences))
+
+
+def sentence(paper: Paper, outcome: Outcome) -> str:
+    """One comparison: our effect, the paper's, and the finding."""
+    text = f"{comparison(paper, outcome)}: "
+    text += _effect(outcome, outcome.effect.interval) if outcome.effect else "not measured"
+    if outcome.theirs:
+        text += f", against the paper's {_number(outcome, outcome.theirs.value)}"
+    if asked := claimed(outcome):
+        text += f", where the claim needs {asked}"
+    if not outcome.effect:
+        return f"{text}."
+    return f"{text}. {finding(outcome).capitalize()}. {to_settle(outcome)}".strip()
+
+
+def finding(outcome: Outcome) -> str:
+    if outcome.finding in ("smaller", "larger"):
+        return f"same sign but {outcome.finding}"
+    is_outside = outcome.finding == "opposite" and not outcome.sign
+    return "outside the claimed range" if is_outside else outcome.finding
+
+
+def comparison(paper: Paper, outcome: Outcome) -> str:
+    """Such as "abs − bow, ROUGE-1". What all the terms share is said once."""
+    effect = outcome.check.effect
+
+    def words(term: Term) -> list[str]:
+        system = f"published {term.system}" if term.published else paper.selector(term.system).label
+        metric = metric_label(paper, term.metric)
+        metric = metric[0].lower() + metric[1:] if metric[1:2].islower() else metric
+        return [system.replace(", ", " with "), metric, _place(term)]
+
+    shared = [len(set(each)) == 1 for each in zip(*map(words, effect.terms))]
+    if len(effect.terms) == 1:
+        shared[0] = False
+
+    def named(term: Term, same: bool) -> str:
+        return " ".join(w for w, is_shared in zip(words(term), shared) if w and is_shared == same)
+
+    return f"{effect.written(lambda t: named(t, False))}, {named(effect.terms[0], True)}"
+
+
+def claimed(outcome: Outcome) -> str:
+    """The range that the claim asks for, unless it asks for a sign alone."""
+    check = outcome.check
+    limits = {"above": check.low, "below": check.high}
+    limits = {side: value for side, value in limits.items() if math.isfinite(value)}
+    if list(limits.values()) == [check.effect.null]:
+        return ""
+    return " and ".join(f"{side} {value:g}".replace("-", "−") for side, value in limits.items())
+
+
+def to_settle(outcome: Outcome) -> str:
+    """How many seeds or test rows would decide an inconclusive comparison."""
+    if outcome.finding != "inconclusive" or not outcome.effect or not outcome.chosen:
+        return ""
+    trained = [len(s.records) for s in outcome.systems if s.run.kind == "neural"]
+    splits = [(s.records[0].splits, term.split) for term, s in outcome.chosen.items()]
+    rows = [scored[split].test_set.rows for scored, split in splits if split in scored]
+    more_seeds, more_rows = outcome.effect.needed(outcome.reach_to_settle)
+    end = "would settle it" + ("." if outcome.expected else ", if our estimate stands.")
+    ways = []
+    if trained and 0 < more_seeds < OUT_OF_REACH:
+        ways.append(f"{_about(more_seeds * min(trained))} seeds")
+    if rows and more_rows < OUT_OF_REACH:
+        ways.append(f"{_about(more_rows * min(rows))} rows")
+    if ways:
+        return f"About {' or '.join(ways)} {end}"
+    reach, now = outcome.reach_to_settle, outcome.effect.interval.high - outcome.effect.score
+    if reach and (both := (now / reach) ** 2) < OUT_OF_REACH:
+        return f"About {_about(both)} times both the seeds and the rows {end}"
+    return "It is too close to its limit for any practical number of seeds or rows to settle."
+
+
+def _retested(paper: Paper, retest: Retest) -> str:
+    text = f"{retest.condition[0].upper()}{retest.condition[1:]}: {retest.status}"
+    seeds = (len(s.records) for o in retest.outcomes for s in o.systems if s.run.kind == "neural")
+    text += ", with one seed." if min(seeds, default=0) == 1 else "."
+    if retest.moves:
+        move, outcome = min(zip(retest.moves, retest.outcomes), key=lambda pair: pair[0].p())
+        verb = "moves" if move.p() < 0.05 else "does not clearly move"
+        name = comparison(paper, outcome)
+        return f"{text} The difference {verb}: {name} by {_effect(outcome, move.interval)}."
+    changed = [
+        new for new, old in zip(retest.outcomes, retest.before) if new.finding != old.finding
+    ]
+    return f"{text} {sentence(paper, changed[0])}" if retest.differs else text
+
+
+def _tally(parts: Sequence[Outcome]) -> str:
+    ordered = sorted(parts, key=lambda part: -TELLING.index(part.finding))
+    return ", ".join(f"{count} {name}" for name, count in Counter(map(finding, ordered)).items())
+
+
+def _place(term: Term) -> str:
+    if term.other_corpus:
+        known = paper_test_sets().get(term.other_corpus)
+        return f"on {known.label if known else term.other_corpus}"
+    return {"valid": "on the validation rows", "test": "on the test rows", "run": ""}[term.where]
+
+
+def _effect(outcome: Outcome, found: Interval) -> str:
+    score, low, high = (_number(outcome, x) for x in (found.score, found.low, found.high))
+    return f"{score} ({low} to {high})"
+
+
+def _number(outcome: Outcome, value: float) -> str:
+    in_nats = outcome.check.effect.terms[0].metric.endswith("loss")
+    return f"{value:.{3 if in_nats else 2}f}".replace("-", "−")
+
+
+def _about(count: float) -> str:
+    """Rounded up to two digits."""
+    unit = 10 ** max(math.floor(math.log10(max(count, 1))) - 1, 0)
+    return f"{math.ceil(count / unit) * unit:,}"
