@@ -27,4 +27,5 @@ parts:
     chapters:
       - file: book/notation
       - file: book/guide/library
+      - file: book/guide/api
       - file: book/references

@@ -1,5 +1,8 @@
 """The form of the committed notebooks."""
 
+import ast
+import importlib
+import inspect
 import re
 from pathlib import Path
 
@@ -47,6 +50,37 @@ def test_a_chapter_declares_the_parameters_and_checks_them_in_the_next_cell(page
     exec(cells[index].source, {}, declared)
     assert declared == DEFAULTS
     assert re.search(rf'start\(\s*"{Path(page).name}",\s*globals\(\)', cells[index + 1].source)
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_a_chapter_s_build_cell_is_the_library_s_function_with_its_own_imports(page):
+    cells = nbformat.read(ROOT / f"{page}.ipynb", as_version=4).cells
+    (cell,) = [cell for cell in cells if "build" in cell.metadata.get("tags", [])]
+    library = importlib.import_module(f"sumbook.papers.{Path(page).name}")
+    assert cell.source.endswith(inspect.getsource(library.build).rstrip())
+
+    names = {}
+    exec(cell.source, names)
+    used = {node.id for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)}
+    for name in used & set(vars(library)):
+        assert names[name] is getattr(library, name)
+    others = [other.source for other in cells if other.cell_type == "code" and other is not cell]
+    assert not any(re.search(r"(import .*|def )\bbuild\b", source) for source in others)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_has_no_directive_or_role_that_jupyter_would_show_raw(path):
+    myst = re.compile(r"^\s*(?:`{3,}|:{3,})\{.*|\{[\w:-]+\}`.*|^\(\S+\)=$", re.MULTILINE)
+    cells = nbformat.read(path, as_version=4).cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert myst.findall(prose) == []
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_a_chapter_trains_its_build_cell(page):
+    cells = nbformat.read(ROOT / f"{page}.ipynb", as_version=4).cells
+    (built,) = [i for i, cell in enumerate(cells) if "build" in cell.metadata.get("tags", [])]
+    assert any("session.run(build)" in cell.source for cell in cells[built:])
 
 
 def test_the_committed_models_fit_their_allowance():

@@ -16,7 +16,6 @@ with serving(site) as url, sync_playwright() as playwright:
     page = chromium(playwright).new_page(viewport={"width": 1280, "height": 738})
     page.goto(f"{url}book/chapters/nallapati2016.html", wait_until="networkidle")
     page.wait_for_selector(".sumbook-try.sb-drawn")
-    page.evaluate("document.getElementById('try-it').scrollIntoView({behavior: 'instant'})")
     page.add_style_tag(content="#pst-back-to-top { display: none !important }")
     picture = Image.open(io.BytesIO(page.screenshot()))
 picture.convert("RGB").quantize(128).save(ROOT / "book/_static/screenshot.png", optimize=True)
