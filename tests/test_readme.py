@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from sumbook.cli import main
 from sumbook.paths import BOOK
 
@@ -7,3 +10,13 @@ def test_the_readme_s_headline_table_is_current(capsys):
     block = readme.partition("<!-- headline -->")[2].partition("<!-- /headline -->")[0]
     assert main(["export"]) == 0
     assert block.strip() == capsys.readouterr().out.strip(), "run `make readme`"
+
+
+def test_the_librarys_map_leads_to_real_files_and_its_example_learns():
+    folder = Path(__file__).parents[1] / "lib"
+    text = (folder / "README.md").read_text("utf-8")
+    assert not [link for link in re.findall(r"\]\((.+?)\)", text) if not (folder / link).exists()]
+    (example,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    exec(example, names := {})
+    assert names["before"].shape == (2, 4)
+    assert names["after"].sum() > names["before"].sum() + 5
