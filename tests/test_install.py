@@ -17,7 +17,11 @@ ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 # The parts of the library that may import an extra's packages.
-USERS_OF_EXTRAS = {"site": "book", "display/browser": "book", "runs/pretrained.py": "pretrained"}
+USERS_OF_EXTRAS = {
+    "display/site": "book",
+    "display/browser": "book",
+    "experiments/runs/pretrained.py": "pretrained",
+}
 
 
 def names(requirements):

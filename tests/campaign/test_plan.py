@@ -26,7 +26,8 @@ def records():
 def test_every_variant_is_wanted_and_claims_get_three_seeds(tasks):
     names = {task.name for task in tasks}
     for paper in map(get_paper, chapters()):
-        assert {t.variant for t in tasks if t.chapter == paper.name} >= set(paper.systems)
+        planned = {task.variant for task in tasks if task.chapter == paper.chapter}
+        assert planned >= set(paper.variants_and_baselines)
     assert names >= {
         "rush2015/cpu/gigaword-35k/abs/seed3+beam=1",
         "rush2015/cpu/gigaword-35k/abs-plus/seed3-on-duc2004",

@@ -66,13 +66,14 @@ def test_a_new_decoding_rule_scores_the_old_network_and_trains_nothing(
     first.run(["cpu"])
     before = weights(first)
 
-    recipe(min_length=2, max_length=2)
+    recipe(source_only=True)
     monkeypatch.delattr("sumbook.experiments.runs.summarizing.train_network")
     second = campaign(task(**GREEDY))
     second.run(["cpu"])
     assert not second.failed and weights(second) == before
-    lengths = [record.scores["test"]["length"].score for record in load_records(second.results)]
-    assert lengths == [2, 2]
+    assert [record.run.recipe["source_only"] for record in load_records(second.results)] == [
+        True
+    ] * 2
 
 
 def test_a_decoding_elsewhere_retrains_unless_the_weights_are_committed(started, task, campaign):

@@ -29,7 +29,7 @@ def trainings(monkeypatch):
 
 def test_by_default_every_system_runs_on_the_sample(start):
     jobs = start(corpus="").jobs
-    assert [job.variant for job in jobs] == get_paper("rush2015").systems
+    assert [job.variant for job in jobs] == get_paper("rush2015").variants_and_baselines
     assert {(job.scale, job.corpus, job.seed) for job in jobs} == {("smoke", "sample", 1)}
 
 

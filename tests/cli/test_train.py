@@ -38,13 +38,12 @@ def test_no_test_needs_no_test_split(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "status"),
-    [("cpu", "smoke", 2), ("cpu", "cpu", 2), ("smoke", "cpu", 2), ("smoke", "smoke", 0)],
+    ("first", "second"), [("cpu", "smoke"), ("cpu", "cpu"), ("smoke", "cpu"), ("smoke", "smoke")]
 )
-def test_only_a_smoke_run_is_overwritten_and_only_by_another(tmp_path, first, second, status):
+def test_another_variant_never_overwrites_a_run(tmp_path, first, second):
     assert train(f"--variant prefix --scale {first}") == 0
-    assert train(f"--variant ir --scale {second}") == status
-    assert read_record(tmp_path / "run").run.variant == ("prefix" if status else "ir")
+    assert train(f"--variant ir --scale {second}") == 2
+    assert read_record(tmp_path / "run").run.variant == "prefix"
 
 
 @pytest.mark.parametrize(

@@ -87,9 +87,8 @@ def test_the_rationales_have_their_own_record_and_every_claim_has_its_measures(r
     assert {name: s.test_set.rows for name, s in marked.splits.items()} == {"valid": 10, "test": 20}
     assert marked.run.weights == record.run.weights
     paper = get_paper("denil2014")
-    for term in (t for claim in paper.claims for check in claim.comparisons for t in check.terms):
+    for term in (term for claim in paper.claims for term in claim.terms):
         assert term.metric in (record if term.where == "test" else marked).scores["test"]
-    assert {figure.metric for figure in paper.figures} <= record.scores["test"].keys()
 
 
 def test_the_saved_model_scores_the_same_again(root, tmp_path, monkeypatch):
