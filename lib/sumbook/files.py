@@ -1,10 +1,38 @@
 """What every stored format shares: a version that is checked, and files that appear whole."""
 
+import json
 import os
-from collections.abc import Mapping
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar, get_args
+
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
 
 from sumbook.errors import UserError
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_versioned(file: Path, model: type[M], what: str, advice: str = "") -> M:
+    """Read a JSON file into `model`, whose `format` field lists the versions that it can read.
+    `what` and `advice` go into the message for a damaged file."""
+    newest = max(get_args(model.model_fields["format"].annotation))
+    try:
+        fields = json.loads(file.read_text("utf-8-sig"))
+        require_readable(file, fields["format"], newest)
+        return model.model_validate(fields)
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}"
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except (ValueError, KeyError, TypeError, RecursionError):
+        problem = f"is damaged, or is not {what}"
+    raise UserError(f"{file} {problem}. {advice}".strip())
 
 
 def require_readable(file: Path, found: int, newest: int) -> None:
@@ -31,3 +59,40 @@ def write_whole(folder: Path, files: Mapping[str, bytes]) -> None:
     finally:
         for file in partial.values():
             file.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path, name: str) -> Iterator[Path]:
+    """A hidden folder in which to build another, for `move_into_place`. It is deleted on leaving.
+    Those of the same name that killed processes left are deleted first."""
+    for lock in parent.glob(f".{name}-partial-*/lock"):
+        with suppress(OSError), FileLock(lock, timeout=0):
+            shutil.rmtree(lock.parent, ignore_errors=True)
+    folder = parent / f".{name}-partial-{uuid.uuid4().hex}"
+    folder.mkdir(parents=True)
+    try:
+        with FileLock(folder / "lock"):
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def move_into_place(built: Path, target: Path) -> None:
+    """Rename a folder of a `scratch_folder` to `target`. If that fails, the old target stays."""
+    with ExitStack() as undo:
+        if target.exists():
+            undo.callback(target.rename(built.with_name("replaced")).rename, target)
+        built.rename(target)
+        undo.pop_all()
+
+
+@contextmanager
+def writing_to(folder: Path, variable: str) -> Iterator[None]:
+    """Turn a failure to write into a message. `variable` is the one that names another folder."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {folder}: {error.strerror or error}. "
+            f"Set {variable} to a writable folder with room to spare."
+        ) from None

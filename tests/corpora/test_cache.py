@@ -97,5 +97,5 @@ def test_of_two_that_ask_at_once_one_builds_and_the_other_waits():
 
 def test_a_cache_that_cannot_be_written_says_what_to_do(tmp_path):
     (tmp_path / "cache").touch()
-    with pytest.raises(UserError, match=r"Cannot write to the cache.*SUMBOOK_CACHE"):
+    with pytest.raises(UserError, match=r"Cannot write to .*prepared.*SUMBOOK_CACHE"):
         get(Build())

@@ -18,9 +18,9 @@ import pyarrow.parquet
 import pytest
 
 from sumbook.corpora import unpacking
-from sumbook.corpora.fetching import download, row_lists
+from sumbook.corpora.fetching import download, highlights, row_lists
 from sumbook.corpora.fetching.download import Link
-from sumbook.corpora.fetching.sources import SOURCES
+from sumbook.corpora.fetching.sources import DOWNLOADS
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.store import Split, load_split
 from sumbook.errors import UserError
@@ -115,7 +115,7 @@ ARCHIVES = {
             "README.txt": "",
         }
     ),
-    **{link.name: parquet(number) for number, link in enumerate(SOURCES["cnndm"].links)},
+    **{link.name: parquet(number) for number, link in enumerate(DOWNLOADS["cnndm"].links)},
 }
 A, B, C = pair("a <unk> won", "a wins"), pair("b #\xa0#\\/# up", "b up"), pair("c", "c c")
 E, TEST = pair("e", "e e"), [pair("UNK", "f")]
@@ -124,6 +124,7 @@ ROWS = {
     "gigaword": {"train": [A, B, C], "valid": [pair("d UNK lost", "d loses"), E], "test": TEST},
     "gigaword-35k": {"train": [pair("d <unk> lost", "d loses"), B, A], "valid": [E], "test": TEST},
     "cnndm": {"train": STORIES[:3], "valid": STORIES[3:4], "test": STORIES[4:]},
+    "highlights": {"train": [A], "valid": [B], "test": [C]},
     "imdb": {
         "train": [
             {"text": "Fine.", "label": 1},
@@ -144,7 +145,7 @@ ROWS = {
         "test": [pair(f"Cø {TEN}", "C")],
     },
 }
-REAL = {name: (KNOWN[name], row_lists.read_lists(name)) for name in SOURCES}
+REAL = {name: (KNOWN[name], row_lists.read_lists(name)) for name in DOWNLOADS}
 
 
 @pytest.fixture(autouse=True)
@@ -169,7 +170,7 @@ def server(data, tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
         monkeypatch.setattr(row_lists, "LISTS", tmp_path)
-        for name, source in SOURCES.items():
+        for name, source in DOWNLOADS.items():
             links = [
                 Link(
                     f"http://127.0.0.1:{local.server_port}/{link.name}",
@@ -178,8 +179,8 @@ def server(data, tmp_path, monkeypatch):
                 for link in source.links
             ]
             splits = {s: Content(len(r), Split("", s, r).hash) for s, r in ROWS[name].items()}
-            monkeypatch.setitem(SOURCES, name, replace(source, links=links))
-            monkeypatch.setitem(KNOWN, name, Manifest(KNOWN[name].task, splits))
+            monkeypatch.setitem(DOWNLOADS, name, replace(source, links=links))
+            monkeypatch.setitem(KNOWN, name, Manifest(task=KNOWN[name].task, splits=splits))
             for split in REAL[name][1]:
                 row_lists.write_list(name, split, ROWS[name][split])
         threading.Thread(target=local.serve_forever, args=[0.01]).start()
@@ -192,19 +193,19 @@ def rows_of(name):
     return {split: load_split(name, split, KNOWN[known].task).rows for split in ROWS[known]}
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", [name for name in ROWS if name != "highlights"])
 def test_a_download_gives_the_known_rows_once(data, server, name):
-    assert SOURCES[name].terms in data(f"fetch {name}")
+    assert DOWNLOADS[name].terms in data(f"fetch {name}")
     assert rows_of(name) == ROWS[name]
     assert [path.name for path in Path("data").iterdir()] == [name]
     assert "already here" in data(f"fetch {name}")
-    assert server.requests == len(SOURCES[name].links)
+    assert server.requests == len(DOWNLOADS[name].links)
     assert not any(Path("cache/downloads").iterdir())
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", [name for name in ROWS if name != "highlights"])
 def test_files_that_the_user_has_need_no_download(data, server, name):
-    files = [link.name for link in reversed(SOURCES[name].links)]
+    files = [link.name for link in reversed(DOWNLOADS[name].links)]
     for file in files:
         Path(file).write_bytes(ARCHIVES[file])
     assert "checksum" not in data(f"fetch {name} --from {' '.join(files)}")
@@ -241,7 +242,7 @@ def test_a_subset_that_lacks_rows_says_how_many_and_takes_another_name(data):
 def test_each_side_may_spell_the_unknown_word_either_way(data, monkeypatch, source, title):
     rows = ROWS["gigaword-35k"] | {"train": [pair("a <unk> won", "UNK wins")]}
     splits = {s: Content(len(r), Split("", s, r).hash) for s, r in rows.items()}
-    monkeypatch.setitem(KNOWN, "gigaword-35k", Manifest("summaries", splits))
+    monkeypatch.setitem(KNOWN, "gigaword-35k", Manifest(task="summaries", splits=splits))
     row_lists.write_list("gigaword-35k", "train", rows["train"])
     members = {"train.src": f"a {source} won", "train.tgt": f"{title} wins", "test.src": source}
     Path("a.zip").write_bytes(
@@ -283,6 +284,70 @@ def test_a_whole_corpus_with_other_rows_keeps_them_under_another_name(data):
     assert rows_of("reuters21578-unverified") == expected
 
 
+def test_no_member_is_written_to_disk_wherever_its_name_points(data, tmp_path):
+    Path("a.tar").write_bytes(tar(IMDB | {"../escaped": "x", "escaped": "x"}))
+    data("fetch imdb --from a.tar")
+    assert rows_of("imdb") == ROWS["imdb"] and not list(tmp_path.parent.rglob("escaped"))
+
+
+MILL = "The mayor (61) said the old mill will close in May 2019."
+FERRY = 'A new ferry will run from Oslo each day, he said, "and it is free."'
+STORM = "A storm cut power to 4,000 homes in the north on Monday."
+BANK = "The central bank raised its main rate by a point on Friday!"
+
+
+def test_highlights_are_paired_by_the_rule(data, server, monkeypatch):
+    def shard(name, *stories):
+        rows = [{"article": text, "highlights": "\n".join(lines)} for text, *lines in stories]
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), f"{name}.parquet")
+
+    shard(
+        "train",
+        [
+            f"Old mill will close. {FERRY} {MILL} {STORM}",  # the first sentence is too short
+            "NEW: Old mill will close in 2019 .",
+            "Ferry from Oslo is free .",
+            "Storm cut power in the north .",  # its sentence is held out
+            "Mill will close .",  # too short
+            "Critics fear heavy job losses in May .",  # too little of it is in a sentence
+        ],
+        [BANK.replace("Friday", "Sunday"), "Bank raised its main rate .", "It did so to ."],
+        ["Yes. " * 20 + BANK.replace("Friday", "Monday"), "The central bank raised its rate ."],
+    )
+    shard("validation", [f"{STORM} {BANK}", "Storm cut power to homes .", "Bank raised its rate ."])
+    shard("test", [MILL.replace("May", "June"), "The mill will close in June ."])
+    monkeypatch.setattr(highlights, "TEST", 1)
+    said = data("fetch highlights --from train.parquet validation.parquet test.parquet")
+    assert "named highlights-unverified" in said and not server.requests
+
+    def ordered(*pairs):
+        hashes = {hashlib.sha256("\t".join(p).encode()).hexdigest(): pair(*p) for p in pairs}
+        return [hashes[key] for key in sorted(hashes)]
+
+    found = rows_of("highlights-unverified")
+    assert found["train"] == ordered(
+        (
+            "the mayor -lrb- 61 -rrb- said the old mill will close in may 2019 .",
+            "old mill will close in 2019",
+        ),
+        (
+            "a new ferry will run from oslo each day , he said , `` and it is free . ''",
+            "ferry from oslo is free",
+        ),
+    )
+    assert found["test"] + found["valid"] == ordered(
+        ("a storm cut power to 4,000 homes in the north on monday .", "storm cut power to homes"),
+        ("the central bank raised its main rate by a point on friday !", "bank raised its rate"),
+    )
+    assert len(found["test"]) == 1
+
+
+def test_highlights_come_from_cnndm_if_that_is_here(data, server):
+    data("fetch cnndm")
+    assert "There are no rows for highlights" in data("fetch highlights", status=2)
+    assert server.requests == len(DOWNLOADS["cnndm"].links)
+
+
 def test_a_download_is_tried_again(data, server):
     server.faults += ["busy", "cut", "changed"]
     data("fetch imdb")
@@ -314,8 +379,6 @@ def test_a_download_has_a_limit(data, monkeypatch):
 
 REVIEW = "aclImdb/test/pos/1_9.txt"
 HOSTILE = {
-    "climbs": ("imdb", tar(IMDB | {"../../escaped": "x"}), "points outside"),
-    "absolute": ("gigaword", zipped(GIGAWORD | {"C:\\escaped": "x"}), "points outside"),
     "link": ("imdb", tar(IMDB | {REVIEW: {"type": tarfile.SYMTYPE}}), "not a plain file"),
     "huge": ("imdb", header_only("padding", 2**40), "limit of 0.5 GiB"),
     "huge header": ("imdb", header_only("x", 2**33, tarfile.GNUTYPE_LONGNAME), "limit of 16 MiB"),

@@ -77,9 +77,9 @@ def test_rows_are_parsed_again_only_when_something_that_matters_has_changed(add_
     assert prepare("moved", USUAL).targets[0] == toy[-1][1].split()
 
 
-def test_another_version_is_not_trusted(monkeypatch):
+def test_what_other_code_prepared_is_not_trusted(monkeypatch):
     prepare("sample", USUAL, 2)
-    monkeypatch.setattr(prepared, "VERSION", prepared.VERSION + 1)
+    monkeypatch.setattr(prepared, "CODE", (*prepared.CODE, "errors.py"))
     assert was_parsed("sample", USUAL, 2)
 
 

@@ -53,6 +53,21 @@ def test_the_model_ends_with_its_best_weights_not_its_last():
     assert (model.at.item(), bests, history.stopped_early) == (3, [1, 2, 3], False)
 
 
+@pytest.mark.parametrize("before", [False, True])
+def test_denormals_are_flushed_in_training_and_the_setting_is_put_back(before):
+    def flushed():
+        return {"flushed": (torch.tensor(1e-30) * 1e-10).item() == 0}
+
+    if not torch.set_flush_denormal(before):
+        pytest.skip("this CPU cannot flush denormal numbers")
+    try:
+        settings = TrainingSettings(epochs=1)
+        history = fit(Walker(), [[1.0]], [[1.0]], list, settings, seed=1, monitor=flushed)
+        assert history.curve[0]["flushed"] and flushed()["flushed"] == before
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def test_patience_stops_training_early():
     model, history, _ = walk(goal=3.0, patience=2)
     assert (model.at.item(), history.examples, history.stopped_early) == (3, 5, True)

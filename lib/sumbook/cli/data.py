@@ -19,7 +19,7 @@ from sumbook.errors import UserError
 
 if TYPE_CHECKING:
     from sumbook.corpora.importing.corpus import Report
-    from sumbook.corpora.saving import Saved
+    from sumbook.corpora.install import InstalledCorpus
 
 LIST = """Show the corpora on this machine, and the public ones that are not.
 
@@ -148,20 +148,20 @@ def _import(args: argparse.Namespace) -> None:
     lengths = args.text_length, args.summary_length
     kind = Chosen(args.genre, args.protocol, args.preprocessing, *lengths)
     options = Options(columns, args.split, *labels, args.seed, args.replace, kind, MAX_CHARACTERS)
-    saved, report = import_corpus(args.name, args.files, options)
+    installed, report = import_corpus(args.name, args.files, options)
     print("\n".join(describe(report, args.seed)))
-    if saved.manifest.kind:
-        print("\n".join(describe_kind(saved.manifest.kind)))
-    saved.notes.extend(_advice(saved, report))
-    _announce(saved)
+    if installed.manifest.kind:
+        print("\n".join(describe_kind(installed.manifest.kind)))
+    installed.notes.extend(_advice(installed, report))
+    _announce(installed)
 
 
-def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
+def _advice(installed: "InstalledCorpus", report: "Report") -> Iterator[str]:
     import numpy as np
 
     from sumbook.corpora.identity import KNOWN
 
-    if saved.name in KNOWN:
+    if installed.name in KNOWN:
         return
     if "train" not in report.splits:
         yield "With no training rows, it serves only for scoring. --split train changes that."
@@ -170,7 +170,7 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
             f"It has too few different texts to hold out {' and '.join(report.lacking)} rows. "
             "To train on it, add rows. For a test set alone, add --split test."
         )
-    if saved.manifest.task == "labels":
+    if installed.manifest.task == "labels":
         return
     rows = np.concatenate(list(report.splits.values()))
     text, summary = np.median(rows["source_words"]), np.median(rows["target_words"])
@@ -178,11 +178,11 @@ def _advice(saved: "Saved", report: "Report") -> Iterator[str]:
         yield "Its summaries are longer than its texts. Are the columns the right way round?"
 
 
-def _announce(saved: "Saved") -> None:
-    for note in saved.notes:
+def _announce(installed: "InstalledCorpus") -> None:
+    for note in installed.notes:
         _say(f"Note: {note}")
-    sizes = ", ".join(f"{c.rows:,} {split}" for split, c in saved.manifest.splits.items())
-    print(f"{saved.name} ({sizes}) is in {saved.folder}")
+    sizes = ", ".join(f"{c.rows:,} {split}" for split, c in installed.manifest.splits.items())
+    print(f"{installed.name} ({sizes}) is in {installed.folder}")
 
 
 def _say(text: str) -> None:

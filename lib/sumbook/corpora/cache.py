@@ -6,24 +6,16 @@ not match its list is built again.
 
 import hashlib
 import json
-import os
-import shutil
-import uuid
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock, Timeout
 
-from sumbook.errors import UserError
+from sumbook.files import move_into_place, scratch_folder, writing_to
+from sumbook.paths import cache_root
 
 CHECKSUMS = "checksums.txt"
-
-
-def cache_root() -> Path:
-    named = os.environ.get("SUMBOOK_CACHE")
-    return Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook")
 
 
 def cache_folder() -> Path:
@@ -39,7 +31,7 @@ def cached(
     entry = cache_folder() / name
     if _is_whole(entry):
         return entry
-    try:
+    with writing_to(entry.parent, "SUMBOOK_CACHE"):
         entry.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(entry.with_suffix(".lock"))  # the system frees a killed process's lock
         try:
@@ -49,26 +41,16 @@ def cached(
             held = lock.acquire()
         with held:
             if not _is_whole(entry):
-                _replace(entry, build)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write to the cache, {entry.parent}: {error.strerror or error}. "
-            "Set SUMBOOK_CACHE to a writable folder with room to spare."
-        ) from None
+                _rebuild(entry, build)
     return entry
 
 
-def _replace(entry: Path, build: Callable[[Path], None]) -> None:
-    for old in [entry, *entry.parent.glob(f"{entry.name}.*.partial")]:
-        shutil.rmtree(old, ignore_errors=True)
-    partial = entry.with_suffix(f".{uuid.uuid4().hex}.partial")
-    partial.mkdir()
-    try:
-        build(partial)
-        (partial / CHECKSUMS).write_bytes(_checksums(partial, entry.name))
-        partial.rename(entry)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+def _rebuild(entry: Path, build: Callable[[Path], None]) -> None:
+    with scratch_folder(entry.parent, entry.name) as scratch:
+        (built := scratch / "entry").mkdir()
+        build(built)
+        (built / CHECKSUMS).write_bytes(_checksums(built, entry.name))
+        move_into_place(built, entry)
 
 
 def _is_whole(entry: Path) -> bool:

@@ -2,24 +2,30 @@
 
 import contextlib
 import hashlib
-import json
 import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Literal
 
-from sumbook.corpora.cache import cache_root
+from pydantic import BaseModel, Field
+
 from sumbook.corpora.rows import SPLITS, canonical, file_hash, read_rows
-from sumbook.errors import UserError
-from sumbook.files import require_readable
+from sumbook.files import read_versioned
+from sumbook.paths import cache_root
 from sumbook.text.corpus_kind import CorpusKind, Task
 
 MANIFEST = "corpus.json"
-FORMAT = 2  # 1 had no kind
+REPAIR = (
+    f"Import or fetch the corpus again with --replace, or delete its {MANIFEST} to use the files "
+    "as they are."
+)
+
+SplitName = Annotated[str, Field(pattern=f"^({'|'.join(SPLITS)})$")]
 
 
-class Content(NamedTuple):
+@dataclass(frozen=True)
+class Content:
     rows: int
     hash: str | None = None  # that of a `Split`; None if only the number of rows is known
 
@@ -27,13 +33,13 @@ class Content(NamedTuple):
         return self.rows == found.rows and self.hash in (None, found.hash)
 
 
-@dataclass(frozen=True)
-class Manifest:
-    """What a corpus holds."""
+class Manifest(BaseModel, frozen=True):
+    """What a corpus holds: its corpus.json, or its entry in known.toml."""
 
+    format: Literal[1, 2] = 2  # 1 had no kind
     task: Task
-    splits: dict[str, Content]
     kind: CorpusKind | None = None
+    splits: Annotated[dict[SplitName, Content], Field(min_length=1)]
 
     def admits(self, found: "Manifest") -> bool:
         return (self.task, self.splits.keys()) == (found.task, found.splits.keys()) and all(
@@ -41,52 +47,20 @@ class Manifest:
         )
 
     def write(self, folder: Path) -> None:
-        splits = {split: content._asdict() for split, content in self.splits.items()}
-        kind = self.kind and self.kind.model_dump()
-        stored = {"format": FORMAT, "task": self.task, "kind": kind, "splits": splits}
-        (folder / MANIFEST).write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
+        (folder / MANIFEST).write_text(self.model_dump_json(indent=1) + "\n", "utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest | None":
         """None for a plain folder, which needs no manifest."""
         file = folder / MANIFEST
-        if not file.is_file():
-            return None
-        stored: Any = None
-        with contextlib.suppress(ValueError, RecursionError):
-            stored = json.loads(file.read_bytes())
-        match stored:
-            case {"format": int(version)} if version > FORMAT:
-                require_readable(file, version, FORMAT)
-            case {"format": 1 | 2, "task": "summaries" | "labels" as task, "splits": dict(s)} if (
-                s and all(name in SPLITS and _is_content(c) for name, c in s.items())
-            ):
-                splits = {name: Content(c["rows"], c["hash"]) for name, c in s.items()}
-                with contextlib.suppress(ValueError):
-                    kind = stored.get("kind")
-                    return cls(
-                        task, splits, None if kind is None else CorpusKind.model_validate(kind)
-                    )
-        raise damaged(file, "is damaged")
-
-
-def _is_content(stored: Any) -> bool:
-    match stored:
-        case {"rows": int(), "hash": str()}:
-            return True
-    return False
-
-
-def damaged(file: Path, how: str) -> UserError:
-    return UserError(
-        f"{file} {how}. Import or fetch the corpus again with --replace, or delete its {MANIFEST} "
-        "to use the files as they are."
-    )
+        return read_versioned(file, cls, "a manifest", REPAIR) if file.is_file() else None
 
 
 _LISTED = tomllib.loads(Path(__file__).with_name("known.toml").read_text())
 KNOWN = {
-    name: Manifest(entry["task"], {s: Content(**entry[s]) for s in SPLITS if s in entry})
+    name: Manifest(
+        task=entry["task"], splits={s: Content(**entry[s]) for s in SPLITS if s in entry}
+    )
     for name, entry in _LISTED.items()
 }
 KNOWN_KINDS = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sumbook.corpora.fetching.sources import SOURCES
+from sumbook.corpora.fetching.sources import DOWNLOADS
 from sumbook.corpora.identity import KNOWN, content_of
+from sumbook.corpora.install import writable_folder
 from sumbook.corpora.rows import SPLITS, read_rows
-from sumbook.corpora.saving import writable_folder
 from sumbook.corpora.store import SAMPLE, UNVERIFIED, available, folder_of, intact_file, is_as_named
 from sumbook.errors import UserError
 
@@ -17,7 +17,7 @@ def listing() -> Iterator[str]:
     for name, known in KNOWN.items():
         if name not in here:
             sizes = [f"{known.splits[s].rows:,}" if s in known.splits else "-" for s in SPLITS]
-            how = f"sumbook data fetch {name}" + ("" if name in SOURCES else " says why")
+            how = f"sumbook data fetch {name}" + ("" if name in DOWNLOADS else " says why")
             rows.append([name, known.task, *sizes, f"not here: {how}"])
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:

@@ -27,7 +27,6 @@ from sumbook.text.features import WordFeatures, tag_ids
 from sumbook.text.reading import TextSettings, Tokens, read_source, read_target
 from sumbook.text.vocabulary import Vocabulary
 
-VERSION = 1
 # An edit to any of these may change what is stored, so their text is part of an entry's key.
 CODE = (
     *(f"corpora/{name}.py" for name in ("prepared", "texts", "rows")),
@@ -105,7 +104,6 @@ def prepare(
     file = require(corpus, "train")
     any_script = corpus not in KNOWN  # their few stray marks are read as the published runs did
     key = {
-        "version": VERSION,
         "file": file_hash(file),
         "limit": limit,
         "any_script": any_script,

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import platformdirs
 
-from sumbook.corpora.cache import cache_root
-from sumbook.corpora.identity import KNOWN, MANIFEST, Manifest, content_of, damaged
+from sumbook.corpora.identity import KNOWN, MANIFEST, REPAIR, Manifest, content_of
 from sumbook.corpora.rows import SPLITS, Row, canonical, read_rows
 from sumbook.errors import UserError, did_you_mean
+from sumbook.paths import cache_root
 from sumbook.text.corpus_kind import Task
 
 SAMPLE = "sample"
@@ -96,9 +96,9 @@ def intact_file(folder: Path, split: str) -> Path | None:
     file, manifest = file_in(folder, split), Manifest.read(folder)
     if manifest and split in manifest.splits:
         if not file:
-            raise damaged(folder / f"{split}.jsonl.gz", "is missing")
+            raise UserError(f"{folder / split}.jsonl.gz is missing. {REPAIR}")
         if content_of(file) != manifest.splits[split]:
-            raise damaged(file, f"does not hold the rows that {MANIFEST} lists")
+            raise UserError(f"{file} does not hold the rows that {MANIFEST} lists. {REPAIR}")
     return file
 
 

@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import IO, Any
 
 from sumbook.errors import UserError
@@ -15,7 +15,7 @@ from sumbook.errors import UserError
 MAX_UNPACKED = 4 * 2**30  # bytes; the full Gigaword's text is about a quarter of this
 MAX_RATIO = 100  # text packs about fourfold
 RATIO_FROM = 64 * 2**20  # a smaller file is harmless, however well it packs
-MAX_MEMBERS = 150_000  # IMDB has about 100,000
+MAX_MEMBERS = 150_000  # of a tar archive; IMDB has about 100,000
 MAX_READ = 16 * 2**20  # of one member that is read whole, or of one tar header
 
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error)
@@ -63,8 +63,7 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     """`zipfile` reads no more of a member than its stated size, so the sizes can be trusted."""
     with unpacking(path, "a zip archive"), zipfile.ZipFile(path) as archive:
         Budget(path).check(sum(member.file_size for member in archive.infolist()))
-        for count, member in enumerate(archive.infolist(), 1):
-            _check_member(path, count, member.filename)
+        for member in archive.infolist():
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise UserError(f"{path} is packed by a method other than deflate.")
         yield archive
@@ -79,7 +78,8 @@ def tar_members(
         stream: Any = _Metered(gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw, budget)
         with tarfile.open(fileobj=stream, mode="r:") as archive:
             for count, member in enumerate(archive, 1):
-                _check_member(path, count, member.name)
+                if count > MAX_MEMBERS:
+                    raise UserError(f"{path} has more than the limit of {MAX_MEMBERS:,} members.")
                 if not (member.isfile() or member.isdir()) or member.issparse():
                     raise UserError(f"{path} is refused: {member.name!r} is not a plain file.")
                 budget.check(total := total + member.size)
@@ -110,12 +110,3 @@ class _Metered:
     def seek(self, position: int) -> int:
         self.budget.check(position)
         return self.file.seek(position)
-
-
-def _check_member(path: Path, count: int, name: str) -> None:
-    if count > MAX_MEMBERS:
-        raise UserError(f"{path} has more than the limit of {MAX_MEMBERS:,} members.")
-    if ".." in name or ":" in name or name.startswith(("/", "\\")):
-        for member in (PurePosixPath(name), PureWindowsPath(name)):
-            if member.anchor or ".." in member.parts:
-                raise UserError(f"{path} is refused: {name!r} points outside the archive.")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sumbook.errors import UserError
+from sumbook.files import writing_to
 
 RETRIES = 3
 MAX_DOWNLOAD = 2**30  # bytes; Gigaword, the largest, is 578 MB
@@ -35,17 +36,13 @@ def download(link: Link, folder: Path) -> Path:
         retry_if_failed=RETRIES,
     )
     pooch.get_logger().setLevel("WARNING")  # the caller says what is downloaded
-    try:
-        return Path(files.fetch(link.name, downloader=get))
-    except requests.RequestException as error:
-        cause = str(error)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write to the cache, {folder}: {error.strerror or error}. "
-            "Set SUMBOOK_CACHE to a writable folder with room to spare."
-        ) from None
-    except ValueError:
-        cause = f"its SHA-256 is not {link.sha256}, so it is damaged or has changed"
+    with writing_to(folder, "SUMBOOK_CACHE"):
+        try:
+            return Path(files.fetch(link.name, downloader=get))
+        except requests.RequestException as error:
+            cause = str(error)
+        except ValueError:
+            cause = f"its SHA-256 is not {link.sha256}, so it is damaged or has changed"
     raise UserError(
         f"Cannot download {link.url}, after {RETRIES + 1} tries: {cause}. "
         "If you can get the file in another way, give it with --from."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sumbook.corpora.fetching import layouts, reuters
+from sumbook.corpora.fetching import highlights, layouts, reuters
 from sumbook.corpora.fetching.download import Link
 from sumbook.corpora.fetching.layouts import Splits
 from sumbook.corpora.fetching.row_lists import key
@@ -16,19 +16,22 @@ def _shuffled(splits: Splits) -> Splits:
 
 
 @dataclass(frozen=True)
-class Source:
+class Download:
+    """A published corpus: its files, and how to get the book's rows from them."""
+
     terms: str
     links: Sequence[Link]
     read: Callable[[Sequence[Path]], Splits]
+    made_from: str | None = None  # a corpus with the same download, which serves if it is here
+    derive: Callable[[Splits], Splits] = dict  # from the rows that were read to this corpus's
     # These matter only to a corpus that has lists of rows.
     spellings: Callable[[Row], Iterable[Row]] = lambda row: [row]
-    if_rows_are_missing: Callable[[Splits], Splits] = _shuffled
-    subset_of: str | None = None  # a subset keeps the rows that were found instead
+    if_rows_are_missing: Callable[[Splits], Splits] = _shuffled  # a subset keeps the rest
 
 
 HUB = "https://huggingface.co/datasets"
-CNNDM = f"{HUB}/abisee/cnn_dailymail/resolve/96df5e686bee6baa90b8bee7c28b81fa3fa6223d/3.0.0"
-GIGAWORD = Source(
+SHARDS = f"{HUB}/abisee/cnn_dailymail/resolve/96df5e686bee6baa90b8bee7c28b81fa3fa6223d/3.0.0"
+GIGAWORD = Download(
     "The text derives from English Gigaword (LDC2011T07, LDC2012T21), which the Linguistic Data "
     "Consortium licenses for a fee. The MIT licence on the download's page does not come from the "
     "LDC. Cite Rush et al. (2015).",
@@ -36,10 +39,24 @@ GIGAWORD = Source(
     [Link(f"{HUB}/Harvard/gigaword/resolve/main/data/ggw_data.zip")],
     layouts.gigaword,
 )
-SOURCES = {
+CNNDM = Download(
+    "The articles are the work of CNN and the Daily Mail. The download's page gives Apache-2.0 "
+    "for version 1.0.0, and this is version 3.0.0. Cite Hermann et al. (2015) and See et al. "
+    "(2017).",
+    [
+        *(Link(f"{SHARDS}/train-0000{shard}-of-00003.parquet") for shard in range(3)),
+        Link(f"{SHARDS}/validation-00000-of-00001.parquet"),
+        Link(
+            f"{SHARDS}/test-00000-of-00001.parquet",
+            "04e322d2634a96dba76bf9a6294fbbe48e0b36abeae43f13d86ba2c3bebffe4e",
+        ),
+    ],
+    layouts.cnndm,
+)
+DOWNLOADS = {
     "gigaword": GIGAWORD,
-    "gigaword-35k": replace(GIGAWORD, spellings=layouts.gigaword_spellings, subset_of="gigaword"),
-    "reuters21578": Source(
+    "gigaword-35k": replace(GIGAWORD, spellings=layouts.gigaword_spellings, made_from="gigaword"),
+    "reuters21578": Download(
         "Copyright Reuters Ltd, and distributed for research purposes only. Cite it as "
         '"Reuters-21578, Distribution 1.0".',
         [
@@ -50,24 +67,12 @@ SOURCES = {
             )
         ],
         reuters.stories,
-        reuters.spellings,
-        reuters.by_rule,
+        spellings=reuters.spellings,
+        if_rows_are_missing=reuters.by_rule,
     ),
-    "cnndm": Source(
-        "The articles are the work of CNN and the Daily Mail. The download's page gives Apache-2.0 "
-        "for version 1.0.0, and this is version 3.0.0. Cite Hermann et al. (2015) and See et al. "
-        "(2017).",
-        [
-            *(Link(f"{CNNDM}/train-0000{shard}-of-00003.parquet") for shard in range(3)),
-            Link(f"{CNNDM}/validation-00000-of-00001.parquet"),
-            Link(
-                f"{CNNDM}/test-00000-of-00001.parquet",
-                "04e322d2634a96dba76bf9a6294fbbe48e0b36abeae43f13d86ba2c3bebffe4e",
-            ),
-        ],
-        layouts.cnndm,
-    ),
-    "imdb": Source(
+    "cnndm": CNNDM,
+    "highlights": replace(CNNDM, derive=highlights.from_stories, made_from="cnndm"),
+    "imdb": Download(
         "No licence is stated, and the reviews are their writers' work. Its makers ask that you "
         "cite Maas et al. (2011).",
         [
@@ -78,7 +83,7 @@ SOURCES = {
         ],
         layouts.imdb,
     ),
-    "movie_rationales": Source(
+    "movie_rationales": Download(
         "No licence is stated, and the reviews are their writers' work. Cite Pang and Lee (2004), "
         "Zaidan et al. (2007) and DeYoung et al. (2020).",
         [

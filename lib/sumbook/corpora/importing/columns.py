@@ -122,4 +122,5 @@ def shown(value: str) -> str:
 
 
 def _listed(header: Sequence[str]) -> str:
-    return ", ".join([*map(shown, header[:20]), *["..."] * (len(header) > 20)]) or "nothing"
+    names = ", ".join(map(shown, header[:20])) or "nothing"
+    return f"{names}, ..." if len(header) > 20 else names

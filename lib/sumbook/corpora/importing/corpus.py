@@ -1,4 +1,4 @@
-"""An import from start to end."""
+"""Importing a user's files: read every row, settle the splits, and install the corpus."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,14 +12,14 @@ from tqdm import tqdm
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.importing import splitting
 from sumbook.corpora.importing.columns import Wanted, flagged_split, shown
-from sumbook.corpora.importing.entries import Entry, Table
+from sumbook.corpora.importing.entries import Entry, InputTable
 from sumbook.corpora.importing.files import tables
 from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE, are_usual, label_of, meanings
 from sumbook.corpora.importing.pool import NO_LABEL, Pool
 from sumbook.corpora.importing.split_names import MEANINGS, settle, splits_in
+from sumbook.corpora.install import InstalledCorpus, check_name, install, scratch_beside_corpora
 from sumbook.corpora.kinds import known_as
 from sumbook.corpora.rows import SPLITS, Row
-from sumbook.corpora.saving import Saved, check_name, save, workshop
 from sumbook.errors import UserError
 from sumbook.text.corpus_kind import CorpusKind, Task
 from sumbook.text.lines import MAX_LINE
@@ -79,9 +79,11 @@ class Report:
     labels: dict[str, int] = field(default_factory=dict)  # what each was taken to mean
 
 
-def import_corpus(name: str, paths: Sequence[Path], options: Options) -> tuple[Saved, Report]:
+def import_corpus(
+    name: str, paths: Sequence[Path], options: Options
+) -> tuple[InstalledCorpus, Report]:
     check_name(name)
-    with workshop() as scratch, (scratch / "pool").open("w+b") as file:
+    with scratch_beside_corpora() as scratch, (scratch / "pool").open("w+b") as file:
         job = _Import(Pool(file, options.seed), options)
         job.read(paths)
         if options.kind != Chosen() and (known_as(name) or job.task == "labels"):
@@ -91,7 +93,8 @@ def import_corpus(name: str, paths: Sequence[Path], options: Options) -> tuple[S
             raise UserError(f"{name} {fixed}, so the flags that choose a kind do not apply.")
         job.arrange(name)
         rows = {split: job.rows(index) for split, index in job.report.splits.items()}
-        return save(name, job.task, rows, scratch, options.replace, options.kind.over), job.report
+        installed = install(name, job.task, rows, scratch, options.replace, options.kind.over)
+    return installed, job.report
 
 
 class _Import:
@@ -127,7 +130,7 @@ class _Import:
                     whole += bool(entry.source and entry.targets)
             if not whole:
                 raise UserError(f"{table.about} has no rows with a text and its summary or label.")
-            self.report.read.append(f"{table.about}: {count:,} row{'s' * (count > 1)}")
+            self.report.read.append(f"{table.about}: {count:,} {'rows' if count > 1 else 'row'}")
 
         places = {label: place for label, (_, place) in self.labels.items()}
         chosen = self.options.positive, self.options.negative
@@ -217,7 +220,7 @@ class _Import:
                 yield {"source": source, "targets": targets or [""]}
 
 
-def _split_by_name(mentioned: list[set[str]], table: Table) -> str | None:
+def _split_by_name(mentioned: list[set[str]], table: InputTable) -> str | None:
     """The one split that a file's name and its folders agree on."""
     if len(agreed := set.intersection(*mentioned) if mentioned else set()) == 1:
         return agreed.pop()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Columns, Wanted, plain
-from sumbook.corpora.importing.entries import Cells, Table
+from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.lists import unprinted
 from sumbook.errors import UserError
 from sumbook.text.lines import MAX_LINE, read_lines, too_long
@@ -19,7 +19,7 @@ HEADER_WITHIN = 50  # lines
 LONGEST_HEADER = 100_000  # characters
 
 
-def read_delimited(path: Path, wanted: Wanted) -> Table:
+def read_delimited(path: Path, wanted: Wanted) -> InputTable:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE))  # `rows` keeps a lower one
     sheet = _find_header(path, wanted)
     if sheet.separator == "\t" and wanted.pairs(sheet.header) and _quotes_are_text(sheet):
@@ -27,7 +27,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
     first = next(sheet.rows(), (0, []))[1] if wanted.pairs(sheet.header) else []
     columns = wanted.among(sheet.header, first, sheet.place(sheet.header_line))
     how = "" if sheet.quoted else "; quotation marks are read as text"
-    return Table.of(str(path), columns, _cells(sheet, columns), how)
+    return InputTable.of(str(path), columns, _cells(sheet, columns), how)
 
 
 @dataclass(frozen=True)
@@ -117,8 +117,9 @@ def _cells(sheet: _Sheet, columns: Columns) -> Iterator[Cells]:
     width = 1 + max(index for index, name in enumerate(header) if name)
     for line, cells in sheet.rows():
         if len(cells) < width or any(map(str.strip, cells[len(header) :])):
+            found = f"{len(cells)} cells" if len(cells) > 1 else "1 cell"
             raise UserError(
-                f"{sheet.place(line)}: {len(cells)} cell{'s' * (len(cells) > 1)}, but the header "
+                f"{sheet.place(line)}: {found}, but the header "
                 f"has {width}. A cell that holds {sheet.separator!r} or a line break needs "
                 "quotation marks."
             )

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     name: str
     labelled: bool  # whether its names say that it holds labels
     entries: Iterator[Entry]
@@ -36,7 +36,7 @@ class Table:
         return f"{self.name} ({self.how})" if self.how else self.name
 
     @classmethod
-    def of(cls, name: str, columns: Columns, rows: Iterator[Cells], how: str = "") -> "Table":
+    def of(cls, name: str, columns: Columns, rows: Iterator[Cells], how: str = "") -> "InputTable":
         ahead = list(itertools.islice(rows, ROWS_AHEAD))
         readings = lists.readings(columns.names, [cells for _, cells in ahead])
         how += "".join(f"; lists under {column} are {held}" for column, held in readings.items())

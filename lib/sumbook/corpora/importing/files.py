@@ -10,7 +10,7 @@ from pathlib import Path
 from sumbook.corpora.identity import MANIFEST
 from sumbook.corpora.importing.columns import LABELS, SOURCES, TARGETS_OR_LABELS, Wanted, plain
 from sumbook.corpora.importing.delimited import read_delimited
-from sumbook.corpora.importing.entries import Entry, Table, text_of
+from sumbook.corpora.importing.entries import Entry, InputTable, text_of
 from sumbook.corpora.importing.parallel import side_by_side
 from sumbook.corpora.importing.records import read_json, read_parquet
 from sumbook.corpora.importing.split_names import split_called, splits_in
@@ -18,7 +18,7 @@ from sumbook.corpora.unpacking import check_gzip, is_gzipped
 from sumbook.errors import UserError
 from sumbook.text.lines import read_lines
 
-READERS: dict[str, Callable[[Path, Wanted], Table]] = {
+READERS: dict[str, Callable[[Path, Wanted], InputTable]] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
     **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
@@ -33,7 +33,7 @@ SIDE = re.compile(rf"(.*)(?<![a-z])({'|'.join(sorted(SOURCE_SIDE | TARGET_SIDE))
 DUC = re.compile(r"task1_ref\d")  # beside input.txt, or in a folder `references` beside it
 
 
-def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[list[set[str]], Table]]:
+def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[list[set[str]], InputTable]]:
     """Each table or set of parallel files, and the splits that each part of its path mentions."""
     groups: dict[object, list[Path]] = defaultdict(list)
     for path in _files(paths):
@@ -43,8 +43,9 @@ def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[list[set[str
         if isinstance(key, Path):
             yield mentioned, READERS.get(_suffix(key), read_delimited)(key, wanted)
         else:
-            duc = any(DUC.match(_name(file)) for file in files)
-            yield mentioned or [{"test"}] * duc, _parallel(files)
+            if not mentioned and any(DUC.match(_name(file)) for file in files):
+                mentioned = [{"test"}]
+            yield mentioned, _parallel(files)
 
 
 def _mentions(files: Sequence[Path], given: Sequence[Path]) -> list[list[set[str]]]:
@@ -134,7 +135,7 @@ def _check(file: Path) -> None:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from None
 
 
-def _parallel(files: Sequence[Path]) -> Table:
+def _parallel(files: Sequence[Path]) -> InputTable:
     sides = {file: side[2] for file in sorted(files) if (side := _side(file))}
     sources = [file for file in sides if sides[file] in SOURCE_SIDE]
     targets = [file for file in sides if sides[file] in TARGET_SIDE]
@@ -153,4 +154,4 @@ def _parallel(files: Sequence[Path]) -> Table:
             if number > 1 or plain(source) not in SOURCE_SIDE:  # a column saved with its name
                 yield Entry(place, source, [text for text in others if text])
 
-    return Table(" with ".join(names), sides[targets[0]] in LABELS, entries())
+    return InputTable(" with ".join(names), sides[targets[0]] in LABELS, entries())

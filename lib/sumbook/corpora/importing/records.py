@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sumbook.corpora.importing.columns import SPLIT, Wanted, plain
-from sumbook.corpora.importing.entries import Cells, Table
+from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.split_names import split_called
 from sumbook.corpora.unpacking import Budget, is_gzipped
 from sumbook.errors import UserError
@@ -28,7 +28,7 @@ TWO_OBJECTS = re.compile(r"\{.*\}\n+\{")  # as JSON Lines starts
 Objects = Iterator[tuple[str, tuple[tuple[str, Any], ...]]]  # each one's place, and its members
 
 
-def read_json(path: Path, wanted: Wanted) -> Table:
+def read_json(path: Path, wanted: Wanted) -> InputTable:
     whole = _whole(path)
     objects = _lines(path) if whole is None else _rows_in(whole, path, wanted)
     if not (first := next(objects, None)):
@@ -47,7 +47,7 @@ def read_json(path: Path, wanted: Wanted) -> Table:
         for place, pairs in itertools.chain([first], objects):
             yield place, [pairs[index][1] for index in positions(tuple(n for n, _ in pairs))]
 
-    return Table.of(str(path), columns, rows())
+    return InputTable.of(str(path), columns, rows())
 
 
 def _whole(path: Path) -> Any:
@@ -116,9 +116,9 @@ def _lines(path: Path) -> Objects:
         yield place, pairs
 
 
-def read_parquet(path: Path, wanted: Wanted) -> Table:
+def read_parquet(path: Path, wanted: Wanted) -> InputTable:
     rows = _parquet(path, wanted)
-    return Table.of(str(path), next(rows), rows)
+    return InputTable.of(str(path), next(rows), rows)
 
 
 def _parquet(path: Path, wanted: Wanted) -> Iterator[Any]:

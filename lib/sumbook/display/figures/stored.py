@@ -1,17 +1,14 @@
 """Figures' data from runs whose weights are not committed. `benchmarks/figure_data.py` makes it."""
 
-import json
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from sumbook.errors import UserError
 from sumbook.experiments.records.record import Record
-from sumbook.files import require_readable, write_whole
+from sumbook.files import read_versioned, write_whole
 from sumbook.paths import BOOK
 
 FOLDER = BOOK / "figures"
-FORMAT = 1
 
 
 class Study(BaseModel):
@@ -35,12 +32,7 @@ def save_study(study: Study) -> None:
 
 def load_study(variant: str) -> Study:
     file = FOLDER / f"{variant}.json"
-    try:
-        fields = json.loads(file.read_bytes())
-        require_readable(file, fields["format"], FORMAT)
-        return Study.model_validate(fields)
-    except (OSError, ValueError, KeyError, TypeError):
-        raise UserError(f"{file} is missing or damaged. See benchmarks/figure_data.py.") from None
+    return read_versioned(file, Study, "a figure's data", "See benchmarks/figure_data.py.")
 
 
 def provenance(*studies: Study) -> str:

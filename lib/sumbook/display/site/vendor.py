@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
@@ -15,9 +14,8 @@ from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 
-import platformdirs
-
 from sumbook.errors import UserError
+from sumbook.paths import cache_root
 
 LICENCE_FILES = ("LICENSE", "ThirdPartyNotices.txt")
 
@@ -88,6 +86,4 @@ def integrity(file: Path) -> str:
 
 
 def cache_folder() -> Path:
-    named = os.environ.get("SUMBOOK_CACHE")
-    root = Path(named).expanduser() if named else platformdirs.user_cache_path("sumbook")
-    return root / "javascript"
+    return cache_root() / "javascript"

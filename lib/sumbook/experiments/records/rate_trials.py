@@ -1,17 +1,13 @@
 """The stored summary of a chapter's search for learning rates: CHAPTER/tuning-SCALE.json."""
 
-import json
 from pathlib import Path
-from typing import Final, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from sumbook.errors import UserError
 from sumbook.experiments.records.record import Stored
-from sumbook.files import require_readable, write_whole
+from sumbook.files import read_versioned, write_whole
 from sumbook.paths import RESULTS
-
-FORMAT: Final = 2  # format 1 has no finals
 
 
 class Trial(Stored):
@@ -24,7 +20,7 @@ class Trial(Stored):
 
 
 class Search(Stored):
-    format: Literal[2] = FORMAT
+    format: Literal[1, 2] = 2  # 1 has no finals
     chapter: str
     scale: str
     corpus: str
@@ -36,17 +32,14 @@ class Search(Stored):
 def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None:
     if not (file := _file(chapter, scale, root)).exists():
         return None
-    try:
-        fields = json.loads(file.read_bytes())
-        require_readable(file, fields["format"], FORMAT)
-        return Search.model_validate(fields | {"format": FORMAT})
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{file} is damaged. Delete it, and tune that chapter again.") from None
+    advice = "Delete it, and tune that chapter again."
+    return read_versioned(file, Search, "a search for rates", advice)
 
 
 def write_search(search: Search, root: Path = RESULTS) -> None:
     file = _file(search.chapter, search.scale, root)
-    write_whole(file.parent, {file.name: f"{search.model_dump_json(indent=1)}\n".encode()})
+    text = search.model_copy(update={"format": 2}).model_dump_json(indent=1)
+    write_whole(file.parent, {file.name: f"{text}\n".encode()})
 
 
 def _file(chapter: str, scale: str, root: Path) -> Path:

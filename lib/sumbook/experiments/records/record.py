@@ -19,11 +19,11 @@ from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
 from sumbook.errors import UserError
 from sumbook.experiments.records.provenance import Provenance
-from sumbook.files import require_readable, write_whole
+from sumbook.files import read_versioned, write_whole
 from sumbook.paths import RESULTS
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -191,17 +191,8 @@ def read_record(folder: Path) -> Record:
     file = folder / RECORD
     if not file.is_file():
         raise UserError(f"{folder} has no {RECORD}: it is not a run, or the run did not finish.")
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-        fields = json.loads(text)
-        require_readable(file, fields["format"], FORMAT)
-        record = Record.model_validate(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise UserError(f"{file} is damaged at {where}: {first['msg']}.") from None
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"{file} is damaged, or is not a run record: {error}") from None
+    record = read_versioned(file, Record, "a run record")
+    text = file.read_text("utf-8-sig")
     if seal(text) != text:
         raise UserError(f"{file} was changed after it was written: it no longer matches its id.")
     record._folder = folder

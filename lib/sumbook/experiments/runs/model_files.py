@@ -19,7 +19,7 @@ from sumbook.errors import UserError, choose, unknown
 from sumbook.experiments.records.record import RECORD, Run, sha256
 from sumbook.experiments.runs import custom_variants
 from sumbook.experiments.runs.networks import make_network
-from sumbook.files import require_readable, write_whole
+from sumbook.files import read_versioned, write_whole
 from sumbook.papers import chapters
 from sumbook.paths import WEIGHTS
 from sumbook.text.features import WordFeatures
@@ -123,12 +123,8 @@ def locate(model: str | Path) -> Path:
 
 
 def read_card(folder: Path) -> Card:
-    try:
-        fields = json.loads((folder / CARD).read_bytes())
-        require_readable(folder / CARD, fields["format"], FORMAT)
-        card = Card.model_validate(fields)
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{folder / CARD} is damaged, or is not a Sumbook model.") from None
+    card = read_versioned(folder / CARD, Card, "a Sumbook model")
+    fields = json.loads((folder / CARD).read_text("utf-8-sig"))
     if (card.format > 1 or card.checksum) and card.checksum != checksum(fields):
         raise UserError(
             f"{folder / CARD} was edited: it no longer matches its checksum. To decode with other "

@@ -1,8 +1,11 @@
 """The training loop as a run uses it: with progress, checkpoints, and a model saved as it goes."""
 
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import torch
 from torch import nn
 
 from sumbook.experiments.fast.trainer import FastTrainer
@@ -49,5 +52,18 @@ def fit(
     trainer = Watched(model, train, valid, collate, settings, seed)
     with saving.resume(model, trainer.optimizer) as trainer.state:
         seen = trainer.state.history.examples
-        with progress_bar(label, trainer.budget, " examples", initial=seen) as bar:
+        bar = progress_bar(label, trainer.budget, " examples", initial=seen)
+        with bar, flushing_denormals():
             return trainer.fit()
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Treat denormal numbers as zero. Adam's moments for a rare word decay into that range, in
+    which a CPU is many times slower. PyTorch cannot report the setting, so a division finds it."""
+    was_on = sys.float_info.min / 2 == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_on)

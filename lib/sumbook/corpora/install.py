@@ -7,12 +7,9 @@ import io
 import os
 import re
 import shutil
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock
 
 from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Manifest, remember
 from sumbook.corpora.kinds import corpus_kind, known_as
@@ -29,14 +26,13 @@ from sumbook.corpora.store import (
     user_folder,
 )
 from sumbook.errors import UserError
+from sumbook.files import move_into_place, scratch_folder, writing_to
 from sumbook.text.corpus_kind import CorpusKind, Task
 from sumbook.text.lines import MAX_LINE, too_long
 
-PARTIAL = ".sumbook-partial-"
-
 
 @dataclass(frozen=True)
-class Saved:
+class InstalledCorpus:
     name: str  # not the name that was asked for, if the rows do not earn it
     folder: Path
     manifest: Manifest
@@ -65,35 +61,22 @@ def _is_writable(folder: Path) -> bool:
 
 
 @contextlib.contextmanager
-def workshop() -> Iterator[Path]:
-    """A scratch folder on the corpora's disk. Those of killed processes are cleared away first."""
+def scratch_beside_corpora() -> Iterator[Path]:
+    """A scratch folder on the disk that takes new corpora."""
     root = writable_folder()
-    folder = root / f"{PARTIAL}{uuid.uuid4().hex}"
-    try:
-        for old in root.glob(f"{PARTIAL}*/lock"):
-            with contextlib.suppress(OSError), FileLock(old, timeout=0):
-                shutil.rmtree(old.parent, ignore_errors=True)
-        folder.mkdir(parents=True)
-        with FileLock(folder / "lock"):
-            yield folder
-    except OSError as error:
-        raise UserError(
-            f"Cannot write to {root}: {error.strerror or error}. "
-            "Set SUMBOOK_DATA to a writable folder with room to spare."
-        ) from None
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    with writing_to(root, "SUMBOOK_DATA"), scratch_folder(root, "sumbook") as folder:
+        yield folder
 
 
-def save(
+def install(
     name: str,
     task: Task,
     splits: Mapping[str, Iterable[Row]],
     scratch: Path,
     replace: bool,
     choose: Callable[[CorpusKind], CorpusKind] = lambda measured: measured,
-) -> Saved:
-    """Write the splits that have rows. `scratch` is a `workshop`."""
+) -> InstalledCorpus:
+    """Add the splits that have rows. They are built in `scratch`, from `scratch_beside_corpora`."""
     built = scratch / "corpus"
     built.mkdir()
     written = {s: _write(built / f"{s}.jsonl.gz", splits[s]) for s in SPLITS if s in splits}
@@ -101,7 +84,7 @@ def save(
     if not contents:
         raise UserError(f"There are no rows for {name}.")
     kind = choose(measure(built)) if task == "summaries" and not known_as(name) else None
-    manifest = Manifest(task, contents, kind)
+    manifest = Manifest(task=task, kind=kind, splits=contents)
     manifest.write(built)
 
     notes = []
@@ -119,21 +102,19 @@ def save(
     elif kind and kind != corpus_kind(name):
         check_free(name, replace, "with these rows but of another kind")
     elif not (_may_move(earlier) and _is_ours(earlier)):
-        return Saved(name, earlier, manifest, [*notes, f"{name} already held these very rows."])
+        return InstalledCorpus(
+            name, earlier, manifest, [*notes, f"{name} already held these very rows."]
+        )
     if earlier.exists():
         notes.append(f"The earlier {name}, in {earlier}, is replaced.")
-    with contextlib.ExitStack() as undo:
-        if earlier == folder and folder.exists():
-            undo.callback(folder.rename(scratch / "replaced").rename, folder)
-        built.rename(folder)
-        undo.pop_all()
+    move_into_place(built, folder)
     if _may_move(earlier):
         shutil.rmtree(earlier, ignore_errors=True)
-    return Saved(name, folder, manifest, notes)
+    return InstalledCorpus(name, folder, manifest, notes)
 
 
 def check_free(name: str, replace: bool, how: str = "with other rows") -> None:
-    """Only what `save` wrote may be replaced, and only on request."""
+    """Only what `install` wrote may be replaced, and only on request."""
     root = writable_folder()
     folder = folder_of(name) or root / name
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):

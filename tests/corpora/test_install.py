@@ -10,7 +10,6 @@ from filelock import FileLock
 
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.kinds import corpus_kind
-from sumbook.corpora.saving import PARTIAL
 from sumbook.corpora.store import Split, load_split, split_file, user_folder
 from sumbook.errors import UserError
 from sumbook.papers.claims import paper_test_sets
@@ -110,7 +109,7 @@ def test_a_read_only_folder_is_searched_but_not_written(data, stored):
 
 
 def test_what_a_killed_import_left_is_cleared_but_not_what_a_live_one_holds(data):
-    dead, live = (Path("data", PARTIAL + name) for name in ("dead", "live"))
+    dead, live = (Path("data", f".sumbook-partial-{name}") for name in ("dead", "live"))
     for folder in (dead, live):
         folder.mkdir(parents=True)
         (folder / "lock").touch()
@@ -121,7 +120,7 @@ def test_what_a_killed_import_left_is_cleared_but_not_what_a_live_one_holds(data
 
 def test_only_the_known_rows_get_a_known_name(data, monkeypatch):
     content = Content(1, Split("", "", [ROW]).hash)
-    monkeypatch.setitem(KNOWN, "duc2004", Manifest("summaries", {"test": content}))
+    monkeypatch.setitem(KNOWN, "duc2004", Manifest(task="summaries", splits={"test": content}))
     assert "named duc2004-unverified" in data("import duc2004 test.csv")
     assert not Path("data/duc2004").exists()
 
@@ -141,4 +140,4 @@ def test_the_known_test_sets_are_those_of_the_papers():
     assert hashed
     for test_set in hashed:
         for corpus in test_set.corpora:
-            assert KNOWN[corpus].splits["test"] == (test_set.rows, test_set.hash)
+            assert KNOWN[corpus].splits["test"] == Content(test_set.rows, test_set.hash)
