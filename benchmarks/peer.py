@@ -27,7 +27,7 @@ from sumbook.errors import UserError
 from sumbook.experiments.records.record import Run
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.preparing import training_split
-from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.running import run_job
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
 from sumbook.scoring.summaries import rouge1
@@ -104,7 +104,7 @@ def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: obj
     """Validates once, at the end, and leaves the test split unread."""
     overrides |= {"validate_every": overrides["examples"], "valid_rows": 64}
     settings = {"seed": seed, "device": "cpu", "test": False, "overrides": overrides}
-    return execute(Job.checked(chapter, variant, "cpu", out, **settings)).run
+    return run_job(Job.checked(chapter, variant, "cpu", out, **settings)).run
 
 
 def training(peer: Peer) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The public Python interface. `sumbook.__all__` lists it; every other name may change."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,19 +60,22 @@ class Model:
 
 
 def load_model(
-    model: str | Path = "book:nallapati2016", *, device: str = "auto", variant: str | None = None
+    model: str | Path = "book:nallapati2016",
+    *,
+    device: str = "auto",
+    variant: str | Callable[..., Any] | None = None,
 ) -> Model:
     """Load a chapter's committed model by the chapter's name, or a run's model by its folder.
 
     If a run's folder has a chapter's name, say which you mean: `./rush2015` or `book:rush2015`.
 
-    A model that was trained as `module:function` needs that code. Give the same name as `variant`
-    to let it be imported: no module is imported just because a file names it.
+    A model of your own needs the code that builds it, and no code runs just because a file names
+    it. Give `variant` as you did to `train`, or as `FILE.py:function` for the copy in the run.
     """
-    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.devices import pick_device
 
-    custom_variants.allow(variant)
+    variants.allow(variant)
     return Model(model_files.load(model_files.chosen(model), pick_device(device)))
 
 
@@ -94,7 +97,7 @@ def train(
     chapter: str,
     out: str | Path,
     *,
-    variant: str | None = None,
+    variant: str | Callable[..., Any] | None = None,
     scale: str = "smoke",
     corpus: str | None = None,
     seed: int = 1,
@@ -103,18 +106,18 @@ def train(
 ) -> Scores:
     """Train and score one variant in the folder `out`, as `sumbook train` does.
 
-    `variant` is one of the chapter's, or `module:function` for your own. If the run was
-    interrupted, the same call goes on from its checkpoint.
+    `variant` is one of the chapter's, or your own `build`: the function, or `module:function`. If
+    the run was interrupted, the same call goes on from its checkpoint.
 
     Returns `scores[split][metric]`, each with a `score` and its 95% interval, `low` to `high`.
     """
     from sumbook.experiments.runs.job import Job
-    from sumbook.experiments.runs.running import execute
+    from sumbook.experiments.runs.running import run_job
 
     job = Job.checked(
         chapter, variant, scale, out, corpus=corpus, seed=seed, device=device, overrides=overrides
     )
-    splits = execute(job).model_dump()["splits"]
+    splits = run_job(job).model_dump()["splits"]
     return {split: scored["scores"] for split, scored in splits.items()}
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from sumbook.display.chapter.parameters import (
     DEFAULTS,
-    Parameters,
     check_parameters,
     parse_settings,
     read_parameters,
@@ -17,8 +16,8 @@ START = "start('rush2015', globals())"
 
 
 def test_defaults():
-    expected = Parameters("smoke", None, None, (1,), "auto", 1, None, {})
-    assert read_parameters({**DEFAULTS, "something_else": 3}) == expected
+    found = read_parameters({**DEFAULTS, "something_else": 3})
+    assert list(dict(found).values()) == ["smoke", None, None, (1,), "auto", 1, None, {}]
 
 
 @pytest.mark.parametrize(
@@ -88,24 +87,12 @@ def test_a_misspelling_names_the_nearest_choice(name, value, nearest):
         check_parameters({name: value})
 
 
-def test_an_injected_name_is_checked():
-    history = ["", DECLARED, '# Parameters\nsclae = "cpu"\n', START]
+def test_an_injected_name_is_checked_but_a_persons_cell_is_not(monkeypatch):
+    namespace = {**DEFAULTS, "In": ["", DECLARED, '# Parameters\nsclae = "cpu"\n', START]}
+    assert read_parameters(namespace).scale == "smoke"
+    monkeypatch.setattr("sumbook.display.chapter.parameters.under_papermill", lambda: True)
     with pytest.raises(UserError, match="Did you mean 'scale'"):
-        read_parameters({**DEFAULTS, "In": history})
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        [DECLARED, "mine = 1"],
-        [DECLARED, START, "# Parameters\nmine = 1"],
-        [DECLARED, '# Parameters\nsclae = "cpu"', START, DECLARED],
-        [DECLARED, '# Parameters\nsclae = "cpu"', START, '# Parameters\nscale = "cpu"'],
-        ["x = (", "# Parameters\nmine = 1"],
-    ],
-)
-def test_cells_rerun_in_jupyter_raise_no_alarm(cells):
-    assert read_parameters({**DEFAULTS, "scale": "cpu", "In": ["", *cells, START]}).scale == "cpu"
+        read_parameters(namespace)
 
 
 def test_settings_survive_being_joined():

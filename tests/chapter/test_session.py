@@ -3,7 +3,7 @@ import torch
 
 from sumbook.display.chapter import session
 from sumbook.errors import UserError
-from sumbook.experiments.runs import job
+from sumbook.experiments.runs import fitting
 from sumbook.papers import get_paper
 
 
@@ -17,25 +17,25 @@ def start(add_corpus, toy, tmp_path):
 @pytest.fixture
 def trainings(monkeypatch):
     """The label of each network that is trained."""
-    labels, fit = [], job.fit
+    labels, fit = [], fitting.fit
 
     def counted(*args, **options):
         labels.append(options["label"])
         return fit(*args, **options)
 
-    monkeypatch.setattr(job, "fit", counted)
+    monkeypatch.setattr(fitting, "fit", counted)
     return labels
 
 
 def test_by_default_every_system_runs_on_the_sample(start):
     jobs = start(corpus="").jobs
-    assert [job.variant for job in jobs] == get_paper("rush2015").variants_and_baselines
+    assert [job.variant.name for job in jobs] == get_paper("rush2015").variants_and_baselines
     assert {(job.scale, job.corpus, job.seed) for job in jobs} == {("smoke", "sample", 1)}
 
 
 def test_each_variant_runs_with_each_seed_but_a_baseline_once(start):
     jobs = start(variants="bow,prefix", seeds="4,5").jobs
-    assert [(job.variant, job.seed) for job in jobs] == [("bow", 4), ("prefix", 4), ("bow", 5)]
+    assert [(job.variant.name, job.seed) for job in jobs] == [("bow", 4), ("prefix", 4), ("bow", 5)]
     assert len({job.folder for job in jobs}) == 3
 
 
@@ -65,13 +65,25 @@ def test_a_mistake_stops_the_chapter_at_the_start(start, monkeypatch, parameters
 
 def test_variants_that_differ_only_after_training_share_a_network(start, trainings):
     chapter = start(variants="prefix,abs-plus,abs,bow", overrides="epochs=1")
-    assert chapter.model() is None
     _, plus, plain, bow = chapter.run()
     assert trainings == ["abs-plus, seed 1", "bow, seed 1"]
     assert plus.run.weights == plain.run.weights != bow.run.weights
     assert (plus.run.notes, plain.run.notes) == ({"tuned_on": "mine/valid"}, {})
     assert plain.run.variant == "abs" and not any(plain.run.recipe["extractive_weights"])
-    assert (chapter.model("bow"), chapter.model("conv")) == (bow.folder, plus.folder)
+
+
+def test_a_sweep_gets_a_folder_for_each_value(start, tmp_path):
+    def folder(overrides):
+        return start(variants="abs", overrides=overrides).jobs[0].folder
+
+    usual = start(variants="abs").jobs[0].recipe.beam
+    assert folder("").name == folder(f"beam={usual}").name == "smoke-mine-abs-seed1"
+    assert folder("dropout=0.30,beam=7").name == "smoke-mine-abs-seed1+beam=7+dropout=0.3"
+    assert folder("extractive_weights=1,0,0,0") != folder("extractive_weights=0,1,0,0")
+
+    (record,) = start(variants="abs", overrides="epochs=1").run()
+    as_before = record.folder.rename(tmp_path / "out/smoke-mine-abs-seed1")
+    assert folder("epochs=1") == as_before != folder("epochs=2")
 
 
 def test_a_finished_run_is_kept_and_a_different_one_is_refused(
@@ -86,7 +98,6 @@ def test_a_finished_run_is_kept_and_a_different_one_is_refused(
         with pytest.raises(UserError, match="already holds a finished run"):
             start(**real | changes)
 
-    assert_refused(overrides=overrides | {"epochs": 2})
     with monkeypatch.context() as patch:
         patch.setitem(get_paper("rush2015").scales["cpu"], "learning_rate", 0.123)
         assert_refused()

@@ -90,10 +90,8 @@ def test_the_review_form_follows_its_controls():
 
 @pytest.mark.parametrize("attended", [True, False])
 def test_a_reader_gets_the_session_s_models_and_papermill_nothing(attended, trained, monkeypatch):
-    kernel = SimpleNamespace(get_parent=lambda: {"content": {"allow_stdin": attended}})
-    monkeypatch.setattr(widgets, "get_ipython", lambda: SimpleNamespace(kernel=kernel))
-    job = SimpleNamespace(paper=get_paper("rush2015"))
-    box = playground(SimpleNamespace(jobs=[job], records=[read_record(trained())]))
+    monkeypatch.setattr(widgets, "under_papermill", lambda: not attended)
+    box = playground(SimpleNamespace(paper=get_paper("rush2015"), records=[read_record(trained())]))
     assert (box is not None) == attended
     if attended:
         assert list(box.children[0].options.values()) == [trained(), "rush2015"]

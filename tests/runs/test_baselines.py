@@ -5,8 +5,8 @@ import pytest
 
 import sumbook
 from sumbook.corpora.store import Split
+from sumbook.experiments.baselines.summaries import make_baseline, prefix, retrieve
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs.baselines import make_baseline, prefix, retrieve
 
 
 def bm25(query, document, documents, k1=1.5, b=0.75):

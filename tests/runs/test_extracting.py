@@ -12,9 +12,8 @@ from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.reviews import Review
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.evaluate import evaluate
-from sumbook.experiments.runs.rankings import blind_rankings
 from sumbook.experiments.runs.reader import Reader
-from sumbook.experiments.studies.denil2014 import extracts
+from sumbook.experiments.studies.denil2014 import blind_rankings, extracts
 from sumbook.papers import get_paper
 
 FILLER = ["the", "man", "goes", "to", "town", "and", "meets", "his", "old", "friend", "at", "night"]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from sumbook.experiments.runs.kneser_ney import START, KneserNey, discounts
+from sumbook.experiments.baselines.kneser_ney import START, KneserNey, discounts
 from sumbook.text.vocabulary import END
 
 

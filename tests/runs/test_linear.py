@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 from sumbook.corpora.reviews import read_reviews
 from sumbook.corpora.store import load_split
-from sumbook.experiments.runs.linear import NaiveBayes, Word2VecClassifier, add_up
+from sumbook.experiments.baselines.linear import NaiveBayes, Word2VecClassifier, add_up
 from sumbook.saliency.gradients import gradient_times_input
 from sumbook.saliency.reviews import inverted_loss
 from sumbook.text.vocabulary import Vocabulary

@@ -1,8 +1,13 @@
 """A researcher's own variant, from a file in the working folder."""
 
+import importlib
 import json
+import os
 import shlex
+import signal
 import sys
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -11,7 +16,9 @@ from sumbook.cli import main
 from sumbook.display.chapter import session
 from sumbook.experiments.records.publish import objections
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import custom_variants, model_files
+from sumbook.experiments.records.systems import group
+from sumbook.experiments.runs import model_files, variants
+from sumbook.training.loop import Trainer
 
 MODULE = """
 from pathlib import Path
@@ -50,7 +57,7 @@ def forget(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
 
     def anew():
-        custom_variants._allowed.clear()
+        variants._named.clear()
         sys.modules.pop("mine", None)
         (tmp_path / "imported").unlink(missing_ok=True)
 
@@ -97,7 +104,76 @@ def test_in_a_chapter_it_does_not_borrow_the_headlines_network(brief):
     parameters = {"variants": "abs,mine:build", "overrides": brief, "output_dir": "out"}
     theirs, mine = session.start("rush2015", parameters).run()
     assert mine.run.parameters == theirs.run.parameters + 16 * 17
-    assert mine.folder.name == "smoke-sample-mine.build-seed1"
+    assert mine.folder.name.startswith("smoke-sample-mine.build-seed1+")
+
+
+SIZED = """
+from parts import WIDTH
+from sumbook.papers import rush2015
+from torch import nn, zeros
+
+
+class Recipe(rush2015.Recipe):
+    more: int = 0
+
+
+def build(recipe: Recipe, vocabulary):
+    model = rush2015.build(recipe, vocabulary)
+    model.spare = nn.Parameter(zeros(WIDTH + recipe.more))
+    return model
+"""
+
+
+def set_width(width):
+    """With the same size and time, by which Python would take it for the file that it compiled."""
+    Path("sized.py").write_text(SIZED)
+    Path("parts.py").write_text(f"WIDTH = {width}")
+    os.utime("parts.py", (0, 0))
+
+
+def width(model):
+    return len(model_files.load(model, "cpu").network.spare)
+
+
+def test_a_rewritten_helper_is_trained_fresh_and_the_run_keeps_the_old(brief, forget, monkeypatch):
+    set_width(1)
+    monkeypatch.syspath_prepend(Path.cwd())
+    stale = importlib.import_module("sized").build
+    for name in ("sized", "parts"):
+        monkeypatch.setitem(sys.modules, name, sys.modules.pop(name))
+    given = {"variants": [stale], "overrides": brief | {"more": "10"}, "output_dir": "out"}
+    chapter = session.start("rush2015", given)
+    (first,) = chapter.run()
+    set_width(2)
+    (second,) = chapter.run()
+    assert (width(first.folder), width(second.folder)) == (11, 12)
+    assert first.run.overrides["more"] == 10 and len(group([first, second])) == 2
+
+    forget()
+    with pytest.warns(match="has changed"), pytest.raises(sumbook.UserError, match="no longer"):
+        sumbook.load_model(first.folder, variant="sized:build")
+    sumbook.load_model(first.folder, variant=f"{first.folder}/model/code/sized.py:build")
+    assert width(first.folder) == 11
+
+
+def test_edited_code_is_no_finished_or_unfinished_run(add_corpus, toy):
+    add_corpus("toy", train=toy, valid=toy, test=toy)
+    small = {"epochs": 3, "embedding": 4, "hidden": 4, "word2vec_epochs": 0}
+
+    def train():
+        options = {"scale": "cpu", "corpus": "toy", "overrides": small}
+        sumbook.train("rush2015", "run", variant="sized:build", **options)
+
+    set_width(1)
+    interrupt = patch.object(Trainer, "set_learning_rate", lambda _: signal.raise_signal(2))
+    with interrupt, pytest.raises(KeyboardInterrupt):
+        train()
+    for state in ("an unfinished", "a finished"):
+        set_width(2)
+        with pytest.raises(sumbook.UserError, match=f"holds {state} run.*code has changed"):
+            train()
+        set_width(1)
+        train()
 
 
 def test_a_classifier_can_be_ones_own(brief, forget):
@@ -112,8 +188,10 @@ def test_a_classifier_can_be_ones_own(brief, forget):
     [
         ("mine:biuld", "Did you mean 'build'"),
         ("absent.part:build", "no module 'absent.part'"),
-        ("mine.py:build", "no folder and no .py"),
-        ("./mine:build", "no folder and no .py"),
+        ("absent.py:build", "no file absent.py"),
+        ("./mine:build", "write MODULE:FUNCTION"),
+        ("bwo+mine:build", "Did you mean 'bow'"),
+        (lambda recipe, vocabulary: None, "Define .*lambda.* with def"),
         ("mine:wrong", "returned Identity, but this chapter needs a .*Summarizer"),
     ],
 )

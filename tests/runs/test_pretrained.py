@@ -8,7 +8,7 @@ import torch
 from sumbook.errors import UserError
 from sumbook.experiments.runs import pretrained
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.running import run_job
 from sumbook.papers import get_paper
 
 
@@ -41,7 +41,7 @@ def test_fine_tuning_learns_its_rows_and_gives_an_ordinary_record(
     job = Job.checked(
         "free2026", "t5-small", "cpu", tmp_path / "t5", corpus="toy", overrides=overrides
     )
-    record = execute(job)
+    record = run_job(job)
     assert record.outputs() == [summary for _, summary in toy]
     assert (record.run.kind, record.run.examples) == ("neural", 320) and job.is_finished()
 

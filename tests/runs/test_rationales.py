@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from sumbook.corpora.reviews import read_reviews
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError
-from sumbook.experiments.runs.rationales import agreement, marked_sentences
+from sumbook.experiments.studies.denil2014 import agreement, marked_sentences
 
 
 def marks(rationales):

@@ -19,7 +19,7 @@ from sumbook.cli import main
 from sumbook.errors import UserError
 from sumbook.experiments.records.publish import objections
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import checkpoint_file, checkpoints, job, resuming, training
+from sumbook.experiments.runs import checkpoint_file, checkpoints, fitting, resuming, training
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
 from sumbook.experiments.runs.folder import claimed
 from sumbook.training import loop
@@ -97,7 +97,7 @@ def train_until_killed(out, moment):
         sys.setprofile(None)
         return history
 
-    job.fit = fit
+    fitting.fit = fit
     train(out, examples=330, validate_every=50, learning_rate=0.05)
     (out / "calls").write_text(str(next(calls)))
 

@@ -24,7 +24,7 @@ from torch.testing import assert_close
 from sumbook.cli import main
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import data_parallel, job, launch, training
+from sumbook.experiments.runs import data_parallel, fitting, job, launch, training
 from sumbook.experiments.runs.data_parallel import (
     DataParallelModel,
     WorkerFinished,
@@ -32,7 +32,7 @@ from sumbook.experiments.runs.data_parallel import (
     joined,
     processes,
 )
-from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.running import run_under_torchrun
 from sumbook.training import loop
 from sumbook.training.settings import TrainingSettings
 
@@ -40,7 +40,7 @@ PRELOAD = [
     "pytest",
     "torch._dynamo",
     "sumbook.experiments.runs.summarizing",
-    "sumbook.experiments.studies.denil2014",
+    "sumbook.experiments.runs.classifying",
 ]
 
 
@@ -107,8 +107,8 @@ def train_each(cases):
     for name, overrides in cases.items():
         out = f"{processes()}-{os.environ.get('RANK')}/{name}"
         settings = {"device": "cpu", "overrides": overrides, "processes": processes()}
-        with patch.object(job, "fit", fit_and_leave), suppress(WorkerFinished):
-            execute(job.Job.checked(*name.split("/"), "smoke", out, **settings))
+        with patch.object(fitting, "fit", fit_and_leave), suppress(WorkerFinished):
+            run_under_torchrun(job.Job.checked(*name.split("/"), "smoke", out, **settings))
     return found
 
 
@@ -263,7 +263,7 @@ def stopped_and_resumed():
     def run(out):
         options = {"device": "cpu", "overrides": overrides, "processes": 2}
         with suppress(WorkerFinished):
-            execute(
+            run_under_torchrun(
                 job.Job.checked("rush2015", "abs", "smoke", f"{out}{dist.get_rank()}", **options)
             )
 

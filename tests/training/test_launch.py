@@ -6,7 +6,7 @@ import pytest
 
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.display.chapter import session
-from sumbook.experiments.runs import running
+from sumbook.experiments.runs import launch
 
 
 @pytest.fixture
@@ -18,8 +18,8 @@ def start(add_corpus, toy, tmp_path, monkeypatch):
 
 
 def test_only_a_network_that_needs_training_is_launched(start, monkeypatch, capsys):
-    launches, launch = [], running.launch
-    monkeypatch.setattr(running, "launch", lambda *args: (launches.append(args), launch(*args)))
+    launches, start_them = [], launch.launch
+    monkeypatch.setattr(launch, "launch", lambda *args: (launches.append(args), start_them(*args)))
     chapter = start(variants="prefix,abs,abs-plus", overrides="epochs=2,examples=8")
     prefix, plain, plus = (record.run for record in chapter.run())
 

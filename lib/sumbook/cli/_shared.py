@@ -38,7 +38,7 @@ def add_own_variant(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--variant",
         metavar="MODULE:FUNCTION",
-        help="for a model of your own: import the function that builds it",
+        help="for a model of your own: run the function that builds it (or FILE.py:FUNCTION)",
     )
 
 

@@ -33,12 +33,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from sumbook.display.chapter.parameters import parse_settings
-    from sumbook.experiments.runs import custom_variants
+    from sumbook.experiments.runs import variants
     from sumbook.experiments.runs.evaluate import evaluate
 
     settings = parse_settings(args.settings)
     check_results(args.results)
-    custom_variants.allow(args.variant)
+    variants.allow(args.variant)
     record = evaluate(
         args.model, args.corpus, args.out, split=args.split, settings=settings, device=args.device
     )

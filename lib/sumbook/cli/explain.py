@@ -33,11 +33,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.reader import Reader
     from sumbook.text.prose import read_prose
 
-    custom_variants.allow(args.variant)
+    variants.allow(args.variant)
     reader = Reader.load(model_files.chosen(args.model), args.device)
     lines, size = [], -1
     for line in read_prose(args.file):

@@ -41,14 +41,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from sumbook.display.chapter.parameters import parse_settings
-    from sumbook.experiments.runs import custom_variants, model_files
+    from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.writer import Writer
     from sumbook.text.prose import read_prose
 
     if args.batch_size is not None and args.batch_size < 1:
         raise UserError(f"--batch-size must be 1 or more, not {args.batch_size}.")
     settings = parse_settings(args.settings) | ({} if args.beam is None else {"beam": args.beam})
-    custom_variants.allow(args.variant)
+    variants.allow(args.variant)
     writer = Writer.load(model_files.chosen(args.model), args.device).decoding(settings)
     if min(args.batch_size or 1, LINES_AT_ONCE) * writer.recipe.beam > MOST_HYPOTHESES:
         raise UserError(f"--batch-size times the beam may be up to {MOST_HYPOTHESES:,}.")

@@ -24,7 +24,8 @@ from sumbook.cli._shared import (
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("chapter", metavar="CHAPTER", help="for example rush2015")
     parser.add_argument(
-        "--variant", help="one of the chapter's (default: its headline), or MODULE:FUNCTION"
+        "--variant",
+        help="one of the chapter's (default: its headline), or [VARIANT+]MODULE:FUNCTION",
     )
     parser.add_argument("--scale", default="smoke", help="smoke (the default), cpu, gpu or paper")
     parser.add_argument("--out", metavar="DIR", required=True, help="the run's folder")
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs.data_parallel import joined, processes
     from sumbook.experiments.runs.devices import own_device
     from sumbook.experiments.runs.job import Job
-    from sumbook.experiments.runs.running import execute
+    from sumbook.experiments.runs.running import run_job, run_under_torchrun
 
     with joined():
         check_results(args.results)
@@ -59,5 +60,6 @@ def run(args: argparse.Namespace) -> None:
             test=not args.no_test,
             processes=processes(),
         )
-        report(record := execute(job))
+        record = run_job(job) if processes() == 1 else run_under_torchrun(job)
+        report(record)
         file_record(record, args.results)

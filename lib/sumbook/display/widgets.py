@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from IPython import get_ipython
 
 from sumbook.display.blocks import html_block
 from sumbook.display.chapter.session import Session
 from sumbook.display.figures.reviews import highlighted, sample_reviews
 from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
+from sumbook.experiments.kernel import under_papermill
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import NO_SUMMARY, Writer
 from sumbook.search.settings import SearchSettings
@@ -26,17 +26,14 @@ FEATURES = ("unigram", "bigram", "trigram", "reversal")
 
 
 def playground(session: Session) -> widgets.Widget | None:
-    """Nothing where no one could use it, as under papermill, which allows a kernel no input."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    if kernel is None or not kernel.get_parent()["content"].get("allow_stdin"):
+    """Nothing where no one could use it, as under papermill."""
+    if under_papermill():
         return None
-    chapter = session.jobs[0].paper.chapter
+    chapter = session.paper.chapter
     runs = [(record.run, record.folder) for record in session.records]
     models: dict[str, str | Path] = {
         f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": folder
-        for run, folder in sorted(
-            runs, key=lambda r: r[0].variant != session.jobs[0].paper.headline
-        )
+        for run, folder in sorted(runs, key=lambda r: r[0].variant != session.paper.headline)
         if run.kind == "neural"
     }
     models["the committed model"] = chapter

@@ -15,6 +15,7 @@ from sumbook.nn.shortlists import Candidates, Shortlist
 from sumbook.text.vocabulary import END, PAD, UNK
 
 Step = Callable[[Tensor, State, Tensor], tuple[Tensor, State]]  # as `search.beam` describes it
+ExtraLoss = Callable[[Readout, Memory, Tensor], Tensor]  # given the target too, a loss [B, T]
 
 
 def shifted(target: Tensor) -> Tensor:
@@ -39,6 +40,7 @@ class Summarizer(nn.Module):
         self.embedding, self.encoder, self.decoder = embedding, encoder, decoder
         self.output, self.shortlist, self.switch = output, shortlist, switch
         self.dropout, self.feedback = nn.Dropout(dropout), feedback
+        self.extra_loss: ExtraLoss | None = None
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each row's negative log-likelihood and number of tokens: what the loop trains on."""
@@ -61,7 +63,7 @@ class Summarizer(nn.Module):
         if self.switch and out.scores is not None:
             log_p = log_p.masked_fill(rare, -math.inf)
             log_p = self.switch.log_likelihood(features, log_p, out.scores, pointed)
-        return log_p.masked_fill(target == PAD, 0)
+        return self.with_extra_loss(log_p, out, memory, target).masked_fill(target == PAD, 0)
 
     def encode(self, source: Source, x: Tensor | None = None) -> Memory:
         return self.encoder(self.embedding(source.words) if x is None else x, source)
@@ -99,6 +101,18 @@ class Summarizer(nn.Module):
             best = best if words is None else words[best]
             previous[:, t] = torch.where(replaced[:, t], best, previous[:, t])
         return previous
+
+    def with_extra_loss(
+        self, log_p: Tensor, out: Readout, memory: Memory, target: Tensor
+    ) -> Tensor:
+        """In training, give log p the gradient of log p - `extra_loss`. Its value is unchanged, so
+        every loss and perplexity that is reported stays the likelihood's."""
+        if self.extra_loss is None or not self.training:
+            return log_p
+        loss = self.extra_loss(out, memory, target)
+        if loss.shape != log_p.shape:
+            raise ValueError(f"extra_loss must give a loss for each word, [B, T]: not {loss.shape}")
+        return log_p - (loss - loss.detach()).masked_fill(target == PAD, 0)
 
     def read(self, batch: Batch) -> Readout:
         """The decoder's features and attention scores along a given summary."""

@@ -9,11 +9,9 @@ from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.settings import Share
 
 
-class Recipe(recipes.Recipe):
+class Recipe(recipes.ClassifierRecipe):
     """The sizes are those of Section 5.2."""
 
-    min_count: PositiveInt = 5
-    """Words seen less often than this are unknown."""
     embedding: PositiveInt = 10
     """D, the size of a word's vector."""
     sentence_maps: PositiveInt = 6

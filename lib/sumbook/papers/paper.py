@@ -60,7 +60,6 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     default_corpora: dict[str, str]  # for each scale but smoke
     opening: Literal["sentences", "paragraphs"] = "sentences"  # how a long text's start is cut
     only_scale: str | None = None  # every scale has this one's recipe, so its runs serve for all
-    custom_build: Callable[..., Any] | None = None  # a reader's, in place of the paper's
 
     main_systems: list[str]  # those in the tables across chapters
     main_metrics: list[str]
@@ -83,7 +82,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     @property
     def build(self) -> Callable[..., Any]:
         """The function from a recipe and a vocabulary to the model."""
-        return self.custom_build or importlib.import_module(f"{__package__}.{self.chapter}").build
+        return importlib.import_module(f"{__package__}.{self.chapter}").build
 
     @property
     def recipe(self) -> Any:
@@ -103,8 +102,10 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
         scale: str,
         corpus: CorpusKind | None = None,
         overrides: Mapping[str, object] | None = None,
+        recipe_class: Any = None,
     ) -> Any:
-        """The settings of the paper's file, fitted to the corpus, and then the user's."""
+        """The settings of the paper's file, fitted to the corpus, and then the user's. A
+        reader's `recipe_class` may have more settings than the paper's."""
         choose("variant", variant, [*self.variants_and_baselines, *self.pretrained])
         usual = self.shared | self.scales[choose("scale", scale, SCALES)]
         values = usual | self.variants.get(variant, {})
@@ -124,7 +125,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
                 values["max_length"] = min(2 * corpus.lengths.longest, 1000)
         if overrides and "epochs" in overrides:  # or a budget in examples would outrank it
             values["examples"] = None
-        recipe = self.recipe.checked({**values, **(overrides or {})})
+        recipe = (recipe_class or self.recipe).checked({**values, **(overrides or {})})
         if recipe.test_rows and scale != "smoke":
             raise UserError("test_rows is for the smoke scale: a result keeps every test row.")
         return recipe

@@ -21,6 +21,11 @@ class Recipe(TrainingSettings):
     model's vocabulary, and each of its tensors that fits by name and shape."""
 
 
+class ClassifierRecipe(Recipe):
+    min_count: PositiveInt = 5
+    """Words seen less often than this are unknown."""
+
+
 class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     embedding: PositiveInt = 128
     """D, the size of a word's vector."""

@@ -7,15 +7,16 @@ that was typed on a command line.
 import ast
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
+from pydantic import BaseModel, BeforeValidator, Field, StrictStr, ValidationError, field_validator
 
 from sumbook.choices import DEVICES, MAX_SEED, SCALES
 from sumbook.errors import UserError, choose, unknown
+from sumbook.experiments.kernel import under_papermill
 
 # The cell tagged `parameters` in every chapter.
 DEFAULTS = {
@@ -30,16 +31,83 @@ DEFAULTS = {
 }
 
 
-@dataclass(frozen=True)
-class Parameters:
+def _from_digits(value: object) -> object:
+    return int(value) if isinstance(value, str) and re.fullmatch(r" *[0-9]+ *", value) else value
+
+
+Seed = Annotated[int, Field(strict=True, ge=0, le=MAX_SEED), BeforeValidator(_from_digits)]
+Count = Annotated[int, Field(strict=True, ge=1), BeforeValidator(_from_digits)]
+TEXT = "text (papermill's -r passes a name that looks like a number)"
+
+
+class Parameters(BaseModel, frozen=True):
+    """A field's description says what is expected of it."""
+
     scale: str
-    corpus: str | None  # None: the scale's own corpus
-    variants: tuple[str, ...] | None  # None: all of the chapter's
-    seeds: tuple[int, ...]  # the seeds themselves, not how many
+    corpus: StrictStr | None = Field(description=TEXT)  # None: the scale's own
+    variants: tuple[StrictStr | Callable[..., Any], ...] | None = Field(
+        min_length=1, description="'all', or names separated by commas"
+    )
+    seeds: tuple[Seed, ...] = Field(
+        min_length=1, description=f"whole numbers from 0 to {MAX_SEED}, such as 1 or 1,2,3"
+    )
     device: str
-    processes: int
-    output_dir: Path | None
-    overrides: dict[str, object]  # fields of the recipe, which converts and checks them
+    processes: Count = Field(description="a whole number, 1 or more")
+    output_dir: Path | None = Field(description=TEXT)
+    overrides: dict[StrictStr, Any] = Field(
+        description='settings such as beam=1,dropout=0.2 or {"beam": 1}'
+    )
+
+    @field_validator("scale", mode="before")
+    @classmethod
+    def _scale(cls, value: object) -> str:
+        return choose("scale", value, SCALES)
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _device(cls, value: object) -> str:
+        if isinstance(value, str) and (value in DEVICES or re.fullmatch(r"cuda:[0-9]+", value)):
+            return value
+        raise unknown("device", value, [*DEVICES, "cuda:0"])
+
+    @field_validator("corpus", "output_dir", mode="before")
+    @classmethod
+    def _blank_is_none(cls, value: object) -> object:
+        return None if value == "" else value
+
+    @field_validator("output_dir")
+    @classmethod
+    def _home(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser()
+
+    @field_validator("variants", "seeds", mode="before")
+    @classmethod
+    def _members(cls, value: Any) -> list[object]:
+        """Of a list, of "a,b", of "a b" or of "[a, b]". Anything else is one member."""
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            try:
+                value = yaml.load(value, yaml.BaseLoader)  # which leaves every scalar as text
+            except yaml.YAMLError as error:
+                raise ValueError from error
+        elif isinstance(value, str):
+            value = value.replace(",", " ").split()
+        return list(value) if isinstance(value, list | tuple | range) else [value]
+
+    @field_validator("variants", "seeds")
+    @classmethod
+    def _each_once(cls, members: tuple[object, ...]) -> tuple[object, ...] | None:
+        """None stands for all of the chapter's variants."""
+        return None if members == ("all",) else tuple(dict.fromkeys(members))
+
+    @field_validator("overrides", mode="before")
+    @classmethod
+    def _settings(cls, value: object) -> object:
+        """They stay as they were written: the recipe converts and checks them."""
+        if not isinstance(value, str):
+            return {} if value is None else value
+        if value.lstrip().startswith("{"):
+            return json.loads(value)
+        return parse_settings([value] if value.strip() else [])
 
 
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
@@ -53,18 +121,12 @@ def check_parameters(given: Mapping[str, object]) -> Parameters:
     """Check names and values. What is not given takes its default."""
     for name in given:
         choose("parameter", name, DEFAULTS)
-    values = {**DEFAULTS, **given}
-    output_dir = _text("output_dir", values["output_dir"])
-    return Parameters(
-        scale=choose("scale", values["scale"], SCALES),
-        corpus=_text("corpus", values["corpus"]),
-        variants=_variants(values["variants"]),
-        seeds=_seeds(values["seeds"]),
-        device=_device(values["device"]),
-        processes=_processes(values["processes"]),
-        output_dir=Path(output_dir).expanduser() if output_dir else None,
-        overrides=_overrides(values["overrides"]),
-    )
+    try:
+        return Parameters.model_validate({**DEFAULTS, **given})
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        expected = Parameters.model_fields[name].description
+        raise UserError(f"Bad parameter {name}={given[name]!r}: expected {expected}.") from None
 
 
 def parse_settings(items: Iterable[str]) -> dict[str, object]:
@@ -84,94 +146,10 @@ def parse_settings(items: Iterable[str]) -> dict[str, object]:
     return settings
 
 
-def _injected_names(history: list[str]) -> list[str]:
-    """The names that papermill has just set, found in IPython's history of cells.
-
-    papermill only warns about a name that the notebook does not declare. Its cell starts with a
-    fixed comment, and runs between the `parameters` cell and the current one. Older cells do not
-    count, so nothing that a person once ran in Jupyter is held against them.
-    """
-    match history:
-        case [*_, declared, injected, _] if injected.startswith("# Parameters\n"):
-            if set(_assigned_names(declared)) >= set(DEFAULTS):
-                return _assigned_names(injected)
-    return []
-
-
-def _assigned_names(cell: str) -> list[str]:
-    try:
-        nodes = ast.walk(ast.parse(cell))
-    except SyntaxError:  # the history keeps cells that failed
+def _injected_names(cells: list[str]) -> list[str]:
+    """The names that papermill has set, since it only warns of one that the notebook lacks. Its
+    cell starts with a fixed comment, and has run just before the current one."""
+    if not under_papermill() or len(cells) < 2 or not cells[-2].startswith("# Parameters\n"):
         return []
+    nodes = ast.walk(ast.parse(cells[-2]))
     return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-
-
-def _bad(name: str, value: object, expected: str) -> UserError:
-    return UserError(f"Bad parameter {name}={value!r}: expected {expected}.")
-
-
-def _text(name: str, value: object) -> str | None:
-    if not isinstance(value, str | Path | None):
-        raise _bad(name, value, "text (papermill's -r passes a name that looks like a number)")
-    return str(value) if value else None
-
-
-def _items(value: object) -> list[object]:
-    """The members of a list, of "a,b", of "a b" or of "[a, b]". Anything else is one member."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        try:
-            value = yaml.load(value, yaml.BaseLoader)  # this loader leaves every scalar as text
-        except yaml.YAMLError:
-            raise UserError(f"Cannot read the list {value!r}. Write it as a,b or [a, b].") from None
-    elif isinstance(value, str):
-        value = value.replace(",", " ").split()
-    return list(value) if isinstance(value, list | tuple | range) else [value]
-
-
-def _whole_number(value: object) -> int | None:
-    if isinstance(value, str) and re.fullmatch(r"[0-9]{1,20}", value.strip()):
-        return int(value)
-    return value if isinstance(value, int) and not isinstance(value, bool) else None
-
-
-def _variants(value: object) -> tuple[str, ...] | None:
-    names = _items(value)
-    if not names or not all(isinstance(name, str) for name in names):
-        raise _bad("variants", value, "'all', or names separated by commas")
-    return None if names == ["all"] else tuple(dict.fromkeys(map(str, names)))
-
-
-def _seeds(value: object) -> tuple[int, ...]:
-    numbers = [_whole_number(item) for item in _items(value)]
-    seeds = [seed for seed in numbers if seed is not None and 0 <= seed <= MAX_SEED]
-    if not seeds or seeds != numbers:
-        raise _bad("seeds", value, f"whole numbers from 0 to {MAX_SEED}, such as 1 or 1,2,3")
-    return tuple(dict.fromkeys(seeds))
-
-
-def _processes(value: object) -> int:
-    number = _whole_number(value)
-    if number is None or number < 1:
-        raise _bad("processes", value, "a whole number, 1 or more")
-    return number
-
-
-def _device(value: object) -> str:
-    if isinstance(value, str) and (value in DEVICES or re.fullmatch(r"cuda:[0-9]+", value)):
-        return value
-    raise unknown("device", value, [*DEVICES, "cuda:0"])
-
-
-def _overrides(value: object) -> dict[str, object]:
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        try:
-            value = json.loads(value)
-        except json.JSONDecodeError as error:
-            raise _bad("overrides", value, f"a JSON object ({error.msg})") from None
-    if value is None:
-        return {}
-    if isinstance(value, str):
-        return parse_settings([value] if value.strip() else [])
-    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return dict(value)
-    raise _bad("overrides", value, 'settings such as beam=1,dropout=0.2 or {"beam": 1}')

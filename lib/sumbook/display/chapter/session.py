@@ -1,7 +1,5 @@
 """What a chapter's parameters ask for: checked at the top of the notebook, run further down."""
 
-import ast
-import inspect
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,43 +10,49 @@ from typing import Any
 from sumbook.display.chapter.parameters import Parameters, read_parameters
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import Record
-from sumbook.experiments.runs import custom_variants
 from sumbook.experiments.runs.devices import pick_devices
-from sumbook.experiments.runs.folder import occupant
+from sumbook.experiments.runs.folder import folder_name, occupant
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import Build
-from sumbook.experiments.runs.resuming import AFTER_TRAINING
-from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.notebook_code import is_a_copy, require_unpatched_library
+from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.resuming import AFTER_TRAINING, code_changed
+from sumbook.experiments.runs.running import run_job
+from sumbook.experiments.runs.variants import Variant, read_code
 from sumbook.papers import get_paper
+from sumbook.papers.paper import Paper
 
 
 @dataclass
 class Session:
+    paper: Paper
     parameters: Parameters
     jobs: list[Job]
     records: list[Record] = field(default_factory=list)
 
     def run(self, build: Build | None = None) -> list[Record]:
         """Train and score each variant with each seed. Finished runs are kept, unfinished ones go
-        on, and variants that differ only in what happens after training share one network."""
-        if build and _tree(build) != _tree(get_paper(self.jobs[0].paper.chapter).build):
-            raise UserError("Put an edited build in a module, and name it as MODULE:FUNCTION.")
-        self.records = []
+        on, and variants that differ only in what happens after training share one network.
+
+        `build` is the function that the notebook defines. If it has been edited, it builds each of
+        the paper's variants, and the runs are the reader's own.
+        """
+        require_unpatched_library()
+        edited = build if build and not is_a_copy(build, self.paper.build) else None
+        self.jobs, self.records = _jobs(self.paper, self.parameters, edited), []
+        if edited:
+            own = dict.fromkeys(job.variant.name for job in self.jobs if job.variant.code)
+            print(f"Your own code builds: {', '.join(own) or 'none of these'}.", file=terminal())
+
         trained: dict[str, Path] = {}
         for job in self.jobs:
-            built_by = job.variant if custom_variants.is_own(job.variant) else job.paper.chapter
-            training = f"{built_by} {job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
-            record = execute(replace(job, started=perf_counter()), trained.get(training))
+            code = job.variant.code and (job.variant.code.name, job.variant.code.hash)
+            training = f"{code} {job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
+            record = run_job(replace(job, started=perf_counter()), trained.get(training))
             if record.run.kind == "neural":
                 trained.setdefault(training, job.folder)
             self.records.append(record)
         return self.records
-
-    def model(self, variant: str | None = None) -> Path | None:
-        """The folder of a network that `run` trained: the variant's if it ran, else the first."""
-        neural = [record for record in self.records if record.run.kind == "neural"]
-        named = [record for record in neural if record.run.variant == variant]
-        return next((record.folder for record in named + neural), None)
 
 
 def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
@@ -57,36 +61,41 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
     if given.processes > (cores := os.cpu_count() or 1):
         raise UserError(f"processes={given.processes} is more than this machine's cores ({cores}).")
     pick_devices(given.device, given.processes)
-    corpus = given.corpus or paper.default_corpus(given.scale)
-    out = given.output_dir or Path("runs", chapter)
+    return Session(paper, given, _jobs(paper, given))
+
+
+def _jobs(paper: Paper, given: Parameters, build: Build | None = None) -> list[Job]:
+    names = given.variants or paper.variants_and_baselines
+    variants = [Variant.named(paper.chapter, name) for name in names]
+    if build:
+        _, code = read_code(build)
+        for place, variant in enumerate(variants):
+            if variant.base in paper.variants and not variant.code:
+                variants[place] = replace(variant, code=code)
+    out = given.output_dir or Path("runs", paper.chapter)
+    options = given.model_dump(include={"corpus", "device", "overrides", "processes"})
     jobs = [
-        Job.checked(
-            chapter,
-            variant,
-            given.scale,
-            _folder(
-                out,
-                chapter,
-                f"{given.scale}-{corpus}-{custom_variants.in_a_path(variant)}-seed{seed}",
-            ),
-            corpus=corpus,
-            seed=seed,
-            device=given.device,
-            overrides=given.overrides,
-            processes=given.processes,
-        )
+        Job.planned(variant, given.scale, out, seed=seed, **options)
         for seed in given.seeds
-        for variant in given.variants or paper.variants_and_baselines
-        if variant not in paper.baselines or seed == given.seeds[0]  # a baseline has no seed
+        for variant in variants
+        if not variant.is_baseline or seed == given.seeds[0]  # a baseline has no seed
     ]
-    return Session(given, jobs)
+    return [replace(job, folder=_folder(out, job)).claimable() for job in jobs]
 
 
-def _tree(build: Build) -> str:
-    return ast.dump(ast.parse(inspect.getsource(build)))
+def _folder(out: Path, job: Job) -> Path:
+    """Runs that share `out` each get a folder of their own. If the usual name is taken by another
+    chapter, or by an earlier version of the reader's code, the name says that too."""
+    run = job.describe([])
+    plain = out / folder_name(run.scale, run.corpus, run.variant, run.seed, {})
+    usual = out / folder_name(run.scale, run.corpus, run.variant, run.seed, run.overrides)
+    if (held := occupant(plain)) and held.overrides == run.overrides:
+        usual = plain  # before folders named their settings, it held any run
 
-
-def _folder(out: Path, chapter: str, name: str) -> Path:
-    """Chapters may share `out`, and a variant's name. The second then adds its own name."""
-    held, apart = occupant(out / name), out / f"{chapter}-{name}"
-    return apart if apart.exists() or (held and held.chapter != chapter) else out / name
+    apart = out / f"{run.chapter}-{usual.name}"
+    if apart.exists() or ((held := occupant(usual)) and held.chapter != run.chapter):
+        usual = apart
+    apart = out / f"{usual.name}+code={run.code or '':.6}"
+    if apart.exists() or ((held := occupant(usual)) and code_changed(held, run)):
+        usual = apart
+    return usual

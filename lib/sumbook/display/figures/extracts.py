@@ -14,7 +14,12 @@ from sumbook.errors import UserError
 from sumbook.experiments.records.comparable import comparable_runs
 from sumbook.experiments.records.systems import System, select
 from sumbook.experiments.runs import rationales
-from sumbook.experiments.studies.denil2014 import AT_EVERY_SIZE, COUNTS, PERCENTS, TESTED_FOR_FAITH
+from sumbook.experiments.studies.denil2014 import (
+    AT_EVERY_SIZE,
+    COUNTS,
+    FAITHFULNESS_METHODS,
+    PERCENTS,
+)
 from sumbook.scoring.effects import Seeds, effect, mean_score
 from sumbook.scoring.statistics import Interval, Measure
 
@@ -107,8 +112,9 @@ class Extracts:
         rows: list[dict[str, Cell]] = []
         for method, name in METHODS.items():
             rows.append({"Ranking": name, "Naive Bayes accuracy": self.score(_at_two(method))})
-            for test in ("comprehensiveness", "sufficiency") * (method in TESTED_FOR_FAITH):
-                rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
+            if method in FAITHFULNESS_METHODS:
+                for test in ("comprehensiveness", "sufficiency"):
+                    rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
         caption = f"Extracts of two sentences from the test reviews. {self.at}"
         return Table(caption, list(rows[0]), rows, [INTERVALS])
 

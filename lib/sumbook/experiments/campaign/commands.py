@@ -10,9 +10,10 @@ import nbformat
 
 from sumbook.experiments.campaign.tasks import Task
 from sumbook.experiments.records.record import RECORD, Record, read_record
+from sumbook.experiments.runs.folder import folder_name
 from sumbook.experiments.runs.job import Job, set_flags
 from sumbook.experiments.runs.model_files import MODEL
-from sumbook.experiments.runs.running import execute
+from sumbook.experiments.runs.running import run_job
 from sumbook.paths import CHAPTERS
 
 
@@ -20,7 +21,8 @@ def run_folder(task: Task, folder: Path) -> Path:
     """Where a task's record appears. A chapter names the folders of its training runs."""
     if task.tested_on or not task.test:
         return folder / "run"
-    return folder / f"{task.scale}-{task.corpus}-{task.variant}-seed{task.seed}"
+    overrides = task.normal().overrides
+    return folder / folder_name(task.scale, task.corpus, task.variant, task.seed, overrides)
 
 
 def bring(record: Record, model: Path | None, folder: Path) -> Path:
@@ -83,7 +85,7 @@ def training_cells(chapter: str, trained: Path | None = None) -> nbformat.Notebo
 def _score(job: Job, trained: str) -> None:
     """Score another run's network as the job's own, with the time that it took to train."""
     started = job.started - read_record(Path(trained)).run.train_seconds
-    execute(replace(job, started=started), Path(trained))
+    run_job(replace(job, started=started), Path(trained))
 
 
 def is_finished(task: Task, folder: Path) -> bool:

@@ -53,7 +53,8 @@ class FastSummarizer(Summarizer):
         if self.switch and out.scores is not None:
             log_p = log_p.masked_fill(each(rare), -math.inf)
             log_p = self.switch.log_likelihood(features, log_p, each(out.scores), each(pointed))
-        return log_p.new_zeros(real.numel()).index_copy(0, places, log_p).view(real.shape)
+        log_p = log_p.new_zeros(real.numel()).index_copy(0, places, log_p).view(real.shape)
+        return self.with_extra_loss(log_p, out, memory, to_device(target, device))
 
     @torch.no_grad()
     def feed_back(

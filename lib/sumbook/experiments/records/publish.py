@@ -107,7 +107,8 @@ def published_path(record: Record) -> Path:
     if record.tested_on != run.corpus or (run.trained and not run.decoding):
         name += f"-on-{record.tested_on}"
     parts = [run.chapter, run.scale, run.corpus]
-    parts += [describe(run.variant, run.overrides), describe(name, run.decoding)]
+    code = {"code": run.code[:6]} if run.code else {}
+    parts += [describe(run.variant, run.overrides | code), describe(name, run.decoding)]
     names = [quote(part.replace(", ", "+"), safe="+=") for part in parts]
     return Path(*(name if name.strip(".") else f"_{name}" for name in names))
 

@@ -84,6 +84,11 @@ class Run(Stored):
     command: str  # reruns it
     provenance: Provenance
 
+    @property
+    def code(self) -> str | None:
+        """The hash of the source of a reader's own variant."""
+        return self.notes.get("code")
+
 
 @dataclass(frozen=True)
 class Evidence:

@@ -105,6 +105,7 @@ def group(records: Iterable[Record]) -> list[System]:
             exclude={"recipe": FITTED},
         )
         shared["train"] = run.data["train"].hash if "train" in run.data else None
+        shared["code"] = run.code
         shared["tested"] = [record.tested_on, "test" in record.splits]
         seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
     systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]

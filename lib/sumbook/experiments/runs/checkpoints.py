@@ -46,7 +46,7 @@ class NoCheckpoints:
 class Checkpoints(NoCheckpoints):
     """Keeps one checkpoint in `file`, with the account of the run that `describe` gives.
 
-    Of several processes, all must call each method, and only the leader touches the file.
+    Of several processes, all must call each method, and only rank 0 touches the file.
     """
 
     def __init__(self, file: Path, describe: Callable[[], Mapping[str, Any]] = dict):
@@ -58,7 +58,7 @@ class Checkpoints(NoCheckpoints):
         self.model, self.optimizer, self.state = model, optimizer, TrainingState()
         self.device = next(model.parameters()).device
         found = data_parallel.is_main_process() and self.file.exists()
-        if content := data_parallel.from_leader(self.file.read_bytes() if found else b""):
+        if content := data_parallel.from_main_process(self.file.read_bytes() if found else b""):
             self.restore(*unpack(content, self.file))
             self.say(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
         del content
@@ -81,7 +81,7 @@ class Checkpoints(NoCheckpoints):
         if stop or due or validated:
             self.save()
         if stop:
-            data_parallel.any_process(True)  # none may leave before the leader has written
+            data_parallel.any_process(True)  # none may leave before rank 0 has written
             raise _Saved
 
     def save(self) -> None:

@@ -1,7 +1,7 @@
 """Training one model in several processes, each started by torchrun.
 
 Every process runs the same loop over the same batches, and computes its own share of each. The
-first process leads: it alone writes, shows progress and scores.
+main process, rank 0, alone writes, shows progress and scores.
 """
 
 import os
@@ -20,16 +20,17 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import Run
 from sumbook.nn.shortlists import Shortlist
 
 # A process that dies is noticed at once. These limits are for a machine that falls silent.
 STEP_TIMEOUT = timedelta(minutes=30)
-LONG_TIMEOUT = timedelta(hours=24)  # while another process prepares its data, or the leader scores
+LONG_TIMEOUT = timedelta(hours=24)  # while another process prepares its data, or rank 0 scores
 MISTAKE_FILE = "SUMBOOK_MISTAKE_FILE"  # names the file in which the launcher looks for a UserError
 
 
 class WorkerFinished(Exception):
-    """Ends the work of a process that does not lead. `joined` catches it."""
+    """Ends the work of a process other than rank 0. `joined` catches it."""
 
 
 def processes() -> int:
@@ -62,8 +63,8 @@ def any_process(*flags: bool) -> list[bool]:
     return votes.bool().tolist()
 
 
-def from_leader(content: bytes) -> bytes:
-    """The leader's bytes, so that machines need not share a disk."""
+def from_main_process(content: bytes) -> bytes:
+    """Rank 0's bytes, so that machines need not share a disk."""
     if processes() == 1 or not (size := int(from_each(torch.tensor([len(content)]))[0])):
         return content
     buffer = bytearray(content if is_main_process() else size)
@@ -117,9 +118,10 @@ class DataParallelModel(nn.Module):
         return votes.bool()
 
 
-def require_same(run: str) -> None:
+def require_same(run: Run) -> None:
     """Wait until all are ready to train, and check that they describe the same run."""
-    own = torch.tensor([zlib.crc32(run.encode())])
+    described = run.model_dump_json(exclude={"provenance": True, "notes": {"resumed"}})
+    own = torch.tensor([zlib.crc32(described.encode())])
     if any(other != own for other in from_each(own)):
         raise UserError(
             "The processes differ in their settings or their data. Give every machine the same "
@@ -138,7 +140,7 @@ def joined() -> Iterator[None]:
     try:
         with suppress(WorkerFinished):
             yield
-        dist.barrier()  # a machine that left while the leader scores could take the job with it
+        dist.barrier()  # a machine that left while rank 0 scores could take the job with it
     except (UserError, OSError) as error:
         _stop(store, error)
     except RuntimeError:

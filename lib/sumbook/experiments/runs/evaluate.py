@@ -10,17 +10,20 @@ import torch
 
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError, choose
+from sumbook.experiments.baselines.summaries import Assess, make_baseline
 from sumbook.experiments.records.provenance import provenance
 from sumbook.experiments.records.record import RECORD, Record, Run, read_record, write_record
-from sumbook.experiments.runs import custom_variants, model_files
-from sumbook.experiments.runs.baselines import Assess, make_baseline
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.classifying import assessor, training_reviews
 from sumbook.experiments.runs.devices import pick_device
-from sumbook.experiments.runs.folder import claimed, require_free, with_advice
+from sumbook.experiments.runs.folder import claimed, in_a_path, require_free, with_advice
 from sumbook.experiments.runs.job import set_flags
 from sumbook.experiments.runs.preparing import training_split
 from sumbook.experiments.runs.scoring import for_protocol
 from sumbook.experiments.runs.summarizing import assess
+from sumbook.experiments.runs.variants import is_own
 from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies import study_of
 from sumbook.papers import chapters, get_paper
 from sumbook.papers.recipes import SummarizerRecipe
 
@@ -43,7 +46,7 @@ def evaluate(
     run = run.model_copy(update={"trained": run.provenance, "provenance": origin})
     rows = load_split(corpus, split, get_paper(run.chapter).task)
 
-    name = f"{custom_variants.in_a_path(run.variant)}-seed{run.seed}"
+    name = f"{in_a_path(run.variant)}-seed{run.seed}"
     label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
     folder = Path(out).expanduser() if out else Path("runs", run.chapter, label.replace(" ", ""))
     if folder.resolve() == Path(model).resolve():
@@ -53,7 +56,7 @@ def evaluate(
     committed = model in chapters()
     command = ["sumbook", "evaluate", str(model) if committed else shlex.split(run.command)[-1]]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
-    command += ["--variant", run.variant] * custom_variants.is_own(run.variant)
+    command += ["--variant", run.variant] if is_own(run.variant) else []
     rerun = shlex.join([*command, *set_flags(run.decoding)])
     command_line = rerun if committed else f"{run.command} && {rerun}"
     with with_advice(folder), claimed(folder):
@@ -68,17 +71,21 @@ def _open(
     model: str | Path, corpus: str, settings: Mapping[str, object], device: torch.device
 ) -> tuple[Run, Assess]:
     """The run behind `model`, and the function that scores it on a split of `corpus`."""
+    score: Assess
     finished = model not in chapters() and (Path(model) / RECORD).is_file()
     if finished and (run := read_record(Path(model)).run).kind == "baseline":
         _refuse_settings(run, settings)
         return run, _baseline(run)
     loaded = model_files.load(model, device)
-    if get_paper(loaded.card.run.chapter).task == "labels":
-        from sumbook.experiments.studies.denil2014 import assessor
-
+    if loaded.variant.paper.task == "labels":
         _refuse_settings(loaded.card.run, settings)
-        return loaded.card.run, assessor(loaded)
-    return _summarizer(loaded, corpus, settings)
+        run, score = loaded.card.run, assessor(loaded, training_reviews(loaded))
+    else:
+        run, score = _summarizer(loaded, corpus, settings)
+    if (code := loaded.variant.code) and code.hash != run.code:  # it was edited after training
+        notes = run.notes | {"code": code.hash, "trained_with_code": run.code}
+        run = run.model_copy(update={"notes": notes})
+    return run, score
 
 
 def _summarizer(
@@ -91,7 +98,7 @@ def _summarizer(
     recipe = writer.recipe.model_dump(mode="json")
     changes = {name: recipe[name] for name in sorted(settings) if recipe[name] != usual[name]}
     run = model.card.run.model_copy(update={"recipe": recipe, "decoding": changes})
-    return run, partial(assess, writer)
+    return run, partial(assess, writer, study=study_of(run.chapter))
 
 
 def _baseline(run: Run) -> Assess:

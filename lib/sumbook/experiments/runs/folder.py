@@ -1,7 +1,8 @@
-"""A run's folder: who may write there, and what to say when the machine gives out."""
+"""A run's folder: its name, who may write there, and what to say when the machine gives out."""
 
 import errno
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -9,12 +10,30 @@ import torch
 from filelock import FileLock, Timeout
 
 from sumbook.errors import UserError
-from sumbook.experiments.records.record import RECORD, Run, read_record
+from sumbook.experiments.records.record import RECORD, Run, read_record, sha256
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
 from sumbook.experiments.runs.model_files import CARD, MODEL, read_card
-from sumbook.experiments.runs.resuming import unfinished
+from sumbook.experiments.runs.resuming import code_changed, unfinished
+from sumbook.papers.claims import describe
 
 LOCK = ".lock"
+LONGEST_SETTINGS = 80
+
+
+def in_a_path(variant: str) -> str:
+    """Some file systems take no colon."""
+    return variant.replace(":", ".")
+
+
+def folder_name(
+    scale: str, corpus: str, variant: str, seed: int, overrides: Mapping[str, object]
+) -> str:
+    """What a chapter calls a run's folder: SCALE-CORPUS-VARIANT-seedN[+SETTING=VALUE...]. Settings
+    that would make too long a name are replaced by their hash."""
+    settings = describe("", dict(overrides)).replace(", ", "+")
+    if len(settings) > LONGEST_SETTINGS or not re.fullmatch(r"[\w+=.@-]*", settings):
+        settings = f"+{sha256(settings.encode()):.8}"
+    return f"{scale}-{corpus}-{in_a_path(variant)}-seed{seed}{settings}"
 
 
 def occupant(folder: Path) -> Run | None:
@@ -44,9 +63,11 @@ def require_free(folder: Path, run: Run) -> None:
     alike = held.model_dump(include=same) == run.model_dump(include=same)
     if alike and bool(held.trained) == bool(run.trained) and (run.scale == "smoke" or not finished):
         return
+    edited = " Its code has changed since." if alike and code_changed(held, run) else ""
     raise UserError(
         f"{folder} already holds {'a finished' if finished else 'an unfinished'} run: "
-        f"{held.chapter} {held.variant}, at {held.scale} scale. Delete it, or use another folder."
+        f"{held.chapter} {held.variant}, at {held.scale} scale.{edited} Delete it, or use another "
+        "folder."
     )
 
 

@@ -13,11 +13,21 @@ from pathlib import Path
 import torch
 
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import Record, read_record
 from sumbook.experiments.runs.data_parallel import MISTAKE_FILE
+from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.signals import held_back
 
 ON_THIS_MACHINE = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+
+
+def launch_job(job: Job) -> Record:
+    """Have `sumbook train` run the job in its several processes."""
+    with job.variant.for_another_process() as variant:
+        arguments = job.arguments(variant, job.start.given if job.start else None)
+        launch(job.processes, [*arguments, f"--device={job.device.type}", f"--out={job.folder}"])
+    return read_record(job.folder)
 
 
 def launch(processes: int, arguments: Sequence[str]) -> None:

@@ -1,4 +1,5 @@
-"""A saved model: a folder with `model.json` and `weights.safetensors`.
+"""A saved model: a folder with `model.json` and `weights.safetensors`, and in `code` the source of
+any `build` function of the reader's own.
 
 Weights are stored as 16-bit floats. A run scores the stored weights, not the ones it trained, so
 a record's figures are those of the file.
@@ -17,8 +18,9 @@ from torch import nn
 
 from sumbook.errors import UserError, choose, unknown
 from sumbook.experiments.records.record import RECORD, Run, sha256
-from sumbook.experiments.runs import custom_variants
 from sumbook.experiments.runs.networks import make_network
+from sumbook.experiments.runs.user_code import UserCode
+from sumbook.experiments.runs.variants import KEPT, Variant
 from sumbook.files import read_versioned, write_whole
 from sumbook.papers import chapters
 from sumbook.paths import WEIGHTS
@@ -55,6 +57,7 @@ class Saved:
     network: nn.Module
     recipe: Any
     card: Card
+    variant: Variant
 
 
 def stored_tensors(network: nn.Module) -> dict[str, torch.Tensor]:
@@ -70,7 +73,10 @@ def save(
     run: Run,
     vocabulary: Vocabulary,
     features: WordFeatures | None = None,
+    code: UserCode | None = None,
 ) -> None:
+    if code:
+        code.save(folder / KEPT)
     tensors = {
         name: (tensor.half() if tensor.is_floating_point() else tensor).detach().cpu().contiguous()
         for name, tensor in stored_tensors(network).items()
@@ -146,15 +152,19 @@ def load(model: str | Path, device: torch.device) -> Saved:
     folder = locate(model)
     card = read_card(folder)
     found = read_tensors(folder, card)
-    paper = custom_variants.paper_for(card.run.chapter, card.run.variant)
-    if new := ", ".join(sorted(card.run.recipe.keys() - paper.recipe.model_fields.keys())):
+    variant = Variant.of(card.run, folder)
+    if new := ", ".join(sorted(card.run.recipe.keys() - variant.recipe_class.model_fields.keys())):
+        if variant.code:
+            raise UserError(f"{folder / CARD} has settings that {variant.name} now lacks: {new}.")
         raise UserError(f"{folder / CARD} has settings this release lacks: {new}. Upgrade sumbook.")
-    recipe = paper.recipe.checked(card.run.recipe)
+    recipe = variant.recipe_class.checked(card.run.recipe)
     with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-        network = make_network(paper.build, recipe, card.vocabulary)
+        network = make_network(variant.build, recipe, card.vocabulary)
     wanted = stored_tensors(network)
     if {n: t.shape for n, t in found.items()} != {n: t.shape for n, t in wanted.items()}:
+        if variant.code:
+            raise UserError(f"{variant.name} no longer builds the model that is saved in {folder}.")
         raise UserError(f"{folder / CARD} was edited: its sizes are not those of {TENSORS}.")
     for name, tensor in wanted.items():
         tensor.data.copy_(found[name])
-    return Saved(network.to(device).eval(), recipe, card)
+    return Saved(network.to(device).eval(), recipe, card, variant)

@@ -5,7 +5,7 @@ gigabyte while it trains. The finished run keeps the record, and no model.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -15,17 +15,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError
-from sumbook.experiments.records.record import Record, Run, write_record
-from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
-from sumbook.experiments.runs.checkpoints import Checkpoints
+from sumbook.experiments.records.record import Record, write_record
+from sumbook.experiments.runs.fitting import train_network
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.resuming import require_same_data
 from sumbook.experiments.runs.scoring import summary_evidence
-from sumbook.experiments.runs.training import fit
 from sumbook.papers.recipes import SummarizerRecipe
 from sumbook.text.reading import read_source, read_target
 from sumbook.training.batching import in_length_order
-from sumbook.training.loop import budget_of
 
 MODELS = {"t5-small": "google-t5/t5-small"}
 PROMPT = "summarize: "  # as in T5's own training
@@ -114,29 +110,15 @@ def download(name: str) -> tuple[Any, Any]:
 
 
 def run_pretrained(job: Job) -> Record:
-    if job.processes > 1:
-        raise UserError(f"{job.variant} is fine-tuned in one process. Set processes to 1.")
-    scored = [job.split(name) for name in ("valid", "test")[: 1 + job.test]]
-    train, name = job.split("train"), MODELS[job.variant]
+    train, valid, name = job.split("train"), job.split("valid"), MODELS[job.variant.name]
+    scored = [valid, job.split("test")] if job.test else [valid]
     network, tokenizer = download(name)
-    model = Reference(network, tokenizer, job.recipe).to(job.device)
+    model = Reference(network, tokenizer, job.recipe_as(SummarizerRecipe))
 
     torch.manual_seed(job.seed)
-    examples = model.pieces(train), model.pieces(scored[0])
-    size = sum(parameter.numel() for parameter in model.parameters())
-    run = job.describe([train, scored[0]], parameters=size)
-    if job.earlier:
-        require_same_data(job.earlier, run, job.folder, budget_of(job.recipe, examples[0]))
-
-    def so_far() -> dict[str, Any]:
-        notes = run.notes | {"pretrained": name}
-        return run.model_dump(mode="json") | {"seconds": job.seconds, "notes": notes}
-
-    saving = Checkpoints(job.folder / CHECKPOINT, so_far)
-    history = fit(
-        model, *examples, model.collate, job.recipe, job.seed, label=job.variant, checkpoints=saving
-    )
+    run = job.describe([train, valid])
+    run = train_network(job, model, model.pieces(train), model.pieces(valid), model.collate, run)
     outputs = {split.name: model.write(split) for split in scored}
     evidence = {split.name: summary_evidence(outputs[split.name], split) for split in scored}
-    finished = Run.model_validate(so_far() | asdict(history))
-    return write_record(job.folder, finished, evidence, outputs.get("test"))
+    run = run.model_copy(update={"seconds": job.seconds, "notes": run.notes | {"pretrained": name}})
+    return write_record(job.folder, run, evidence, outputs.get("test"))

@@ -1,12 +1,12 @@
 """Progress that reaches the person who is waiting."""
 
 import io
-import os
 import sys
 from typing import Any, TextIO
 
 from tqdm import tqdm
 
+from sumbook.experiments.kernel import under_papermill
 from sumbook.experiments.runs.data_parallel import is_main_process
 
 
@@ -14,9 +14,7 @@ def terminal() -> TextIO:
     """Standard error. Under papermill that is the process's own, since a cell's is not shown."""
     if not is_main_process():
         return io.StringIO()
-    in_jupyter = "JPY_SESSION_NAME" in os.environ
-    under_papermill = type(sys.stderr).__module__.startswith("ipykernel") and not in_jupyter
-    return (under_papermill and sys.__stderr__) or sys.stderr
+    return (under_papermill() and sys.__stderr__) or sys.stderr
 
 
 def progress_bar(label: str, total: int, unit: str, **options: Any) -> tqdm:

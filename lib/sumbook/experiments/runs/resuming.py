@@ -11,9 +11,8 @@ from sumbook.experiments.runs.checkpoint_file import CHECKPOINT, damaged, read_n
 from sumbook.papers import get_paper
 from sumbook.search.settings import SearchSettings
 
-AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}
-HARMLESS = {*AFTER_TRAINING, "test_rows"}  # the weights do not depend on these
-MIDWAY = {  # these may change from the checkpoint on, and the record says that they did
+AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}  # no weight depends on these
+RESUMABLE_FIELDS = {  # these may change from the checkpoint on, and the record says that they did
     *("learning_rate", "clip", "precision", "batch_size"),
     *("epochs", "examples", "patience", "validate_every"),
 }
@@ -31,17 +30,28 @@ def unfinished(folder: Path) -> Run | None:
         raise damaged(file) from None
 
 
+def code_changed(earlier: Run, now: Run) -> bool:
+    """For a reader's own variant. A run from before code was hashed cannot tell."""
+    return earlier.code not in (None, now.code)
+
+
 def changes(earlier: Run, now: Run, folder: Path) -> dict[str, list[Any]]:
     """The settings that differ, each as [was, is]. One that cannot be applied is refused."""
     names = ["chapter", "variant", "scale", "corpus", "seed"]
     found = {name: [getattr(earlier, name), getattr(now, name)] for name in names}
     found = {name: pair for name, pair in found.items() if pair[0] != pair[1]}
+    if not found and code_changed(earlier, now):
+        raise UserError(
+            f"{folder} holds an unfinished run of {now.variant}, whose code has changed since. Put "
+            "it back to go on. To start afresh, delete the run or use another folder."
+        )
     if not found:
         usual = get_paper(now.chapter).recipe.model_construct().model_dump(mode="json")
         was = usual | earlier.recipe  # a setting that is newer than the checkpoint had its default
         names = [name for name in was | now.recipe if was.get(name) != now.recipe.get(name)]
         found = {name: [was.get(name), now.recipe.get(name)] for name in names}
-    if refused := {name: pair for name, pair in found.items() if name not in HARMLESS | MIDWAY}:
+    allowed = {*AFTER_TRAINING, "test_rows", *RESUMABLE_FIELDS}
+    if refused := {name: pair for name, pair in found.items() if name not in allowed}:
         raise UserError(
             f"{folder} holds an unfinished run, in which {listed(refused)}. That cannot change "
             f"midway. {AFRESH}"
@@ -70,10 +80,10 @@ def require_same_data(earlier: Run, now: Run, folder: Path, budget: int) -> None
         )
 
 
-def account(earlier: Run, now: Run, folder: Path) -> list[dict[str, Any]]:
-    """For the record: each earlier sitting whose settings, code or hardware were not the next's."""
+def resume_history(earlier: Run, now: Run, folder: Path) -> list[dict[str, Any]]:
+    """List what changed at each resume, for `notes.resumed`: settings, code or hardware."""
     entry: dict[str, Any] = {}
-    if changed := {n: p for n, p in changes(earlier, now, folder).items() if n in MIDWAY}:
+    if changed := {n: p for n, p in changes(earlier, now, folder).items() if n in RESUMABLE_FIELDS}:
         entry["changed"] = changed
     if (processes := earlier.notes.get("processes", 1)) != now.notes.get("processes", 1):
         entry["processes"] = processes
@@ -84,15 +94,15 @@ def account(earlier: Run, now: Run, folder: Path) -> list[dict[str, Any]]:
     return [*before, {"until": earlier.examples, **entry}] if entry else before
 
 
-def taken_over(trained: Run, now: Run) -> Run:
+def describe_reused_run(trained: Run, now: Run) -> Run:
     """The account of a run that scores a trained network, its own or one that it shares. It names
-    the code that scored. If other code trained, that becomes an earlier sitting."""
-    sittings, code = trained.notes.get("resumed", []), {"commit", "uncommitted", "versions"}
+    the code that scored. If other code trained, that becomes an earlier attempt."""
+    attempts, code = trained.notes.get("resumed", []), {"commit", "uncommitted", "versions"}
     was, new = (run.provenance.model_dump(include=code) for run in (trained, now))
     if other := {name: value for name, value in was.items() if value != new[name]}:
-        sittings = [*sittings, {"until": trained.examples, **other}]
+        attempts = [*attempts, {"until": trained.examples, **other}]
     mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
-    mine["notes"] |= {"resumed": sittings} if sittings else {}
+    mine["notes"] |= {"resumed": attempts} if attempts else {}
     return trained.model_copy(
         update=mine | {"provenance": trained.provenance.model_copy(update=new)}
     )

@@ -1,63 +1,62 @@
 """Carrying out a job, whatever its kind."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from sumbook.experiments.records.record import Record, read_record
+from sumbook.experiments.runs import data_parallel
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
-from sumbook.experiments.runs.data_parallel import (
-    WorkerFinished,
-    any_process,
-    is_main_process,
-    processes,
-)
 from sumbook.experiments.runs.folder import claimed, require_free, with_advice
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.launch import launch
+from sumbook.experiments.runs.launch import launch_job
 from sumbook.experiments.runs.progress import terminal
 
 
-def execute(job: Job, trained: Path | None = None) -> Record:
+def run_job(job: Job, trained: Path | None = None) -> Record:
     """Start the job, go on from its checkpoint or, if it is finished, return its record.
 
     `trained` is a finished run whose network this job may use without training its own.
     """
-    (finished,) = any_process(is_main_process() and job.scale != "smoke" and job.is_finished())
-    if not is_main_process() and (
-        finished or job.processes == 1
-    ):  # a baseline has nothing to share out
-        raise WorkerFinished
-    if finished:
+    if job.is_kept():
         print(f"{job.folder} is finished, and is kept.", file=terminal())
         (job.folder / CHECKPOINT).unlink(missing_ok=True)
         return read_record(job.folder)
-    if job.processes > processes() and trained is None:  # its processes are yet to be started
-        where = [f"--device={job.device.type}", f"--out={job.folder}"]
-        launch(job.processes, [*job.arguments(job.start.given if job.start else None), *where])
-        return read_record(job.folder)
+    if job.processes > data_parallel.processes() and trained is None:
+        return launch_job(job)
 
-    with with_advice(job.folder), claimed(job.folder) if is_main_process() else nullcontext():
-        if is_main_process():
-            require_free(job.folder, job.describe([]))  # another may have ended since the check
-            job = job.resumed()
-        record = _carry_out(job, trained)
+    with with_advice(job.folder), claimed(job.folder):
+        require_free(job.folder, job.describe([]))  # another may have ended since the check
+        record = train_and_score(job.resumed(), trained)
         (job.folder / CHECKPOINT).unlink(missing_ok=True)
     return record
 
 
-def _carry_out(job: Job, trained: Path | None) -> Record:
+def train_and_score(job: Job, trained: Path | None = None) -> Record:
+    """Each kind of run is imported only when it is needed, as their libraries are slow to load."""
     if job.paper.task == "labels":
-        from sumbook.experiments.studies.denil2014 import run_classifier
+        from sumbook.experiments.runs.classifying import run_classifier
 
         return run_classifier(job)
-    if job.variant in job.paper.pretrained:
+    if job.variant.is_pretrained:
         from sumbook.experiments.runs.pretrained import run_pretrained
 
         return run_pretrained(job)
-    if job.variant in job.paper.baselines:
-        from sumbook.experiments.runs.baselines import run_baseline
+    if job.variant.is_baseline:
+        from sumbook.experiments.baselines.summaries import run_baseline
 
         return run_baseline(job)
     from sumbook.experiments.runs.summarizing import run_summarizer
 
     return run_summarizer(job, trained)
+
+
+def run_under_torchrun(job: Job) -> Record:
+    """What each of torchrun's processes does. Rank 0 runs the job. The others only help to train,
+    and then raise `WorkerFinished`."""
+    main = data_parallel.is_main_process()
+    (kept,) = data_parallel.any_process(main and job.is_kept())
+    if main:
+        return run_job(job)
+    if not kept and job.processes > 1:  # a baseline has nothing to share out
+        with with_advice(job.folder):
+            train_and_score(job)
+    raise data_parallel.WorkerFinished

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import torch
 
@@ -14,16 +13,14 @@ from sumbook.corpora.store import Split
 from sumbook.corpora.texts import Joined
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.fitting import train_network
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import batch_device, make_network
-from sumbook.experiments.runs.preparing import training_split
 from sumbook.experiments.runs.progress import terminal
-from sumbook.experiments.runs.resuming import taken_over
+from sumbook.experiments.runs.resuming import describe_reused_run
 from sumbook.experiments.runs.scoring import summary_evidence
 from sumbook.experiments.runs.writer import Writer
-from sumbook.experiments.studies.lopyrev2015 import can_probe, unit_study
-from sumbook.experiments.studies.nallapati2016 import pointer_measures
-from sumbook.experiments.studies.rush2015 import tune, tuning_split
+from sumbook.experiments.studies import NoStudy, study_of
 from sumbook.nn.batch import Pair, collate
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.encoders import NoEncoder
@@ -36,35 +33,32 @@ from sumbook.training.loop import row_losses
 
 
 def run_summarizer(job: Job, trained: Path | None = None) -> Record:
-    """Train, tune if the recipe says so, and score. `trained` is the folder of a run whose
-    training was the same as this one's would be, so that its network can serve again."""
+    """Train, do the paper's own study, and score. `trained` is the folder of a run whose training
+    was the same as this one's would be, so that its network can serve again."""
     valid = job.split("valid")
     test = job.split("test") if job.test else None  # read now, so a bad file costs no training
     if trained is None:
-        train_network(job, training_split(job.corpus, job.recipe), valid)
+        train_summarizer(job, job.prepared(), valid)
     model = model_files.load(trained or job.folder, job.device)
-    writer, run = Writer.of(model), model.card.run
-    run, writer = taken_over(run, job.describe([])), replace(writer, recipe=job.recipe)
+    writer = replace(Writer.of(model), recipe=job.recipe_as(SummarizerRecipe))
+    run = describe_reused_run(model.card.run, job.describe([]))
 
-    if getattr(job.recipe, "tune_extractive", False):
-        tuning = tuning_split(job, valid)
-        writer = writer.decoding({"extractive_weights": tune(writer, tuning)})
-        notes = run.notes | {"tuned_on": f"{tuning.corpus}/{tuning.name}"}
-        run = run.model_copy(
-            update={"recipe": writer.recipe.model_dump(mode="json"), "notes": notes}
-        )
-    if can_probe(writer.network):
-        torch.manual_seed(job.seed)
-        untrained = cast(Summarizer, make_network(job.paper.build, job.recipe, writer.vocabulary))
-        study = unit_study(writer, untrained.to(job.device), [row["source"] for row in valid.rows])
-        run = run.model_copy(update={"notes": run.notes | {"attention_units": study}})
+    study = study_of(job.paper.chapter)
+    writer, notes = study.after_training(job, writer, valid)
+    recipe = writer.recipe.model_dump(mode="json")
+    run = run.model_copy(update={"recipe": recipe, "notes": run.notes | notes})
     model_files.save(
-        job.folder / model_files.MODEL, writer.network, run, writer.vocabulary, writer.features
+        job.folder / model_files.MODEL,
+        writer.network,
+        run,
+        writer.vocabulary,
+        writer.features,
+        job.variant.code,
     )
 
-    evidence, outputs = {"valid": assess(writer, valid)[0]}, None
+    evidence, outputs = {"valid": assess(writer, valid, study)[0]}, None
     if test:
-        evidence["test"], outputs = assess(writer, test)
+        evidence["test"], outputs = assess(writer, test, study)
     return write_record(
         job.folder, run.model_copy(update={"seconds": job.seconds}), evidence, outputs
     )
@@ -76,15 +70,15 @@ def fingerprint(vocabulary: Vocabulary) -> str:
     return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
 
 
-def train_network(job: Job, train: Prepared, valid: Split) -> None:
-    recipe: SummarizerRecipe = job.recipe
+def train_summarizer(job: Job, train: Prepared, valid: Split) -> None:
+    recipe = job.recipe_as(SummarizerRecipe)
     vocabulary = job.start.card.vocabulary if job.start else train.vocabulary()
     features = train.features(vocabulary)
     if features and job.start:  # the loaded weights learnt that model's IDF bins
         features = job.start.card.features or features
 
     torch.manual_seed(job.seed)
-    network = make_network(job.paper.build, recipe, vocabulary)
+    network = make_network(job.variant.build, recipe, vocabulary)
     assert isinstance(network, Summarizer)
     if (recipe.word2vec_epochs or recipe.neighbours) and not job.earlier:
         texts = Joined(train.sources, train.targets)
@@ -100,10 +94,14 @@ def train_network(job: Job, train: Prepared, valid: Split) -> None:
 
     pairs = Pairs(train, vocabulary, features)
     predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
-    run: Run = job.describe([train, valid], vocabulary=predicts)
-    examples = pairs, pairs_of(writer, valid)
     batch = partial(collate, device=batch_device(network, job.device))
-    job.fit(network, examples, batch, run, vocabulary, features, monitor=bleu)
+
+    def save(run: Run) -> None:
+        folder = job.folder / model_files.MODEL
+        model_files.save(folder, network, run, vocabulary, features, job.variant.code)
+
+    run, held = job.describe([train, valid], vocabulary=predicts), pairs_of(writer, valid)
+    train_network(job, network, pairs, held, batch, run, save=save, monitor=bleu)
 
 
 @torch.no_grad()
@@ -137,7 +135,7 @@ def pairs_of(writer: Writer, split: Split) -> list[Pair]:
     return [writer.pair(writer.read(row["source"]), row["targets"][0]) for row in split.rows]
 
 
-def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
+def assess(writer: Writer, split: Split, study: NoStudy) -> tuple[Evidence, list[str] | None]:
     """Every measure of a model on a split, and its summaries. Perplexity is that of each row's
     first reference. A model that cannot see the source has nothing else."""
     sources = [writer.read(row["source"]) for row in split.rows]
@@ -152,7 +150,6 @@ def assess(writer: Writer, split: Split) -> tuple[Evidence, list[str] | None]:
 
     found = [best for (best,) in writer.search(pairs)]
     summaries = [writer.text(best, source) for best, source in zip(found, sources)]
-    if writer.network.switch:
-        measures |= pointer_measures(writer, pairs, found)
+    measures |= study.summary_measures(writer, pairs, found)
     evidence = summary_evidence(summaries, split)
     return replace(evidence, measures={**evidence.measures, **measures}), summaries

@@ -26,7 +26,7 @@ def fit(
     *,
     label: str = "training",
     monitor: Callable[[], Mapping[str, float]] = dict,
-    on_best: Callable[[History], None] = lambda history: None,
+    on_best: Callable[[History], object] = lambda history: None,
     checkpoints: NoCheckpoints | None = None,
 ) -> History:
     """`monitor` adds figures to each point of the curve, and `on_best` is told of each new best.

@@ -23,7 +23,7 @@ class WarmStart:
     card: model_files.Card
 
     @classmethod
-    def checked(cls, given: str, paper: Paper, out: Path) -> "WarmStart":
+    def checked(cls, given: str, paper: Paper) -> "WarmStart":
         """Only the model's files are read. Whatever code built it is never run."""
         model = model_files.chosen(given)
         committed = model in chapters()
@@ -34,8 +34,6 @@ class WarmStart:
                 f"start_from names a model of {card.run.chapter}, which has another task than "
                 f"{paper.chapter}."
             )
-        if out.resolve() in (folder.resolve(), folder.resolve().parent):
-            raise UserError(f"{out} holds the model that this run starts from. Use another folder.")
         return cls(given, committed, folder, card)
 
     @property
@@ -50,6 +48,9 @@ class WarmStart:
         kept = {"weights", "chapter", "variant", "scale", "corpus", "seed", "examples"}
         code = run.provenance.model_dump(include={"commit", "uncommitted"})
         return run.model_dump(include=kept) | code
+
+    def lies_in(self, run_folder: Path) -> bool:
+        return run_folder.resolve() in (self.folder.resolve(), self.folder.resolve().parent)
 
     def elsewhere(self) -> tuple[list[str], str]:
         """For another machine: any command that makes the model, and what to call it there."""

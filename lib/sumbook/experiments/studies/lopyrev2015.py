@@ -8,7 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sumbook.corpora.store import Split
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies import NoStudy
 from sumbook.nn.stacked_decoder import StackedLSTMDecoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.text.reading import Tokens
@@ -24,6 +28,19 @@ WORD_CLASSES = {
     "determiner": ("DT",),
     "number": ("CD",),
 }
+
+
+class Study(NoStudy):
+    def after_training(
+        self, job: Job, writer: Writer, valid: Split
+    ) -> tuple[Writer, dict[str, Any]]:
+        if not can_probe(writer.network):
+            return writer, {}
+        torch.manual_seed(job.seed)
+        untrained = make_network(job.variant.build, job.recipe, writer.vocabulary).to(job.device)
+        assert isinstance(untrained, Summarizer)
+        texts = [row["source"] for row in valid.rows]
+        return writer, {"attention_units": unit_study(writer, untrained, texts)}
 
 
 def can_probe(network: Summarizer) -> bool:
@@ -70,7 +87,7 @@ def attention_units(writer: Writer, sources: Sequence[Tokens]) -> list[np.ndarra
 
 def area_under_curve(units: np.ndarray, marked: np.ndarray) -> np.ndarray:
     """For each unit of [N, units], the chance that it is higher on a marked word than not."""
-    from scipy.stats import rankdata  # slow to import, and every training run imports this file
+    from scipy.stats import rankdata  # slow to import
 
     yes, no = marked.sum(), (~marked).sum()
     return (rankdata(units, axis=0)[marked].sum(axis=0) - yes * (yes + 1) / 2) / (yes * no)

@@ -6,11 +6,19 @@ import numpy as np
 import torch
 
 from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies import Measures, NoStudy
 from sumbook.nn.batch import Batch, Pair
 from sumbook.scoring.statistics import Measure
 from sumbook.search.beam import Hypothesis
 from sumbook.text.vocabulary import END, PAD
 from sumbook.training.batching import in_length_order
+
+
+class Study(NoStudy):
+    def summary_measures(
+        self, writer: Writer, pairs: Sequence[Pair], written: Sequence[Hypothesis]
+    ) -> Measures:
+        return pointer_measures(writer, pairs, written) if writer.network.switch else {}
 
 
 @torch.no_grad()

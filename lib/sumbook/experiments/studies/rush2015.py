@@ -1,6 +1,7 @@
 """Minimum error rate training (Och 2003): fit the extractive weights of ABS+ for ROUGE."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,6 +11,8 @@ from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.scoring import for_protocol
 from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.studies import NoStudy
+from sumbook.papers.rush2015 import Recipe
 from sumbook.scoring.protocols import protocol_named
 from sumbook.scoring.rouge import rouge_l, rouge_n
 from sumbook.search.beam import Hypothesis
@@ -18,6 +21,17 @@ from sumbook.search.extractive import extractive_features
 ROUNDS = 4
 GRID = np.linspace(-4, 4, 81)
 VALIDATION_ROWS = 624  # as many as DUC-2003 has
+
+
+class Study(NoStudy):
+    def after_training(
+        self, job: Job, writer: Writer, valid: Split
+    ) -> tuple[Writer, dict[str, Any]]:
+        if not job.recipe_as(Recipe).tune_extractive:
+            return writer, {}
+        split = tuning_split(job, valid)
+        tuned = writer.decoding({"extractive_weights": tune(writer, split)})
+        return tuned, {"tuned_on": f"{split.corpus}/{split.name}"}
 
 
 def tuning_split(job: Job, valid: Split) -> Split:

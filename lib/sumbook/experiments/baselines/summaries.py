@@ -8,10 +8,9 @@ import numpy as np
 
 from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split
+from sumbook.experiments.baselines.kneser_ney import KneserNey
 from sumbook.experiments.records.record import Evidence, Record, write_record
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.kneser_ney import KneserNey
-from sumbook.experiments.runs.preparing import training_split
 from sumbook.experiments.runs.scoring import summary_evidence
 from sumbook.experiments.runs.summarizing import fingerprint
 from sumbook.papers.recipes import SummarizerRecipe
@@ -76,8 +75,8 @@ def make_baseline(
 
 
 def run_baseline(job: Job) -> Record:
-    train, valid = training_split(job.corpus, job.recipe), job.split("valid")
-    assess, vocabulary = make_baseline(job.variant, train, job.recipe)
+    train, valid = job.prepared(), job.split("valid")
+    assess, vocabulary = make_baseline(job.variant.name, train, job.recipe_as(SummarizerRecipe))
     evidence, outputs = {"valid": assess(valid)[0]}, None
     if job.test:
         evidence["test"], outputs = assess(job.split("test"))
