@@ -3,9 +3,15 @@
 import difflib
 from collections.abc import Iterable
 
+DIVERGED = 3  # the exit status of a run whose loss is no longer finite
+
 
 class UserError(Exception):
     """A mistake in a command, a setting or a file. The message says what to do about it."""
+
+    def __init__(self, message: str, status: int = 2):
+        super().__init__(message)
+        self.status = status  # with which the command exits
 
 
 def did_you_mean(name: object, valid: Iterable[str]) -> str:

@@ -1,15 +1,11 @@
-import json
-import os
-from contextlib import chdir, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 
-import nbformat
 import pytest
 
 from sumbook.cli import main
-from sumbook.display.chapter.session import start
 from sumbook.experiments.campaign import run as running
+from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.campaign.run import Campaign
-from sumbook.experiments.campaign.tasks import Task
 from sumbook.experiments.campaign.workers import Running
 from sumbook.experiments.records import publish
 from sumbook.papers import get_paper
@@ -45,9 +41,9 @@ def toy_corpus(add_corpus, toy, monkeypatch):
 
 
 @pytest.fixture
-def task():
+def planned():
     def make(variant="abs", **changes):
-        return Task("rush2015", "cpu", "toy", variant, **changes).normal()
+        return PlannedRun("rush2015", "cpu", "toy", variant, **changes).normal()
 
     return make
 
@@ -59,29 +55,25 @@ def tiny():
 
 @pytest.fixture
 def campaign(tmp_path):
-    def make(*tasks, out="runs"):
-        return Campaign(tmp_path / out, tmp_path / "results", tmp_path / "weights", list(tasks))
+    def make(*plan, out="runs"):
+        return Campaign(tmp_path / out, tmp_path / "results", tmp_path / "weights", list(plan))
 
     return make
 
 
 @pytest.fixture
 def started(monkeypatch, toy_corpus, recipe):
-    """Runs each command in this process, with a tiny recipe. Gives the tasks that were started."""
+    """Runs each command in this process, with a tiny recipe. Gives the names of those started."""
     recipe(**TINY)
     names = []
 
     class InProcess(running.Workers):
-        def start(self, task, command, folder):
-            names.append(task.name.removeprefix("rush2015/cpu/toy/"))
-            self.last = task
-            with chdir(folder), open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
-                if command[2] == "papermill":
-                    session = start(task.chapter, json.loads(command[-1]))
-                    exec(nbformat.read("in.ipynb", 4).cells[-1].source, {"session": session})
-                else:
-                    main(command[3:])
-            self.running.append(Running(task, self.free.pop(), None))
+        def start(self, planned, command, log):
+            names.append(planned.name.removeprefix("rush2015/cpu/toy/"))
+            log.parent.mkdir(parents=True, exist_ok=True)
+            with log.open("w") as file, redirect_stdout(file), redirect_stderr(file):
+                self.last = planned, main(command[3:])
+            self.running.append(Running(planned, self.free.pop(), None))
 
         def wait(self):
             self.free.append(self.running.pop().device)

@@ -7,10 +7,10 @@ from sumbook.cli import main
 from sumbook.display.tables.tuning import tuning_table
 from sumbook.errors import UserError
 from sumbook.experiments.campaign import rate_search
-from sumbook.experiments.campaign.tasks import Published
+from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.records.rate_trials import read_search, write_search
 from sumbook.experiments.records.record import load_records, read_record
-from sumbook.experiments.runs import job
+from sumbook.experiments.runs import fitting
 from sumbook.papers import chapters
 
 RATES = [0.002, 0.004, 0.008]
@@ -41,9 +41,10 @@ def make_up(root):
 @pytest.fixture
 def due(campaign, root):
     def names():
-        steps = campaign(*rate_search.trials("rush2015", "cpu", root)).steps()
+        entries = campaign(*rate_search.trials("rush2015", "cpu", root)).entries()
         return [
-            (s.task.variant, s.task.recipe.learning_rate, s.task.recipe.examples) for s in steps
+            (s.planned.variant, s.planned.recipe.learning_rate, s.planned.recipe.examples)
+            for s in entries
         ]
 
     return names
@@ -77,6 +78,14 @@ def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, t
     assert len(due()) == 11 and rate_search.disagreements("rush2015", "cpu", root) == []
 
 
+def test_a_trial_that_diverges_is_stored_as_such(campaign, root, recipe):
+    recipe(learning_rate=1e30, clip=None)
+    search = campaign(rate_search.trials("rush2015", "cpu", root)[-13])
+    search.run(["cpu"])
+    (trial,) = read_search("rush2015", "cpu", root).trials
+    assert (trial.variant, trial.loss, search.failed) == ("abs", None, [])
+
+
 @pytest.mark.parametrize(
     ("short", "whole", "chosen"),
     [
@@ -92,9 +101,9 @@ def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, t
         ([None, None, None], {}, []),
     ],
 )
-def test_only_whole_runs_unseat_the_middle_rate(make_up, root, task, due, short, whole, chosen):
+def test_only_whole_runs_unseat_the_middle_rate(make_up, root, planned, due, short, whole, chosen):
     make_up(short, whole)
-    assert rate_search.choice(task(), root) == chosen
+    assert rate_search.choice(planned(), root) == chosen
     assert bool(due()) == (chosen is None)
     ignored = chosen is not None and 0.004 not in chosen
     assert len(rate_search.disagreements("rush2015", "cpu", root)) == 4 * ignored
@@ -112,17 +121,17 @@ def test_a_search_outlives_its_choice_but_no_other_change(make_up, root, recipe,
     assert due() == [(v, rate, 4) for v in ("nnlm", "bow", "conv", "abs") for rate in RATES]
 
 
-def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task, due, started):
+def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, planned, due, started):
     make_up([5.0, 4.5, 4.0])
     assert [run for run in due() if run[0] == "abs"] == [("abs", 0.004, 24), ("abs", 0.008, 24)]
-    campaign(task()).run(["cpu"])
+    campaign(planned()).run(["cpu"])
     (record,) = load_records(root)
     trials = [
         trial for trial in rate_search.trials("rush2015", "cpu", root) if trial.variant == "abs"
     ]
     campaign(*trials).run(["cpu"])
     assert len(started) == 2
-    whole = rate_search.losses(task(), root, whole=True)
+    whole = rate_search.losses(planned(), root, whole=True)
     assert whole[0.004] == round(min(point.valid_loss for point in record.run.curve), 4)
     assert whole[0.008] != whole[0.004]
 
@@ -130,21 +139,21 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, task
     make_up([5.0, 4.5, 4.0])
     again.published = Published([])
     again.run(["cpu"])
-    assert len(started) == 3 and rate_search.losses(task(), root, whole=True) == whole
+    assert len(started) == 3 and rate_search.losses(planned(), root, whole=True) == whole
 
 
 def test_a_winning_final_is_scored_without_training_again(
-    make_up, root, campaign, task, recipe, monkeypatch, tmp_path
+    make_up, root, campaign, planned, recipe, monkeypatch, tmp_path
 ):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0})
     campaign(*(t for t in rate_search.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
         ["cpu"]
     )
     recipe(learning_rate=0.008)
-    trained, fit = [], job.fit
-    monkeypatch.setattr(job, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
+    trained, fit = [], fitting.fit
+    monkeypatch.setattr(fitting, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
 
-    campaign(task()).run(["cpu"])
+    campaign(planned()).run(["cpu"])
     (reused,) = load_records(root)
     assert trained == [] and reused.run.seconds > reused.run.train_seconds
     main([*reused.run.command.split()[1:-1], str(tmp_path / "again")])
@@ -152,7 +161,7 @@ def test_a_winning_final_is_scored_without_training_again(
     assert trained == ["abs, seed 1"]
     assert (again.run.weights, again.splits) == (reused.run.weights, reused.splits)
 
-    campaign(task(seed=2), task(overrides={"dropout": 0.05})).run(["cpu"])
+    campaign(planned(seed=2), planned(overrides={"dropout": 0.05})).run(["cpu"])
     assert trained[1:] == ["abs, seed 2", "abs, seed 1"]
 
 

@@ -106,5 +106,5 @@ def test_each_claim_links_to_its_row_in_its_chapter(records):
 def test_with_no_records_everything_says_how_to_get_them():
     for show in (shown.leaderboard, shown.best_sentence, shown.ladder, shown.learning_curves):
         assert "sumbook campaign" in show([])._repr_html_()
-    assert {row["gpu"] for row in shown.scales_table([]).rows} == {"not run (cost unknown)"}
+    assert {row["gpu"] for row in shown.scales_table([]).rows} == {"not run"}
     assert results_explorer([]).data["corpora"] == []

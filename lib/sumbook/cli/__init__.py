@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except (UserError, OSError) as error:
         print(f"sumbook: {error}", file=sys.stderr)
-        return 2
+        return error.status if isinstance(error, UserError) else 2
     except KeyboardInterrupt:
         return 130
     return int(status)

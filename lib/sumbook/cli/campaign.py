@@ -21,7 +21,7 @@ from sumbook.errors import UserError, choose
 
 if TYPE_CHECKING:
     from sumbook.experiments.campaign.costs import Costs
-    from sumbook.experiments.campaign.plan import Step
+    from sumbook.experiments.campaign.plan import PlanEntry
     from sumbook.experiments.campaign.run import Campaign
 
 
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"--{name} must be more than 0.")
 
     from sumbook.experiments.campaign import plan, rate_search
-    from sumbook.experiments.campaign.costs import Costs
+    from sumbook.experiments.campaign.costs import Costs, timed_on
     from sumbook.experiments.campaign.run import Campaign
     from sumbook.experiments.campaign.wanted import wanted
     from sumbook.experiments.campaign.workers import devices
@@ -63,20 +63,20 @@ def run(args: argparse.Namespace) -> int:
     where, campaign = devices(args.device, args.workers, scale), Campaign(Path(args.out))
     records = campaign.published.records.values()
     if args.tune:
-        campaign.tasks = [t for paper in papers for t in rate_search.trials(paper.chapter, scale)]
+        campaign.wanted = [t for paper in papers for t in rate_search.trials(paper.chapter, scale)]
     else:
-        campaign.tasks = wanted(scale, args.chapter, records)
+        campaign.wanted = wanted(scale, args.chapter, records)
     if args.only:
-        campaign.tasks = plan.matching(campaign.tasks, args.only)
-        if not campaign.tasks:
+        campaign.wanted = plan.matching(campaign.wanted, args.only)
+        if not campaign.wanted:
             raise UserError(f"No run matches {' or '.join(args.only)}. --dry-run lists the names.")
 
-    costs, left = Costs(records), campaign.steps()
-    todo = possible = [step for step in left if not step.lacks]
+    costs, left = Costs(timed_on(where[0], records)), campaign.entries()
+    todo = possible = [entry for entry in left if not entry.lacks]
     if args.minutes:
         todo = plan.within(args.minutes, possible, costs.seconds, len(where))
-        campaign.tasks = [step.task for step in todo]
-    _list([step for step in left if step.lacks or step in todo], costs, len(where))
+        campaign.wanted = [entry.planned for entry in todo]
+    _list([entry for entry in left if entry.lacks or entry in todo], costs, len(where))
     if later := len(possible) - len(todo):
         print(f"Left for later, to keep within {args.minutes:g} minutes: {later}.")
     if not left:
@@ -86,28 +86,26 @@ def run(args: argparse.Namespace) -> int:
         _carry_out(campaign, where, args.minutes or math.inf)
     for paper in papers if args.tune else []:
         for line in rate_search.disagreements(paper.chapter, scale):
-            print(f"To change in papers/{paper.chapter}.py: {line}")
+            print(f"To change in papers/{paper.chapter}.toml: {line}")
     return 1 if campaign.failed else 0
 
 
-def _list(steps: "list[Step]", costs: "Costs", workers: int) -> None:
+def _list(entries: "list[PlanEntry]", costs: "Costs", workers: int) -> None:
     from sumbook.display.tables.costs import duration
 
-    times = [costs.seconds(step.task) for step in steps]
-    for step, seconds in zip(steps, times):
+    times = [costs.seconds(entry.planned) for entry in entries]
+    for entry, seconds in zip(entries, times):
         cost = "unknown" if seconds is None else duration(seconds)
-        state = "skipped" if step.lacks else step.state
-        print(f"{state:12} {cost:>9}  {step.task.name}  ({step.task.why})")
-    if todo := [seconds for step, seconds in zip(steps, times) if not step.lacks]:
-        total = sum(filter(None, todo))
-        unknown = f", and {todo.count(None)} of unknown cost" * (None in todo)
-        print(
-            f"\nTo run: {len(todo)}, {workers} at a time. In all about {duration(total)}{unknown}."
-        )
-    for lacks, count in Counter(step.lacks for step in steps if step.lacks).items():
-        total = sum(t or 0 for step, t in zip(steps, times) if step.lacks == lacks)
-        print(f"Skipped for want of {lacks}: {count}, about {duration(total)}.")
-    if steps:
+        state = "skipped" if entry.lacks else entry.state
+        print(f"{state:12} {cost:>9}  {entry.planned.name}  ({entry.planned.why})")
+    if todo := [seconds for entry, seconds in zip(entries, times) if not entry.lacks]:
+        line, known = f"\nTo run: {len(todo)}, {workers} at a time.", list(filter(None, todo))
+        if known:
+            line += f" About {duration(sum(known))} for the {len(known)} with an estimate."
+        print(line)
+    for lacks, count in Counter(entry.lacks for entry in entries if entry.lacks).items():
+        print(f"Skipped for want of {lacks}: {count}.")
+    if entries:
         print(costs.method, flush=True)
 
 

@@ -3,6 +3,7 @@
 The folder gets the model, the record and the test summaries. If the run is stopped or killed, the
 same command goes on from its checkpoint. Started by torchrun, as in
 `torchrun --standalone --nproc-per-node 4 -m sumbook train ...`, the processes share each batch.
+It exits 3 if training diverges.
 
 examples:
   sumbook train rush2015 --variant abs --scale cpu --out runs/abs --set dropout=0.3
@@ -10,6 +11,7 @@ examples:
 """
 
 import argparse
+from pathlib import Path
 
 from sumbook.cli._shared import (
     add_device,
@@ -37,6 +39,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-test", action="store_true", help="score the validation split alone, for tuning"
     )
+    parser.add_argument(
+        "--reuse",
+        metavar="DIR",
+        type=Path,
+        help="train nothing, and score the network of this run, which differs only in its decoding",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -44,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs.data_parallel import joined, processes
     from sumbook.experiments.runs.devices import own_device
     from sumbook.experiments.runs.job import Job
+    from sumbook.experiments.runs.reusing import reusing
     from sumbook.experiments.runs.running import run_job, run_under_torchrun
 
     with joined():
@@ -60,6 +69,9 @@ def run(args: argparse.Namespace) -> None:
             test=not args.no_test,
             processes=processes(),
         )
-        record = run_job(job) if processes() == 1 else run_under_torchrun(job)
+        if args.reuse:
+            record = run_job(reusing(job, args.reuse), args.reuse)
+        else:
+            record = run_job(job) if processes() == 1 else run_under_torchrun(job)
         report(record)
         file_record(record, args.results)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from matplotlib import ticker
 
 from sumbook.choices import SCALES
+from sumbook.corpora.identity import KNOWN
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.pictures import Picture, canvas
@@ -13,9 +14,9 @@ from sumbook.display.tables import across
 from sumbook.display.tables.across import common_setting, full_name, scored, summarizers
 from sumbook.display.tables.scores import command_note, headline_tables
 from sumbook.display.tables.table import Cell, Table
-from sumbook.experiments.campaign.costs import SIZES, Costs
-from sumbook.experiments.campaign.tasks import Published
-from sumbook.experiments.campaign.wanted import task_for, wanted
+from sumbook.experiments.campaign.costs import Costs
+from sumbook.experiments.campaign.planned import Published
+from sumbook.experiments.campaign.wanted import wanted
 from sumbook.papers import get_paper
 from sumbook.papers.claims import Figure, Selector
 
@@ -82,20 +83,20 @@ def best_sentence(records: Records = None) -> Sentence:
 
 def ladder(records: Records = None) -> Table:
     rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in LADDER.values()]
-    steps = dict(zip(LADDER, [(None, rungs[0]), *pairwise(rungs)]))
+    entries = dict(zip(LADDER, [(None, rungs[0]), *pairwise(rungs)]))
     at = common_setting(published_unless(records))
-    return across.gains_table(at, "Adds", steps)
+    return across.gains_table(at, "Adds", entries)
 
 
 def controls(records: Records = None) -> Table:
     """Each summarizer against itself without the changes for little data."""
-    steps: dict[str, tuple[Selector | None, Selector]] = {
+    entries: dict[str, tuple[Selector | None, Selector]] = {
         paper.name: (control, Selector(chapter=paper.chapter, variant=control.variant))
         for paper in summarizers()
         if (control := paper.systems.get("control"))
     }
     at = common_setting(published_unless(records))
-    return across.gains_table(at, "Paper", steps)
+    return across.gains_table(at, "Paper", entries)
 
 
 def learning_curves(records: Records = None) -> Picture | Sentence:
@@ -105,7 +106,7 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
     if not curves:
         return Sentence(f"The learning curves are not run. {rest}")
 
-    told, quoted, full = [], [], SIZES["gigaword"].rows
+    told, quoted, full = [], [], KNOWN["gigaword"].splits["train"].rows
     with canvas(7, 4.4) as figure:
         axes = figure.subplots()
         for (selector, points), marker in zip(curves, MARKERS):
@@ -136,22 +137,20 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
 
 
 def scales_table(records: Records = None) -> Table:
-    """The main models at each scale, or what one run would cost."""
+    """The main models at each scale."""
     records = list(published_unless(records))
-    costs, settings = Costs(records), [common_setting(records, scale) for scale in SCALES[1:]]
+    settings = [common_setting(records, scale) for scale in SCALES[1:]]
     rows: list[dict[str, Cell]] = []
     for selector in main_models():
         row: dict[str, Cell] = {"System": full_name(selector.chapter, selector.label)}
         for at in settings:
-            if system := scored(at, selector):
-                row[at.scale] = system.score("test", "rouge1")
-            else:
-                row[at.scale] = f"not run ({_about(costs.seconds(task_for(selector, at.scale)))})"
+            system = scored(at, selector)
+            row[at.scale] = system.score("test", "rouge1") if system else "not run"
         rows.append(row)
     corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
-    caption = f"ROUGE-1 on the Gigaword test set, or the cost of one run. Trained on: {corpora}."
+    caption = f"ROUGE-1 on the Gigaword test set. Trained on: {corpora}."
     wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
-    return Table(caption, ["System", *SCALES[1:]], rows, [across.INTERVALS, costs.method], wrap)
+    return Table(caption, ["System", *SCALES[1:]], rows, [across.INTERVALS], wrap)
 
 
 def remaining_table(records: Records = None) -> Table:
@@ -160,23 +159,24 @@ def remaining_table(records: Records = None) -> Table:
     costs, have = Costs(records), Published(records)
     rows: list[dict[str, Cell]] = []
     for scale in SCALES[1:]:
-        tasks = [task for task in wanted(scale) if task.scale == scale]
-        left = [costs.seconds(task) for task in tasks if not have.current(task)]
-        absent = sum(task.name not in have.records for task in tasks)
+        plan = [planned for planned in wanted(scale) if planned.scale == scale]
+        left = [costs.seconds(planned) for planned in plan if not have.current(planned)]
+        absent = sum(planned.name not in have.records for planned in plan)
         rows.append(
             {
                 "Scale": scale,
-                "Done": str(len(tasks) - len(left)),
+                "Done": str(len(plan) - len(left)),
                 "Outdated": str(len(left) - absent),
                 "Not run": str(absent),
-                "Work left": _about(sum(filter(None, left)) or None) if left else None,
+                "Work left": _about(left) if left else None,
                 "Command": f"sumbook campaign --scale {scale}",
             }
         )
     caption = "The records that each scale should have, and the time for the rest, one by one."
     notes = [
         "An outdated record was made with an earlier recipe. The book shows it until it is "
-        "replaced. Denil's records serve every scale, and are counted under paper."
+        "replaced. Denil's records serve every scale, and are counted under paper.",
+        costs.method,
     ]
     return Table(caption, list(rows[0]), rows, notes, {"Command": 9})
 
@@ -188,9 +188,10 @@ def _published_point(chapter: str) -> Figure | None:
     return next(filter(None, figures), None)
 
 
-def _about(seconds: float | None) -> str:
-    if seconds is None:
-        return "cost unknown"
+def _about(times: list[float | None]) -> str:
+    if not (seconds := sum(filter(None, times))):
+        return "never timed"
     units = {"min": 60, "h": 3600, "days": 86400}
     unit = "min" if seconds < 3000 else "h" if seconds < 3 * 86400 else "days"
-    return f"about {float(f'{seconds / units[unit]:.2g}'):,g} {unit}"
+    about = f"about {float(f'{seconds / units[unit]:.2g}'):,g} {unit}"
+    return f"{about}, and {times.count(None)} never timed" if None in times else about

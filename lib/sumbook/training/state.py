@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sumbook.errors import UserError
+from sumbook.errors import DIVERGED, UserError
 
 
 @dataclass
@@ -60,7 +60,8 @@ class TrainingState:
             raise UserError(
                 f"The loss is no longer finite after {self.history.examples:,} examples. Run again "
                 "with a lower learning_rate, or set clip: training goes on from the last good "
-                "checkpoint, if there is one."
+                "checkpoint, if there is one.",
+                DIVERGED,
             )
 
 

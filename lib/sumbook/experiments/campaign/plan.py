@@ -1,4 +1,4 @@
-"""From the runs that are wanted to the steps that this machine can take."""
+"""From the runs that are wanted to those that are left, and that this machine can make."""
 
 import heapq
 import json
@@ -9,17 +9,19 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sumbook.corpora.store import split_file
-from sumbook.experiments.campaign.tasks import Published, Task
+from sumbook.experiments.campaign.planned import PlannedRun, Published
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.model_files import CARD, MODEL
 from sumbook.papers import get_paper
 
 
 @dataclass(frozen=True)
-class Step:
-    task: Task
-    state: str  # "missing", "outdated", or "model needed" if another step uses its model
-    lacks: str = ""  # what this machine would need to take it
+class PlanEntry:
+    """A run that is left to do, and why."""
+
+    planned: PlannedRun
+    state: str  # "missing", "outdated", or "model needed" if another run uses its model
+    lacks: str = ""  # what this machine would need to run it
 
 
 class Models:
@@ -46,71 +48,73 @@ class Models:
         return self._hashes[key]
 
 
-def steps(tasks: Iterable[Task], published: Published, models: Models) -> list[Step]:
-    """What is left of `tasks`, in order. A step follows the one whose model it uses."""
-    found: dict[str, Step] = {}
+def entries(wanted: Iterable[PlannedRun], published: Published, models: Models) -> list[PlanEntry]:
+    """What is left of `wanted`, in order. An entry follows the one whose model it uses."""
+    found: dict[str, PlanEntry] = {}
 
-    def add(task: Task, state: str) -> None:
-        if (parent := task.parent) and parent.name not in found:
+    def add(planned: PlannedRun, state: str) -> None:
+        if (parent := planned.parent) and parent.name not in found:
             record = published.current(parent)
             if record is None:
                 add(parent, _state(parent, published))
             elif not parent.is_baseline and models.of(record) is None:
                 add(parent, "model needed")
         inherited = found[parent.name].lacks if parent and parent.name in found else ""
-        found.setdefault(task.name, Step(task, state, _lacks(task) or inherited))
+        found.setdefault(planned.name, PlanEntry(planned, state, _lacks(planned) or inherited))
 
-    for task in tasks:
-        if published.current(task) is None:
-            add(task, _state(task, published))
+    for planned in wanted:
+        if published.current(planned) is None:
+            add(planned, _state(planned, published))
 
-    # Nothing is trained again for the sake of a step that cannot be taken.
-    for step in reversed(list(found.values())):
-        users = [
-            s for s in found.values() if s.task.parent and s.task.parent.name == step.task.name
-        ]
-        if step.state == "model needed" and all(user.lacks for user in users):
-            del found[step.task.name]
+    # Nothing is trained again for the sake of a run that cannot be made.
+    for entry in reversed(list(found.values())):
+        name = entry.planned.name
+        users = [e for e in found.values() if e.planned.parent and e.planned.parent.name == name]
+        if entry.state == "model needed" and all(user.lacks for user in users):
+            del found[name]
     return list(found.values())
 
 
-def matching(tasks: Iterable[Task], patterns: Sequence[str]) -> list[Task]:
+def matching(runs: Iterable[PlannedRun], patterns: Sequence[str]) -> list[PlannedRun]:
     """Those whose name or purpose holds one of the patterns, in which * stands for anything."""
     return [
-        task
-        for task in tasks
-        if any(fnmatchcase(text, f"*{p}*") for p in patterns for text in (task.name, task.why))
+        run
+        for run in runs
+        if any(fnmatchcase(text, f"*{p}*") for p in patterns for text in (run.name, run.why))
     ]
 
 
 def within(
-    minutes: float, todo: Sequence[Step], seconds: Callable[[Task], float | None], workers: int
-) -> list[Step]:
-    """The steps expected to end in time, if each is given in turn to the first free worker."""
-    free, ends, chosen = [0.0] * workers, {step.task.name: float("inf") for step in todo}, []
-    for step in todo:
-        task = step.task
-        start = max(free[0], ends.get(task.parent.name, 0) if task.parent else 0)
-        if (end := start + (seconds(task) or 0)) <= minutes * 60:
+    minutes: float,
+    todo: Sequence[PlanEntry],
+    seconds: Callable[[PlannedRun], float | None],
+    workers: int,
+) -> list[PlanEntry]:
+    """The entries expected to end in time, if each is given in turn to the first free worker."""
+    free, ends, chosen = [0.0] * workers, {entry.planned.name: float("inf") for entry in todo}, []
+    for entry in todo:
+        planned = entry.planned
+        start = max(free[0], ends.get(planned.parent.name, 0) if planned.parent else 0)
+        if (end := start + (seconds(planned) or 0)) <= minutes * 60:
             heapq.heapreplace(free, end)
-            ends[task.name] = end
-            chosen.append(step)
-    used = {step.task.parent.name for step in chosen if step.task.parent}
-    return [step for step in chosen if step.state != "model needed" or step.task.name in used]
+            ends[planned.name] = end
+            chosen.append(entry)
+    used = {entry.planned.parent.name for entry in chosen if entry.planned.parent}
+    return [e for e in chosen if e.state != "model needed" or e.planned.name in used]
 
 
-def _state(task: Task, published: Published) -> str:
-    return "outdated" if task.name in published.records else "missing"
+def _state(planned: PlannedRun, published: Published) -> str:
+    return "outdated" if planned.name in published.records else "missing"
 
 
-def _lacks(task: Task) -> str:
-    kind = get_paper(task.chapter).task
-    needed = [(task.tested_on, "test")] if task.tested_on else []
-    if not task.tested_on or task.is_baseline:
-        needed.append((task.corpus, "train"))
+def _lacks(planned: PlannedRun) -> str:
+    kind = get_paper(planned.chapter).task
+    needed = [(planned.tested_on, "test")] if planned.tested_on else []
+    if not planned.tested_on or planned.is_baseline:
+        needed.append((planned.corpus, "train"))
     for corpus, split in needed:
         if not split_file(corpus, split, kind):
             return f"the corpus {corpus}"
-    if task.is_pretrained and not find_spec("transformers"):
+    if planned.is_pretrained and not find_spec("transformers"):
         return "the package transformers"
     return ""

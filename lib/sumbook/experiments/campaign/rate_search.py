@@ -7,7 +7,7 @@ so its winner is only a challenger: whole runs, the finals, decide between it an
 from dataclasses import replace
 from pathlib import Path
 
-from sumbook.experiments.campaign.tasks import Published, Task, fingerprint
+from sumbook.experiments.campaign.planned import PlannedRun, Published, fingerprint
 from sumbook.experiments.records.rate_trials import Search, Trial, read_search, write_search
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.resuming import AFTER_TRAINING
@@ -22,23 +22,27 @@ SHORT, WHOLE = "tuning", "tuning, whole run"
 Losses = dict[float, float | None]  # by rate; None where training diverged
 
 
-def variants(chapter: str, scale: str) -> list[Task]:
+def variants(chapter: str, scale: str) -> list[PlannedRun]:
     """Those that train a network of their own."""
     paper = get_paper(chapter)
     scale = paper.only_scale or scale
-    tasks = (Task(chapter, scale, paper.default_corpus(scale), name) for name in paper.variants)
-    return [task for task in tasks if not task.parent]
+    plan = (
+        PlannedRun(chapter, scale, paper.default_corpus(scale), name) for name in paper.variants
+    )
+    return [planned for planned in plan if not planned.parent]
 
 
-def trials(chapter: str, scale: str, root: Path = RESULTS) -> list[Task]:
+def trials(chapter: str, scale: str, root: Path = RESULTS) -> list[PlannedRun]:
     """Every run that the search could call for; `is_due` says which it does. A stored search keeps
     its rates, so that adopting its choice does not call for another."""
     every = variants(chapter, scale)
     rates = _stored_or_new(every[0], root).rates
-    return [_trial(task, rate, why) for why in (SHORT, WHOLE) for task in every for rate in rates]
+    return [
+        _trial(planned, rate, why) for why in (SHORT, WHOLE) for planned in every for rate in rates
+    ]
 
 
-def is_due(trial: Task, published: Published, root: Path = RESULTS) -> bool:
+def is_due(trial: PlannedRun, published: Published, root: Path = RESULTS) -> bool:
     """A published run at a finalist's rate serves as its final."""
     variant, rate = _variant_of(trial), trial.recipe.learning_rate
     if trial.why == SHORT:
@@ -47,7 +51,7 @@ def is_due(trial: Task, published: Published, root: Path = RESULTS) -> bool:
     return rate in finalists(variant, root) and not (served or rate in losses(variant, root, True))
 
 
-def losses(variant: Task, root: Path = RESULTS, whole: bool = False) -> Losses:
+def losses(variant: PlannedRun, root: Path = RESULTS, whole: bool = False) -> Losses:
     """The validation loss at each rate that was tried with today's recipe."""
     recipe, search = _recipe_hash(variant), _stored_or_new(variant, root)
     found = search.finals if whole else search.trials
@@ -60,7 +64,7 @@ def good_rates(tried: Losses) -> list[float]:
     return [rate for loss, rate in ranked if loss <= ranked[0][0] + CLOSE]
 
 
-def finalists(variant: Task, root: Path = RESULTS) -> list[float]:
+def finalists(variant: PlannedRun, root: Path = RESULTS) -> list[float]:
     """The middle rate and its challenger, if the short trials have all run and give one."""
     rates, short = _stored_or_new(variant, root).rates, losses(variant, root)
     middle, good = rates[len(rates) // 2], good_rates(short)
@@ -68,20 +72,20 @@ def finalists(variant: Task, root: Path = RESULTS) -> list[float]:
     return [middle, good[0]] if challenged else []
 
 
-def choice(variant: Task, root: Path = RESULTS) -> list[float] | None:
+def choice(variant: PlannedRun, root: Path = RESULTS) -> list[float] | None:
     """The rates that a variant may have, best first, or None if its search is unfinished."""
     pair = finalists(variant, root)
     rates, tried = pair or _stored_or_new(variant, root).rates, losses(variant, root, bool(pair))
     return good_rates({rate: tried[rate] for rate in rates}) if set(rates) <= set(tried) else None
 
 
-def final_for(task: Task) -> Task | None:
-    """The whole run of the search that would train the same network as this task."""
-    paper = get_paper(task.chapter)
-    if task.parent or not task.test or task.variant not in paper.variants or paper.task == "labels":
+def final_for(planned: PlannedRun) -> PlannedRun | None:
+    """The whole run of the search that would train the same network as this one."""
+    paper = get_paper(planned.chapter)
+    if planned.parent or not planned.test or planned.variant not in paper.variants:
         return None
-    final = _trial(replace(task, overrides={}), task.recipe.learning_rate, WHOLE)
-    return final if final.training == task.training else None
+    final = _trial(replace(planned, overrides={}), planned.recipe.learning_rate, WHOLE)
+    return final if final.training == planned.training else None
 
 
 def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:
@@ -95,7 +99,9 @@ def disagreements(chapter: str, scale: str, root: Path = RESULTS) -> list[str]:
     return found
 
 
-def store(trial: Task, record: Record | None, published: Published, root: Path = RESULTS) -> str:
+def store(
+    trial: PlannedRun, record: Record | None, published: Published, root: Path = RESULTS
+) -> str:
     """Add a run to its chapter's search, and say how it went. One that diverged has no record."""
     variant, rate, whole = _variant_of(trial), trial.recipe.learning_rate, trial.why == WHOLE
     new = [_summary(variant, rate, record)]
@@ -106,10 +112,11 @@ def store(trial: Task, record: Record | None, published: Published, root: Path =
     latest = {(t.variant, t.rate): t for t in (*getattr(search, stage), *reversed(new))}
     write_search(search.model_copy(update={stage: [latest[key] for key in sorted(latest)]}), root)
     outcome = "diverged" if new[0].loss is None else f"validation loss {new[0].loss}"
-    return f"tried {trial.chapter} {trial.variant} at {rate:g}{' in full' * whole}: {outcome}"
+    how = " in full" if whole else ""
+    return f"tried {trial.chapter} {trial.variant} at {rate:g}{how}: {outcome}"
 
 
-def _summary(variant: Task, rate: float, record: Record | None) -> Trial:
+def _summary(variant: PlannedRun, rate: float, record: Record | None) -> Trial:
     curve = record.run.curve if record else []
     return Trial(
         variant=variant.variant,
@@ -121,7 +128,7 @@ def _summary(variant: Task, rate: float, record: Record | None) -> Trial:
     )
 
 
-def _stored_or_new(variant: Task, root: Path) -> Search:
+def _stored_or_new(variant: PlannedRun, root: Path) -> Search:
     if stored := read_search(variant.chapter, variant.scale, root):
         return stored
     headline = replace(variant, variant=get_paper(variant.chapter).headline)
@@ -131,7 +138,7 @@ def _stored_or_new(variant: Task, root: Path) -> Search:
     )
 
 
-def _trial(variant: Task, rate: float, why: str) -> Task:
+def _trial(variant: PlannedRun, rate: float, why: str) -> PlannedRun:
     recipe = variant.recipe
     short = {"epochs": max(recipe.epochs // SHORTER, 1)}
     if recipe.examples:
@@ -141,11 +148,11 @@ def _trial(variant: Task, rate: float, why: str) -> Task:
     return replace(variant, overrides=overrides, why=why, test=False)
 
 
-def _variant_of(trial: Task) -> Task:
+def _variant_of(trial: PlannedRun) -> PlannedRun:
     return replace(trial, overrides={}, why="", test=True)
 
 
-def _recipe_hash(variant: Task) -> str:
+def _recipe_hash(variant: PlannedRun) -> str:
     """Of all that decides the training, but for the rate."""
     free = {*AFTER_TRAINING, "learning_rate"}
     return fingerprint(variant.recipe.model_dump(exclude=free, exclude_defaults=True))

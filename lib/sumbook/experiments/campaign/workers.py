@@ -10,7 +10,7 @@ from typing import Self
 
 import torch
 
-from sumbook.experiments.campaign.tasks import Task
+from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.paths import PACKAGE
 
@@ -31,7 +31,7 @@ def devices(name: str, workers: int | None, scale: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Running:
-    task: Task
+    planned: PlannedRun
     device: str
     process: subprocess.Popen[bytes]
 
@@ -54,30 +54,25 @@ class Workers:
             except subprocess.TimeoutExpired:
                 each.process.kill()
 
-    def start(self, task: Task, command: list[str], folder: Path) -> None:
-        """On the device `free[0]`, with `folder` as the working folder."""
+    def start(self, planned: PlannedRun, command: list[str], log: Path) -> None:
+        """On the device `free[0]`, with one thread."""
         code = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-        folders = ((name, os.environ.get(name)) for name in ("SUMBOOK_DATA", "SUMBOOK_CACHE"))
         environment = os.environ | {
             **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")},
-            **{name: str(Path(path).expanduser().resolve()) for name, path in folders if path},
             "PYTHONPATH": os.pathsep.join(code),
+            "PYTHONSAFEPATH": "1",  # nothing is imported from the working folder
         }
-        with (folder / LOG).open("wb") as log:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("wb") as file:
             process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                command, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=file
             )
-        self.running.append(Running(task, self.free.pop(0), process))
+        self.running.append(Running(planned, self.free.pop(0), process))
 
-    def wait(self) -> Task:
-        """The next task whose command ends."""
+    def wait(self) -> tuple[PlannedRun, int]:
+        """The next run whose command ends, and its exit status."""
         while not (done := [each for each in self.running if each.process.poll() is not None]):
             time.sleep(0.1)
         self.running.remove(done[0])
         self.free.append(done[0].device)
-        return done[0].task
+        return done[0].planned, done[0].process.returncode

@@ -29,6 +29,11 @@ class Provenance(BaseModel):
     hardware: str
     date: str
 
+    @property
+    def on_gpu(self) -> bool:
+        """`describe_hardware` gives a number of threads for a CPU alone."""
+        return not self.hardware.endswith((" thread", " threads"))
+
 
 def provenance(device: str) -> Provenance:
     """Call this as a run starts: the checkout may move on while it trains."""
@@ -41,7 +46,7 @@ def provenance(device: str) -> Provenance:
         commit=commit,
         uncommitted=uncommitted,
         versions=versions,
-        hardware=_hardware(device),
+        hardware=describe_hardware(device),
         date=datetime.now(UTC).date().isoformat(),
     )
 
@@ -75,7 +80,7 @@ def checkout_state(package: Path) -> tuple[str | None, bool]:
         return None, True
 
 
-def _hardware(device: str) -> str:
+def describe_hardware(device: str) -> str:
     torch = sys.modules.get("torch")  # whoever computes with torch has imported it; we need not
     if torch and device.startswith("cuda"):
         return str(torch.cuda.get_device_name(device))
@@ -84,4 +89,4 @@ def _hardware(device: str) -> str:
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     name = next(names, platform.machine())
     threads = torch.get_num_threads() if torch else os.cpu_count()
-    return f"{name}, {threads} thread{'s' * (threads != 1)}"
+    return f"{name}, {threads} {'thread' if threads == 1 else 'threads'}"

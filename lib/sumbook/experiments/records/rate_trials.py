@@ -33,12 +33,13 @@ def read_search(chapter: str, scale: str, root: Path = RESULTS) -> Search | None
     if not (file := _file(chapter, scale, root)).exists():
         return None
     advice = "Delete it, and tune that chapter again."
-    return read_versioned(file, Search, "a search for rates", advice)
+    search = read_versioned(file, Search, "a search for rates", advice)
+    return search.model_copy(update={"format": 2})
 
 
 def write_search(search: Search, root: Path = RESULTS) -> None:
     file = _file(search.chapter, search.scale, root)
-    text = search.model_copy(update={"format": 2}).model_dump_json(indent=1)
+    text = search.model_dump_json(indent=1)
     write_whole(file.parent, {file.name: f"{text}\n".encode()})
 
 

@@ -21,7 +21,7 @@ from typing import Annotated, Any, Final, Literal
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
-from sumbook.errors import UserError
+from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.files import read_versioned, write_whole
 from sumbook.paths import RESULTS
@@ -245,7 +245,9 @@ def _score(measure: Measure) -> Interval:
     found = estimate(measure)
     values = [found.score, found.low, found.high]
     if not np.isfinite(values).all():
-        raise UserError("A score is not finite, so training diverged. Lower the learning rate.")
+        raise UserError(
+            "A score is not finite, so training diverged. Lower the learning rate.", DIVERGED
+        )
     return Interval(*(round(float(value), SCORE_DECIMALS) for value in values))
 
 

@@ -16,7 +16,7 @@ from sumbook.papers.claims import describe
 
 
 @dataclass(frozen=True)
-class Task:
+class PlannedRun:
     """A training run or, given `tested_on`, a further decoding of one."""
 
     chapter: str
@@ -31,7 +31,7 @@ class Task:
     test: bool = True  # False for a tuning run
 
     @classmethod
-    def of(cls, record: Record, why: str = "") -> "Task":
+    def of(cls, record: Record, why: str = "") -> "PlannedRun":
         run = record.run
         on = record.tested_on if run.trained else None
         where = run.chapter, run.scale, run.corpus, run.variant
@@ -39,7 +39,7 @@ class Task:
 
     @cached_property
     def name(self) -> str:
-        """It tells tasks apart, and reads as the record's place in book/results."""
+        """It tells planned runs apart, and reads as the record's place in book/results."""
         last = f"seed{self.seed}"
         if self.tested_on and (self.tested_on != self.corpus or not self.decoding):
             last += f"-on-{self.tested_on}"
@@ -72,7 +72,7 @@ class Task:
         return self.variant not in get_paper(self.chapter).variants_and_baselines
 
     @cached_property
-    def parent(self) -> "Task | None":
+    def parent(self) -> "PlannedRun | None":
         """The run whose model this one uses: the one it decodes, or one that trains alike."""
         if self.tested_on:
             return replace(self, tested_on=None, decoding={})
@@ -84,7 +84,7 @@ class Task:
                 return other if variant != self.variant else None
         return None
 
-    def normal(self) -> "Task":
+    def normal(self) -> "PlannedRun":
         """Without the settings that change nothing, as a record would describe it."""
         usual = replace(self, overrides={}).recipe
         overrides = {k: v for k, v in self.recipe if v != getattr(usual, k)}
@@ -102,7 +102,7 @@ class Task:
         return _same_but_for(free, wanted, record)
 
     def trains_as(self, record: Record) -> bool:
-        """Whether the record's network is the one that this task would train."""
+        """Whether the record's network is the one that this run would train."""
         return _same_but_for(AFTER_TRAINING, self.recipe, record)
 
 
@@ -115,18 +115,18 @@ def _same_but_for(free: set[str], recipe: Any, record: Record) -> bool:
 
 
 class Published:
-    """The book's records, by the name of their task."""
+    """The book's records, by the name of their `PlannedRun`."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = {Task.of(record).name: record for record in records}
+        self.records = {PlannedRun.of(record).name: record for record in records}
 
-    def current(self, task: Task) -> Record | None:
-        """The task's record, unless its recipe is outdated or it decodes an outdated model."""
-        record = self.records.get(task.name)
-        if record is None or not task.describes(record):
+    def current(self, planned: PlannedRun) -> Record | None:
+        """The run's record, unless its recipe is outdated or it decodes an outdated model."""
+        record = self.records.get(planned.name)
+        if record is None or not planned.describes(record):
             return None
-        if task.tested_on and task.parent:
-            trained = self.current(task.parent)
+        if planned.tested_on and planned.parent:
+            trained = self.current(planned.parent)
             return record if trained and trained.run.weights == record.run.weights else None
         return record
 
