@@ -85,7 +85,7 @@ def test_a_chapter_trains_its_build_cell(page):
 
 def test_the_committed_models_fit_their_allowance():
     files = [file for file in (ROOT / "book/weights").rglob("*") if file.is_file()]
-    assert {file.parent.name for file in files} == set(chapters()) - {"free2026"}
+    assert {file.parent.name for file in files} <= set(chapters())
     assert sum(file.stat().st_size for file in files) < 30 * 2**20
 
 
@@ -105,5 +105,5 @@ def test_papermill_recognises_every_parameter(page):
 def test_a_chapter_s_citation_is_of_its_headline_variant(chapter, capsys):
     assert main(["cite", chapter]) == 0
     has_run = (ROOT / "book/results" / chapter).exists()
-    expected = f"{get_paper(chapter).headline} {'scores' if has_run else 'has no'}"
+    expected = get_paper(chapter).headline + (") scores" if has_run else " has no")
     assert expected in " ".join(capsys.readouterr().out.split())

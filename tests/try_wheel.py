@@ -73,10 +73,20 @@ def use(sumbook, folder, from_git):
     assert commit == (call("git", "rev-parse", "HEAD", folder=ROOT).strip() if from_git else None)
 
     call(sumbook, "publish", "runs", "--results", "mine", folder=folder)
-    assert "abs (yours)" in call(sumbook, "export", "--results", "mine", folder=folder)
+    assert "Yours: Attention" in call(sumbook, "export", "--results", "mine", folder=folder)
 
-    page = Path(call(sumbook, "build", "--only", "run", folder=folder).strip())
-    assert page.is_file() and page.is_relative_to(folder), page
+    rows = [f"storm {n} closed the port of the city,storm {n} closes port" for n in range(60)]
+    (folder / "storms.csv").write_text("\n".join(["source,target", *rows]))
+    call(sumbook, "data", "import", "storms", "storms.csv", folder=folder)
+    words = ["train", "rush2015", "--corpus", "storms", "--out", "storms", "--results", "mine"]
+    call(sumbook, *words, folder=folder)
+    scores = json.loads((folder / "storms/record.json").read_text())["splits"]["test"]["scores"]
+
+    words = ["build", "--results", "mine", "--only", "run", "your-results"]
+    run, yours = map(Path, call(sumbook, *words, folder=folder).split())
+    assert run.is_file() and run.is_relative_to(folder), run
+    for part in ("trained on storms", f">{scores['rouge1']['score']:.2f}<"):
+        assert part in yours.read_text("utf-8"), part
 
 
 def main():

@@ -31,6 +31,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
+      - run: sudo apt-get update -qq && sudo apt-get install -qq --no-install-recommends texlive-latex-recommended
       - run: make test
       - run: make book test-browser
       - run: make wheel
@@ -55,6 +56,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - run: sudo apt-get update -qq && sudo apt-get install -qq --no-install-recommends texlive-latex-recommended
       - run: make test-colab
 
   deploy:

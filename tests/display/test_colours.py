@@ -38,7 +38,8 @@ def test_the_measure_sees_that_red_and_green_can_be_confused():
 
 @pytest.mark.parametrize("eye", EYES)
 def test_models_that_share_a_figure_can_be_told_apart(eye):
-    assert least_distance(map(colour, chapters()), eye) > 0.08
+    chosen = [name for name in chapters() if get_paper(name).colour]
+    assert least_distance(map(colour, chosen), eye) > 0.08
     for chapter in chapters():
         assert least_distance(map(colour, get_paper(chapter).variants), eye) > 0.03, chapter
 
@@ -53,5 +54,6 @@ def test_every_colour_stands_out_from_the_page(ground):
 
 def test_a_chapter_has_the_colour_of_its_headline_variant():
     assert colour("rush2015") == colour("abs") != colour("abs-plus")
+    assert colour("mine:build", "rush2015") == colour("abs")
     with pytest.raises(UserError, match="Did you mean 'ras-elman'"):
         colour("ras-elmann")

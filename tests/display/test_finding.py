@@ -1,14 +1,10 @@
 """The front page's figure and the "Cite this" box, against the published records."""
 
-from dataclasses import replace
-
 import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.display.figures.finding import _standing, main_finding
 from sumbook.display.tables.scores import results_table
-from sumbook.display.tables.table import cite_box
-from sumbook.experiments.records.comparable import NO_RESULT
 from sumbook.experiments.records.record import load_records
 from sumbook.scoring.statistics import Difference
 
@@ -26,8 +22,8 @@ def test_the_figure_and_its_words_follow_the_records(records):
     ours, prefix = (record.scores["test"]["rouge1"].score for record in records)
     view = main_finding(records).data[0]
     (row,) = view["rows"]
-    assert (row["name"], row["score"], row["published"]) == ("abs", ours, 29.55)
-    assert view["baseline"] == {"name": "prefix", "score": prefix}
+    assert (row["name"], row["score"], row["published"]) == ("Attention", ours, 29.55)
+    assert view["baseline"] == {"name": "First 75 characters", "score": prefix}
     assert f"{29.55 - ours:.1f} points below the published" in view["words"]
     assert ours > prefix + 1 and "every model here is above it" in view["words"]
 
@@ -48,14 +44,15 @@ def test_the_figure_does_without_what_has_not_run(records):
 
 def test_the_box_names_the_records_and_both_works(records):
     table = results_table("rush2015", records)
-    cited = table
-    text = BeautifulSoup(cited._repr_html_(), "html.parser").select_one(".sumbook-cite").text
+    text = BeautifulSoup(table._repr_html_(), "html.parser").select_one(".sumbook-cite").text
     assert all(record.id in text for record in records)
     assert "@misc{sumbook," in text and "@inproceedings{rush2015neural," in text
     assert records[0].splits["test"].signature in text
-    assert repr(cited) == repr(table)
 
 
 def test_what_is_no_result_cannot_be_cited(records):
-    assert cite_box(results_table("rush2015", [])) == ""
-    assert cite_box(replace(results_table("rush2015", records), caption=NO_RESULT)) == ""
+    smoke = records[0].model_copy(
+        update={"run": records[0].run.model_copy(update={"scale": "smoke"})}
+    )
+    for shown in ([], [smoke]):
+        assert "Cite this" not in results_table("rush2015", shown)._repr_html_()

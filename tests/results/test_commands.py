@@ -15,8 +15,8 @@ from sumbook.paths import BOOK
 @pytest.fixture
 def sumbook(tmp_path, monkeypatch, capsys):
     """The command, with an empty book of its own."""
-    for name in ("publish", "verify", "cite", "export"):
-        monkeypatch.setattr(f"sumbook.cli.{name}.RESULTS", tmp_path / "results")
+    for name in ("cli.publish", "cli.verify", "cli.export", "paths"):
+        monkeypatch.setattr(f"sumbook.{name}.RESULTS", tmp_path / "results")
     monkeypatch.setattr("sumbook.cli.verify.WEIGHTS", tmp_path / "weights")
     return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
 
@@ -40,8 +40,13 @@ def test_publish_then_verify_cite_and_export(sumbook, make_record, tmp_path):
     first = next(csv.DictReader(io.StringIO(sumbook("export", "rush2015", "--format", "csv")[1])))
     assert (first["System"], first["Records"]) == ("abs", record.id)
     assert float(first["ROUGE-1 low"]) == score.low
-    assert "| Rush et al. 2015: abs | 1 | 25.00 (" in sumbook("export")[1]
-    assert "1,234 & 500" in sumbook("export", "rush2015", "--table", "cost", "--format", "latex")[1]
+    assert "| Rush: Attention (abs) | ROUGE-1 | 25.00 (" in sumbook("export")[1]
+    (wide,) = csv.DictReader(io.StringIO(sumbook("export", "--format", "csv")[1]))
+    assert (wide["System"], wide["Paper R-2"]) == ("Rush et al. 2015: abs", "11.32")
+    assert (
+        r"1,234 & \raggedright 500"
+        in sumbook("export", "rush2015", "--table", "cost", "--format", "latex")[1]
+    )
 
     file = next((tmp_path / "results").rglob("record.json"))
     file.write_text(file.read_text().replace("25.0", "26.0"))

@@ -2,9 +2,11 @@ import re
 
 import pytest
 
-from sumbook.display import comparison as shown
 from sumbook.display.figures.explorer import results_explorer
-from sumbook.display.tables.across import by_training_size, common_setting
+from sumbook.display.figures.learning_curves import by_training_size, learning_curves
+from sumbook.display.tables import across as shown
+from sumbook.display.tables.across import summarizer_runs
+from sumbook.display.tables.scales import scales_table
 from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.papers import get_paper
@@ -35,6 +37,11 @@ def records(run):
     ]
 
 
+def ladder(records):
+    rungs = {"rush2015": ["bow", "abs"], "chopra2016": ["elman-abs-encoder", "ras-elman"]}
+    return shown.ladder({v: (chapter, v) for chapter in rungs for v in rungs[chapter]}, records)
+
+
 def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(records):
     table = shown.leaderboard(records)
     names = ["Chopra: ras-elman", "Rush: abs", "Rush: prefix", "Rush: bow"]
@@ -63,11 +70,15 @@ def test_times_from_different_hardware_are_told_apart(records, run, make_run):
 
 def test_the_best_variant_is_chosen_on_validation_data(records):
     sentence = shown.best_sentence(records)
-    assert "abs (Rush" in sentence and "25.00" in sentence and "below the 29.76" in sentence
+    assert (
+        "Rush: Attention (abs)" in sentence
+        and "25.00" in sentence
+        and "below the 29.76" in sentence
+    )
 
 
 def test_a_rung_s_gain_needs_both_runs(records):
-    first, second, third, fourth, *_ = shown.ladder(records).rows
+    first, second, third, fourth = ladder(records).rows
     assert "Gain" not in first and second["Gain"].score == pytest.approx(7)
     assert third["ROUGE-1"] == fourth["Gain"] == "not run" and fourth["ROUGE-1"].score == 31
 
@@ -77,15 +88,15 @@ def test_a_control_is_named_and_paired_with_its_model(records, run):
     settings = {name: None if value == "none" else value for name, value in settings.items()}
     records.append(run("abs", 10, overrides=settings))
     assert shown.controls(records).rows[0]["Gain"].score == pytest.approx(15)
-    assert "Rush: abs, no small-data changes" in str(results_explorer(records).data)
+    assert "Rush: Attention, no small-data changes" in str(results_explorer(records).data)
 
 
 def test_a_learning_curve_has_a_point_for_each_size(records):
-    points = by_training_size(common_setting(records), Selector(chapter="rush2015", variant="abs"))
+    points = by_training_size(summarizer_runs(records), Selector(chapter="rush2015", variant="abs"))
     assert {pairs: point.score for pairs, point in points.items()} == {4400: 20, 35_061: 25}
-    picture = shown.learning_curves(records)
+    picture = learning_curves(records)
     assert "20.0 at 4,400" in picture.alt and "ABS, 29.55" in picture.caption
-    assert [s.label for s in common_setting(records).own if "train_rows" in s.label] == []
+    assert [s.label for s in summarizer_runs(records).own if "train_rows" in s.label] == []
 
 
 def test_each_claim_links_to_its_row_in_its_chapter(records):
@@ -104,7 +115,7 @@ def test_each_claim_links_to_its_row_in_its_chapter(records):
 
 
 def test_with_no_records_everything_says_how_to_get_them():
-    for show in (shown.leaderboard, shown.best_sentence, shown.ladder, shown.learning_curves):
+    for show in (shown.leaderboard, shown.best_sentence, ladder, learning_curves):
         assert "sumbook campaign" in show([])._repr_html_()
-    assert {row["gpu"] for row in shown.scales_table([]).rows} == {"not run"}
+    assert {row["gpu"] for row in scales_table([]).rows} == {"not run"}
     assert results_explorer([]).data["corpora"] == []

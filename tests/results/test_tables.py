@@ -1,13 +1,18 @@
 import csv
 import io
+import math
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from sumbook.display.blocks import Sentence
 from sumbook.display.citing import result_sentence
+from sumbook.display.tables.cells import ForestRow
 from sumbook.display.tables.costs import cost_table
-from sumbook.display.tables.scores import headline_tables, results_table
+from sumbook.display.tables.forest import track
+from sumbook.display.tables.headline import headline_table
+from sumbook.display.tables.scores import results_table
 from sumbook.display.tables.table import Folded, Table
 from sumbook.display.verdicts import claims_sentence, claims_table
 from sumbook.errors import UserError
@@ -26,9 +31,9 @@ def test_ours_stands_beside_the_paper_s_figure_for_the_same_statistic(make_recor
     table = results_table("rush2015", records, metrics=["rouge1", "rouge1_recall"])
     found = row(table, "abs")
     assert found["ROUGE-1"].score == 24
-    assert found["Paper R-1"] == "29.55"
+    assert str(found["Paper R-1"]) == "29.55"
     assert found["Paper R-1 source"] == "Chopra et al. 2016, Table 2 (checked)"
-    assert found["Paper R-1 recall†"] == "30.88"
+    assert str(found["Paper R-1 recall†"]) == "30.88"
     assert "stat:recall" in found["ROUGE-1 recall signature"]
     assert row(table, "abs-plus")["Seeds"] == "not run"
     assert "a convenience sample" in table.caption
@@ -69,10 +74,10 @@ def test_a_validation_score_never_meets_a_paper_s_test_score(make_record):
 def test_a_paper_s_column_has_one_test_set(make_record):
     records = [make_record("words-lvt2k", chapter="nallapati2016")]
     usual = results_table("nallapati2016", records)
-    assert row(usual, "words-lvt2k")["Paper R-1"] == "32.67"
+    assert str(row(usual, "words-lvt2k")["Paper R-1"]) == "32.67"
     assert "35.73" not in usual.markdown()
     private = results_table("nallapati2016", records, paper_test_set="gigaword-own-sample")
-    assert row(private, "words-lvt2k")["Paper R-1†"] == "34.97"
+    assert str(row(private, "words-lvt2k")["Paper R-1†"]) == "34.97"
 
 
 @pytest.mark.parametrize("changes", [{"scale": "smoke"}, {"corpus": "sample"}, {"corpus": "mine"}])
@@ -83,7 +88,7 @@ def test_smoke_runs_and_other_corpora_are_not_set_beside_the_paper(make_record, 
     assert "Paper" not in table.markdown()
     for text in (table.caption, result_sentence("rush2015", records=records)):
         assert text.startswith("Not a result") == (changes != {"corpus": "mine"})
-    assert not headline_tables(records)[0].rows
+    assert not headline_table(records).rows
 
 
 def test_the_filtered_rows_stand_beside_the_standard_ones(make_record):
@@ -123,9 +128,9 @@ def test_the_headline_spans_chapters_and_keeps_scales_apart(make_record):
         make_record("words-lvt2k", {"rouge1": 29}, chapter="nallapati2016"),
         make_record("abs", {"rouge1": 27}, scale="gpu"),
     ]
-    cpu, gpu = headline_tables(records)
+    cpu, gpu = headline_table(records).parts
     assert [row(t, "Rush et al. 2015: abs")["ROUGE-1"].score for t in (cpu, gpu)] == [25, 27]
-    assert row(cpu, "Nallapati et al. 2016: words-lvt2k")["Paper R-1"] == "32.67"
+    assert str(row(cpu, "Nallapati et al. 2016: words-lvt2k")["Paper R-1"]) == "32.67"
 
 
 def test_cost_counts_training_runs_only(make_record, make_run):
@@ -179,3 +184,35 @@ def test_text_stays_text_in_every_form():
 
     assert r"\textbackslash{}input\{a\} 5\% \& \$y\_1\$" in table.latex()
     assert r"\input" not in table.latex()
+
+
+def test_a_table_says_which_way_is_better_and_folds_the_rows_not_asked_for(make_record):
+    scores = {"rouge1": 25, "perplexity": 50, "copy_rate": 60}
+    records = [make_record(variant, scores, corpus="mine") for variant in ("abs", "bow", "conv")]
+    table = results_table("rush2015", records, metrics=list(scores), show=["conv"])
+    assert table.headings[2:] == ["ROUGE-1 ↑", "Perplexity ↓", "Copied %"]
+    page = BeautifulSoup(table._repr_html_(), "html.parser")
+    names = [row.td.get_text("/") for row in page.select("tbody tr")]
+    assert names == ["Convolutional encoder/conv", "Bag of words/bow", "Attention/abs"]
+    assert len(page.select("details tbody tr")) == 2 and "Bag of words (bow)" in table.markdown()
+
+
+def test_a_claim_s_plot_places_ours_and_the_paper_s_effect_on_one_scale(make_record):
+    records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
+    page = BeautifulSoup(claims_table("rush2015", records)._repr_html_(), "html.parser")
+    assert "ours 5.00" in page.select_one("#claim-2").text
+
+    plot = BeautifulSoup(
+        track(ForestRow("", Interval(1, -1, 3), 4, claimed=(2, math.inf))), "html.parser"
+    )
+    ours, theirs, claimed = plot.circle["cx"], plot.svg.svg["x"], plot.rect["x"]
+    places = [float(place[:-1]) - 50 for place in (ours, claimed, theirs)]
+    assert places == pytest.approx([places[0] * value for value in (1, 2, 4)]) and places[0] > 0
+
+
+def test_no_sentence_of_the_evidence_is_exported_twice(make_record):
+    scores = {"abs": 30, "conv": 25, "bow": 20, "nnlm": 10}
+    records = [make_record(v, valid={"perplexity": 100 - s}) for v, s in scores.items()]
+    evidence = str(claims_table("rush2015", records).rows[0]["Evidence"])
+    found = re.findall(r"we find \S+ \(.*?\)", evidence)
+    assert len(found) == len(set(found)) > 1

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from sumbook.display.verdicts import evidence
-from sumbook.display.verdicts.scoreboard import Scoreboard, comparisons_table
+from sumbook.display.verdicts.claims import comparisons_table
+from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.verdicts.claims import judge, scored_systems, verdicts
 from sumbook.papers import chapters, get_paper
 from sumbook.papers.checks import Term, parse

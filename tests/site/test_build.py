@@ -13,15 +13,17 @@ from sumbook import paths
 from sumbook.cli import main
 from sumbook.display.site import building
 from sumbook.errors import UserError
+from sumbook.experiments.records.record import read_record
 
 ROOT = Path(__file__).parents[2]
 TOC = """
 format: jb-book
 root: book/index
-chapters:
-  - file: book/chapters/first
-  - file: book/notes
-  - file: book/references
+parts:
+  - chapters:
+      - file: book/chapters/first
+      - file: book/notes
+      - file: book/references
 """
 
 
@@ -108,6 +110,32 @@ def test_an_address_gives_a_chapter_its_buttons_and_a_first_cell_that_installs(r
     for copy in ("colab", "_sources/book/chapters"):
         cells = nbformat.read(root / "out" / copy / "first.ipynb", as_version=4).cells
         assert "%pip install" in next(cell.source for cell in cells if cell.cell_type == "code")
+
+
+def test_a_reader_s_results_join_the_site(root, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SUMBOOK_DATA", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+    rows = [f"storm {n} closed the port of the city,storm closes port {n}" for n in range(60)]
+    Path("storms.csv").write_text("\n".join(["source,target", *rows]))
+    assert main(["data", "import", "storms", "storms.csv"]) == 0
+    options = ["--variant", "prefix", "--scale", "cpu", "--corpus", "storms", "--out", "runs/a"]
+    assert main(["train", "rush2015", *options]) == 0
+    score = read_record(Path("runs/a")).scores["test"]["rouge1"].score
+    table = "from sumbook.display.tables.scores import results_table\nresults_table('rush2015')"
+    write_chapter(root, code(table))
+
+    assert main(["build", "--results", "absent"]) == 2
+    assert "absent is not a folder" in capsys.readouterr().err
+    assert main(["build", "--results", "runs"]) == 0
+    yours, chapter = (
+        BeautifulSoup((root / f"_build/html/book/{name}.html").read_text(), "html.parser")
+        for name in ("your-results", "chapters/first")
+    )
+    for page in (yours, chapter):
+        (row,) = (row.text for row in page.select("tr") if "Yours: First 75" in row.text)
+        assert f"{score:.2f}" in row
+    assert "29.55" in chapter.text and chapter.select('nav a[href="../your-results.html"]')
+    assert (root / "_toc.yml").read_text() == TOC
 
 
 def test_a_cell_that_raises_fails_the_build_and_is_named(root, capsys):

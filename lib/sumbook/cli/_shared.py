@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sumbook.experiments.records.lookup import Lookup
     from sumbook.experiments.records.record import Record
 
 REPORTED = ("perplexity", "rouge1", "rouge2", "rougeL", "accuracy")
@@ -46,6 +47,24 @@ def add_results(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
         "--results", metavar="DIR", type=lambda text: Path(text).expanduser(), help=what
     )
+
+
+def add_lookup(parser: argparse.ArgumentParser) -> None:
+    """The options that say which runs a CHAPTER:VARIANT or a record's id stands for."""
+    parser.add_argument("--scale", help="which of the book's runs of a variant: their scale")
+    parser.add_argument("--corpus", help="their training corpus")
+    parser.add_argument("--tested-on", metavar="CORPUS", help="the corpus that they were scored on")
+    add_results(parser, "also look for a record's id in this folder")
+
+
+def lookup_for(args: argparse.Namespace) -> "Lookup":
+    from sumbook import paths
+    from sumbook.experiments.records.lookup import Lookup
+    from sumbook.experiments.records.record import load_records
+    from sumbook.experiments.records.user_records import own_records
+
+    yours = own_records(args.results) if args.results else []
+    return Lookup(load_records(paths.RESULTS), yours, args.scale, args.corpus, args.tested_on)
 
 
 def check_results(folder: Path | None) -> None:

@@ -6,11 +6,15 @@ warning, or a path of this machine on a page fails the build, and the previous s
 With --only, the other pages keep just their headings and labels, so links to them still work.
 If a page takes a glued value or a documented object from another, name both.
 
+With --results, the site gains a page of your runs, and its tables of scores set them beside the
+book's. The book's verdicts and sentences still rest on its own runs alone.
+
 The site goes into the checkout or, where Sumbook is installed without one, the working folder.
 
 examples:
   sumbook build
   sumbook build --only rush2015 scoring
+  sumbook build --results runs
 """
 
 import argparse
@@ -22,6 +26,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sumbook import paths
+from sumbook.cli._shared import add_results
 from sumbook.errors import UserError
 
 TOOLS = ("jupyter_book", "sphinx_external_toc", "onnx", "onnxruntime")  # the extra called `book`
@@ -41,6 +46,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the site's folder (default: _build/html, or _build/preview with --only)",
     )
+    add_results(parser, "add the records in or below this folder to the site")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -54,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     home = Path() if paths.INSTALLED else paths.BOOK.parent
     out = args.out or home / "_build" / ("preview" if args.only else "html")
     with sources() as root:
-        for page in build(root, out.expanduser().absolute(), args.only):
+        for page in build(root, out.expanduser().absolute(), args.only, args.results):
             print(page)
 
 

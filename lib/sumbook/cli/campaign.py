@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list(entries: "list[PlanEntry]", costs: "Costs", workers: int) -> None:
-    from sumbook.display.tables.costs import duration
+    from sumbook.display.names import duration
 
     times = [costs.seconds(entry.planned) for entry in entries]
     for entry, seconds in zip(entries, times):

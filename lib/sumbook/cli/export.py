@@ -1,9 +1,10 @@
 """Print a table of published results as Markdown, CSV or LaTeX.
 
-With no chapter, it prints the headline tables across chapters.
+With no chapter, it prints one score for each chapter's main systems, or with --table headline all
+their main scores.
 
 With --results, your own runs stand beside the book's that share their corpus and scale, in a table
-for each chapter that you ran. The claims are then judged on your runs alone.
+for each chapter, scale and corpus that you ran. The claims are then judged on your runs alone.
 
 examples: sumbook export rush2015 --format latex
           sumbook export rush2015 --tested-on duc2004 --format csv
@@ -14,12 +15,19 @@ examples: sumbook export rush2015 --format latex
 """
 
 import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from sumbook.cli._shared import add_results
 from sumbook.errors import UserError, choose
 from sumbook.paths import RESULTS
 
+if TYPE_CHECKING:
+    from sumbook.display.tables.table import Table
+    from sumbook.experiments.records.record import Record
+
 OPTIONS = {  # that each table takes
+    "summary": ["scale"],
     "headline": ["scale"],
     "scores": ["scale", "corpus", "tested_on", "split", "metrics"],
     "claims": ["scale", "corpus"],
@@ -31,8 +39,8 @@ OPTIONS = {  # that each table takes
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("chapter", nargs="?", metavar="CHAPTER")
     parser.add_argument("--format", choices=["markdown", "csv", "latex"], default="markdown")
-    parser.add_argument("--table", choices=list(OPTIONS)[1:], help="default: scores")
-    parser.add_argument("--scale", help="default: the largest that has been run")
+    parser.add_argument("--table", choices=list(OPTIONS), help="default: scores, or summary")
+    parser.add_argument("--scale", help="default: each that has been run")
     parser.add_argument("--corpus", help="the training corpus (default: the chapter's main one)")
     parser.add_argument("--tested-on", metavar="CORPUS", help="default: the training corpus")
     parser.add_argument("--split", choices=["test", "valid"], help="default: test")
@@ -41,49 +49,63 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.tables.costs import cost_table
-    from sumbook.display.tables.scores import headline_tables, results_table
-    from sumbook.display.tables.table import as_csv
-    from sumbook.display.verdicts.scoreboard import claims_table, comparisons_table
-    from sumbook.experiments.records.comparable import comparable_runs
+    from sumbook.display.tables.headline import headline_table, summary_table
+    from sumbook.display.tables.table import together
     from sumbook.experiments.records.record import load_records
-    from sumbook.experiments.records.user_records import marked, own_records
-    from sumbook.papers import chapters, get_paper
-    from sumbook.papers.claims import paper_test_sets
+    from sumbook.papers import chapters
 
-    if args.chapter is None and args.table:
-        raise UserError(f"--table needs a chapter: one of {', '.join(chapters())}.")
-    kind = "headline" if args.chapter is None and not args.results else args.table or "scores"
+    across = {"summary": summary_table, "headline": headline_table}
+    by_chapter = args.chapter is not None or args.results is not None
+    kind = args.table or ("scores" if by_chapter else "summary")
+    if kind in across and by_chapter:
+        raise UserError(
+            f"The {kind} table is of the whole book. Name no chapter, and no --results."
+        )
+    if kind not in across and not by_chapter:
+        raise UserError(f"--table {kind} needs a chapter: one of {', '.join(chapters())}.")
     options = {name: value for name in OPTIONS["scores"] if (value := getattr(args, name))}
     for name in options.keys() - OPTIONS[kind]:
         raise UserError(f"--{name.replace('_', '-')} does not apply to the {kind} table.")
 
     records = load_records(RESULTS)
-    yours = own_records(args.results) if args.results else []
-    if kind == "headline":
-        tables = headline_tables(records, **options)
+    if kind in across:
+        table = across[kind](records, **options)
     else:
-        names = (
-            [args.chapter] if args.chapter is not None else sorted({r.run.chapter for r in yours})
-        )
-        corpora = {corpus for name in names for corpus in get_paper(name).corpora}
-        corpora |= {name for known in paper_test_sets().values() for name in known.corpora}
-        corpora |= {name for r in records + yours for name in (r.run.corpus, r.tested_on)}
-        for name in filter(None, [args.corpus, args.tested_on]):
-            choose("corpus", name, sorted(corpora))
-        judged = {"claims": claims_table, "comparisons": comparisons_table}
-        build = {"scores": results_table, "cost": cost_table, **judged}[kind]
-        shown = yours if yours and kind in judged else records + marked(yours)
-        tables = []
-        for name in names:
-            if yours:  # their corpus and scale, unless others are named
-                if not any(record.run.chapter == name for record in yours):
-                    raise UserError(f"{args.results} holds no run of {name}.")
-                at = comparable_runs(name, yours, args.scale, args.corpus)
-                options |= {"scale": at.scale, "corpus": at.corpus}
-            tables.append(build(name, shown, **options))
+        table = together(_chapter_tables(args, kind, records, options))
+    print(getattr(table, args.format)(), end="")
 
-    if args.format == "csv":
-        print(as_csv(tables), end="")
-    else:
-        print("\n".join(getattr(table, args.format)() for table in tables), end="")
+
+def _chapter_tables(
+    args: argparse.Namespace, kind: str, book: list["Record"], options: dict[str, Any]
+) -> list["Table"]:
+    from sumbook.choices import SCALES
+    from sumbook.display.tables.costs import cost_table
+    from sumbook.display.tables.scores import results_table
+    from sumbook.display.verdicts.claims import claims_table, comparisons_table
+    from sumbook.experiments.records.user_records import marked, own_records
+    from sumbook.papers import all_papers
+    from sumbook.papers.claims import paper_test_sets
+
+    yours = own_records(args.results) if args.results else []
+    corpora = {corpus for paper in all_papers() for corpus in paper.corpora}
+    corpora |= {name for known in paper_test_sets().values() for name in known.corpora}
+    corpora |= {name for r in book + yours for name in (r.run.corpus, r.tested_on)}
+    for name in filter(None, [args.corpus, args.tested_on]):
+        choose("corpus", name, sorted(corpora))
+    judged = {"claims": claims_table, "comparisons": comparisons_table}
+    build: Callable[..., Table] = {"scores": results_table, "cost": cost_table, **judged}[kind]
+    if not yours:
+        return [build(args.chapter, book, **options)]
+
+    places = []
+    for record in sorted(yours, key=lambda r: (r.run.chapter, -SCALES.index(r.run.scale))):
+        place = {"chapter": record.run.chapter, "scale": record.run.scale}
+        place |= {"corpus": record.run.corpus, "tested_on": record.tested_on}
+        if all(getattr(args, name) in (None, value) for name, value in place.items()):
+            places.append({k: v for k, v in place.items() if k in ("chapter", *OPTIONS[kind])})
+    if not places:
+        asked = filter(None, [args.chapter, args.scale, args.corpus, args.tested_on])
+        raise UserError(f"{args.results} holds no run of {', '.join(asked)}.")
+    shown = yours if kind in judged else book + marked(yours)
+    distinct = {tuple(place.values()): place for place in places}
+    return [build(records=shown, **options | place) for place in distinct.values()]

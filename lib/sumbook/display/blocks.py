@@ -16,6 +16,11 @@ class Sentence(str):
         return html_block(f"<p>{html.escape(self)}</p>")
 
 
+class Heading(str):
+    def _repr_html_(self) -> str:
+        return html_block(f"<h3>{html.escape(self)}</h3>")
+
+
 class Blocks(list[Any]):
     """Tables, figures and sentences, which a notebook shows one under another."""
 

@@ -1,20 +1,41 @@
-"""Sentences that state a result, and the BibTeX to go with them."""
+"""Sentences that state a result, and citations that make it traceable."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sumbook.display.bibliography import BOOK_KEY, bibtex
 from sumbook.display.blocks import Sentence, html_block
+from sumbook.display.names import metric_label, name_of
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.scores import metric_label
-from sumbook.experiments.records.comparable import NO_RESULT, comparable_runs
+from sumbook.display.tables.cells import as_text
+from sumbook.experiments.records.comparable import NO_RESULT, and_larger_scales, comparable_runs
+from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.systems import System, select
 from sumbook.papers import get_paper
 from sumbook.papers.checks import ROUGE
 from sumbook.papers.claims import Selector
 from sumbook.scoring.protocols import PROTOCOLS
+
+
+@dataclass(frozen=True)
+class Citation:
+    sentences: Sequence[str]
+    chapters: Sequence[str]  # whose papers to cite, beside the book
+
+    @property
+    def bibtex(self) -> str:
+        keys = dict.fromkeys([*(get_paper(name).citation for name in self.chapters), BOOK_KEY])
+        return "\n\n".join(map(bibtex, keys))
+
+    def _repr_html_(self) -> str:
+        text = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.sentences)
+        entries = f'<pre style="overflow-x:auto">{html.escape(self.bibtex)}</pre>'
+        return html_block(f'<div style="overflow-wrap:anywhere">{text}</div>{entries}')
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*self.sentences, self.bibtex])
 
 
 def result_sentence(
@@ -28,62 +49,75 @@ def result_sentence(
     scale: str | None = None,
     corpus: str | None = None,
     decoding: Mapping[str, Any] | None = None,
-    traceable: bool = False,
 ) -> Sentence:
-    """One score with its interval. `traceable` adds the recipe, the commit and the records' ids."""
+    """One score with its interval: by default, the main metric of the chapter's main system."""
     at = comparable_runs(chapter, published_unless(records), scale, corpus)
-    metric = metric or at.paper.main_metrics[0]
-    variant = variant or at.paper.systems[at.paper.main_systems[0]].variant
+    metric, tested_on = metric or at.paper.main_metrics[0], tested_on or at.corpus
+    variant = variant or at.paper.main_system.variant
     selector = Selector(chapter=chapter, variant=variant, decoding=dict(decoding or {}))
-    system = select(at.systems, selector, tested_on or at.corpus)
-    label = metric_label(at.paper, metric)
+    system = select(at.systems, selector, tested_on)
     if system is None or not system.has(split, metric):
-        return Sentence(f"{selector.label} has no {label} score on {tested_on or at.corpus} yet.")
-
-    scored, score = system.records[0].splits[split], system.score(split, metric)
-    if metric in ROUGE:
-        label += f" {PROTOCOLS[scored.protocol].statistic.replace('f1', 'F1')}"
-    seeds = len(system.records)
-    sentence = (
-        f"Trained on {at.paper.trained_on(at.corpus)} at scale {at.scale}, {selector.label} "
-        f"scores {score.score:.2f} ({label}; 95% interval {score.low:.2f} to {score.high:.2f}"
-    )
-    if system.run.kind == "neural":
-        sentence += "; one seed" if seeds == 1 else f"; mean of {seeds} seeds"
-    sentence += f") on the {scored.test_set.rows:,} {split} rows of {scored.test_set.corpus}"
-    if traceable:
-        sentence += f" [{_trace(system)}]"
-    return Sentence(f"{sentence}." if at.is_result else f"{NO_RESULT} {sentence}.")
-
-
-@dataclass(frozen=True)
-class Citation:
-    sentence: str
-    keys: tuple[str, ...]  # in book/refs.bib
-
-    def _repr_html_(self) -> str:
-        entries = html.escape("\n\n".join(map(bibtex, (*self.keys, BOOK_KEY))))
-        sentence = html.escape(self.sentence)
-        return html_block(f'<p>{sentence}</p><pre style="overflow-x:auto">{entries}</pre>')
-
-    def __repr__(self) -> str:
-        return "\n\n".join([self.sentence, *map(bibtex, self.keys)])
+        label = metric_label(at.paper, metric)
+        return Sentence(f"{selector.label} has no {label} score on {tested_on} yet.")
+    return Sentence(_statement(system, split, metric))
 
 
 def citation(chapter: str, records: Records = None) -> Citation:
-    """The chapter's headline result, then the BibTeX of its paper."""
-    paper = get_paper(chapter)
-    sentence = result_sentence(chapter, None, records, traceable=True)
-    what = "replicated in Sumbook" if paper.claims else "from Sumbook"
-    return Citation(f"{paper.name}, {what}. {sentence}", (paper.citation,))
+    """The chapter's main result, and then what has run at each larger scale."""
+    records, systems = published_unless(records), []
+    for number, at in enumerate(and_larger_scales(chapter, records)):
+        if main := select(at.systems, at.paper.main_system, at.corpus):
+            systems.append(main)
+        elif number:
+            systems += at.own
+    if not systems:
+        return Citation([result_sentence(chapter, records=records)], [chapter])
+    return cite_systems(systems)
+
+
+def cite_systems(systems: Sequence[System]) -> Citation:
+    """Each system's main score, with its recipe, its commit and its records' ids."""
+    sentences = []
+    for system in systems:
+        paper, split = get_paper(system.run.chapter), system.last_split
+        metrics = [*paper.main_metrics, *system.records[0].scores[split]]
+        metric = next(metric for metric in metrics if system.has(split, metric))
+        what = "replicated in Sumbook" if paper.claims else "from Sumbook"
+        what = "run with Sumbook" if system.yours else what
+        sentences.append(f"{paper.name}, {what}. {_statement(system, split, metric, True)}")
+    return Citation(sentences, [system.run.chapter for system in systems])
+
+
+def _statement(system: System, split: str, metric: str, traceable: bool = False) -> str:
+    run, paper = system.run, get_paper(system.run.chapter)
+    scored, score = system.records[0].splits[split], system.score(split, metric)
+    label = metric_label(paper, metric)
+    if metric in ROUGE:
+        label += f" {PROTOCOLS[scored.protocol].statistic.replace('f1', 'F1')}"
+    name = as_text(name_of(system.selector, run.chapter))
+    text = (
+        f"Trained on {paper.trained_on(run.corpus)} at scale {run.scale}, {name} "
+        f"scores {score.score:.2f} ({label}; 95% interval {score.low:.2f} to {score.high:.2f}"
+    )
+    if run.kind == "neural":
+        seeds = len(system.records)
+        text += "; one seed" if seeds == 1 else f"; mean of {seeds} seeds"
+    text += f") on the {scored.test_set.rows:,} {split} rows of {scored.test_set.corpus}"
+    if traceable:
+        text += f" [{_trace(system)}]"
+    return f"{text}." if run.is_result else f"{NO_RESULT} {text}."
 
 
 def _trace(system: System) -> str:
-    run = system.run
-    made = [record.run.trained or record.run.provenance for record in system.records]
-    commits = dict.fromkeys((p.commit or "unknown")[:12] + "+changes" * p.uncommitted for p in made)
-    ids = ", ".join(record.id for record in system.records)
+    run, records = system.run, system.records
+    commits = dict.fromkeys(_commit(r.run.trained or r.run.provenance) for r in records)
+    noun = "record" if len(records) == 1 else "records"
     return (
         f"recipe: {run.command}; {run.parameters:,} parameters, {run.examples:,} examples seen; "
-        f"commit {', '.join(commits)}; record{'s' * (len(made) > 1)} {ids}"
+        f"commit {', '.join(commits)}; {noun} {', '.join(record.id for record in records)}"
     )
+
+
+def _commit(provenance: Provenance) -> str:
+    commit = (provenance.commit or "unknown")[:12]
+    return f"{commit}+changes" if provenance.uncommitted else commit

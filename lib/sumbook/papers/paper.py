@@ -49,6 +49,9 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     order: int = 99  # its place in tables across chapters
     citation: str  # its key in book/refs.bib
     task: Task = "summaries"
+    colour: str | None = Field(
+        None, pattern="^#[0-9a-f]{6}$"
+    )  # of its headline variant, in figures
 
     headline: str  # the variant that stands for the paper
     shared: Values = Field({}, alias="recipe")
@@ -66,6 +69,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     judged_on: list[str]
     corpora: dict[str, str]  # how each of our training corpora stands to the paper's
     systems: dict[str, Selector]
+    names: dict[str, str] = {}  # what a reader is told that each variant is
     labels: dict[str, str] = {}  # headings for the chapter's own metrics, by regular expression
     tables: list[PaperTable] = []
     claims: list[Claim] = []
@@ -92,6 +96,10 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     @property
     def variants_and_baselines(self) -> list[str]:
         return [*self.variants, *self.baselines]
+
+    @property
+    def main_system(self) -> Selector:
+        return self.systems[self.main_systems[0]]
 
     def default_corpus(self, scale: str) -> str:
         return self.default_corpora.get(choose("scale", scale, SCALES), "sample")

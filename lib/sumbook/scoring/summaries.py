@@ -87,6 +87,28 @@ def report(
     test_set = test_set or TestSet.of_references(references)
     systems = [summaries] if against is None else [summaries, against]
 
+    (ours, *others), spelling = measure_alike(systems, references, sources, protocol, respell)
+    sign = partial(signature, protocol, test_set, max(map(len, references)), **spelling)
+    result: dict[str, Any] = {name: _rounded(estimate(ours[name])) for name in ours}
+    for name in ours:
+        if name.endswith("_recall"):
+            result[name]["signature"] = sign(name)
+    result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
+    for theirs in others:
+        result["against"] = {name: _rounded(estimate(theirs[name])) for name in ours}
+        result["difference"] = {name: _rounded(compare(ours[name], theirs[name])) for name in ours}
+    return result | {"rows": len(references), "signature": sign()}
+
+
+def measure_alike(
+    systems: Sequence[Sequence[str]],
+    references: Sequence[Sequence[str]],
+    sources: Sequence[str] | None,
+    protocol: str,
+    respell: bool,
+) -> tuple[list[dict[str, Measure]], dict[str, bool]]:
+    """Each system's measures under one spelling, and what a signature must say of that."""
+    rules, references = protocol_named(protocol), _without_blanks(references)
     # Respelling would move a byte limit, and DUC's published scores count masked digits as misses.
     respell = respell and rules.tokens == "ascii" and rules.byte_limit is None
     respelled = False
@@ -98,18 +120,8 @@ def report(
         *systems, list(chain(*references))
     )
 
-    ours, *others = (_measures(system, references, sources, rules, masked) for system in systems)
-    most = max(map(len, references))
-    sign = partial(signature, protocol, test_set, most, masked=masked, respelled=respelled)
-    result: dict[str, Any] = {name: _rounded(estimate(ours[name])) for name in ours}
-    for name in ours:
-        if name.endswith("_recall"):
-            result[name]["signature"] = sign(name)
-    result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
-    for theirs in others:
-        result["against"] = {name: _rounded(estimate(theirs[name])) for name in ours}
-        result["difference"] = {name: _rounded(compare(ours[name], theirs[name])) for name in ours}
-    return result | {"rows": len(references), "signature": sign()}
+    measures = [_measures(system, references, sources, rules, masked) for system in systems]
+    return measures, {"masked": masked, "respelled": respelled}
 
 
 def measure_summaries(

@@ -7,10 +7,10 @@ from typing import Any
 
 import torch
 
-from sumbook.display.colours import MAIN
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
+from sumbook.papers import all_papers
 from sumbook.paths import WEIGHTS
 from sumbook.text.controls import without_controls
 from sumbook.text.review_tokens import words
@@ -21,7 +21,8 @@ Answer = dict[str, Any]
 
 def committed() -> list[str]:
     """The chapters that come with a trained model, in the book's order."""
-    return [name for name in MAIN if (WEIGHTS / name / model_files.CARD).is_file()]
+    names = [paper.chapter for paper in all_papers()]
+    return [name for name in names if (WEIGHTS / name / model_files.CARD).is_file()]
 
 
 def load(chapter: str) -> Model:

@@ -53,7 +53,8 @@ def _box(names: Sequence[str]) -> HTML:
         f'data-box="{escape(json.dumps(data))}">'
         f"<p><b>Model-written example:</b> {escape(texts[0])}</p>{plain}"
         "<p><i>On the book's web site, this box takes your own text. In a notebook, call "
-        "<code>sumbook.summarize</code> or <code>sumbook.explain</code>.</i></p></div>"
+        "<code>sumbook.summarize</code> or <code>sumbook.explain</code>.</i></p></div>",
+        metadata={"sumbook_models": list(models)},  # the build exports these
     )
 
 

@@ -5,12 +5,11 @@ from dataclasses import astuple
 from typing import Any
 
 from sumbook.choices import SCALES
-from sumbook.display.colours import BASELINE, colour
+from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive, rounded
-from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.across import full_name
-from sumbook.display.tables.scores import metric_label
-from sumbook.experiments.records.systems import System, common_signature, group
+from sumbook.display.names import metric_label, name_of
+from sumbook.display.published import Records, with_yours
+from sumbook.experiments.records.systems import System, group
 from sumbook.papers import get_paper
 from sumbook.papers.checks import ROUGE
 from sumbook.scoring.protocols import PROTOCOLS
@@ -21,8 +20,9 @@ SUMMARY_METRICS = (*ROUGE, "bleu", "copy_rate", "length")
 
 def results_explorer(records: Records = None) -> Interactive:
     tests: dict[tuple[str, str], list[System]] = defaultdict(list)
-    for system in group(r for r in published_unless(records) if "test" in r.splits):
-        tests[system.run.corpus, system.tested_on].append(system)
+    for system in group(r for r in with_yours(records) if "test" in r.splits and r.run.is_result):
+        signature = system.records[0].splits["test"].signature
+        tests[system.run.corpus, signature].append(system)
     corpora = [_corpus(systems) for systems in sorted(tests.values(), key=len, reverse=True)]
     corpora = [corpus for corpus in corpora if corpus["metrics"]]
     names = "; ".join(corpus["name"] for corpus in corpora) or "nothing yet"
@@ -37,32 +37,27 @@ def results_explorer(records: Records = None) -> Interactive:
 
 
 def _corpus(systems: list[System]) -> dict[str, Any]:
-    """Systems that share a training corpus and a test corpus."""
+    """Systems that share a training corpus, and were scored alike on the same rows."""
     run, tested_on = systems[0].run, systems[0].tested_on
     paper = get_paper(run.chapter)
     metrics = []
     for metric in dict.fromkeys([*paper.main_metrics, *SUMMARY_METRICS]):
         if have := [system for system in systems if system.has("test", metric)]:
-            common_signature(have, "test", metric)
             label = metric_label(paper, metric)
             if metric in ROUGE:
                 rules = PROTOCOLS[have[0].records[0].splits["test"].protocol]
                 label += f" {rules.statistic.replace('f1', 'F1')}"
             metrics.append({"name": label, "rows": [_row(system, metric) for system in have]})
-    name = run.corpus + f", tested on {tested_on}" * (tested_on != run.corpus)
+    name = run.corpus if tested_on == run.corpus else f"{run.corpus}, tested on {tested_on}"
     return {"name": name, "trained": paper.trained_on(run.corpus), "metrics": metrics}
 
 
 def _row(system: System, metric: str) -> dict[str, Any]:
-    run, label = system.run, system.label
-    if "train_rows" in run.overrides:
-        label = f"{run.variant}, {run.overrides['train_rows']:,} pairs"
+    run = system.run
     return {
-        "name": full_name(run.chapter, label),
+        "name": name_of(system).readable,
         "scales": SCALES[1:] if get_paper(run.chapter).only_scale else [run.scale],
-        "colour": colour(run.variant)
-        if run.variant in get_paper(run.chapter).variants
-        else BASELINE,
+        "colour": colour(run.variant, run.chapter),
         "seeds": len(system.records) if run.kind == "neural" else 0,
         "interval": rounded(list(astuple(system.score("test", metric))), 2),
     }

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 import seaborn as sns
 
-from sumbook.display.colours import BASELINE, LESSER, MAIN
+from sumbook.display.colours import BASELINE, LESSER, colour
 from sumbook.display.figures.pictures import Picture, canvas
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Cell, Table
+from sumbook.display.tables.table import Better, Cell, Cite, Table
 from sumbook.errors import UserError
 from sumbook.experiments.records.comparable import comparable_runs
 from sumbook.experiments.records.systems import System, select
@@ -35,7 +35,7 @@ METHODS = {
     "random": "Random",
     "first_last": "First and last",
 }
-HUES = {"convnet": MAIN["denil2014"], "word2vec": LESSER[1], "bayes": LESSER[2], "random": BASELINE}
+HUES = {"convnet": colour("convnet"), "word2vec": LESSER[1], "bayes": LESSER[2], "random": BASELINE}
 SIZES = {str(m): f"{m} sentences" for m in COUNTS} | {f"{p}pct": f"{p}%" for p in PERCENTS}
 INTERVALS = "Ours have 95% intervals, over reviews and over any seeds."
 
@@ -73,7 +73,7 @@ class Extracts:
             {"Extract": name, "Accuracy": self.score(metric)} for name, metric in metrics.items()
         ]
         caption = f"Naive Bayes accuracy (%) on extracts of two sentences. {self.at}"
-        return Table(caption, list(rows[0]), rows, [INTERVALS])
+        return self._table(caption, rows)
 
     def size_table(self) -> Table:
         methods = "convnet", "word2vec", "random"
@@ -82,7 +82,7 @@ class Extracts:
             for size, name in SIZES.items()
         ]
         caption = f"Naive Bayes accuracy (%) at each size. {self.at}"
-        return Table(caption, list(rows[0]), rows, [INTERVALS])
+        return self._table(caption, rows)
 
     def size_figure(self, caption: str = "") -> Picture:
         whole = self.score("whole")
@@ -116,7 +116,7 @@ class Extracts:
                 for test in ("comprehensiveness", "sufficiency"):
                     rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
         caption = f"Extracts of two sentences from the test reviews. {self.at}"
-        return Table(caption, list(rows[0]), rows, [INTERVALS])
+        return self._table(caption, rows)
 
     def by_correctness(self) -> Table:
         """The judge's accuracy where the network's own label is right, and where it is wrong."""
@@ -131,7 +131,7 @@ class Extracts:
                 runs = [Measure("ratio", np.c_[m.rows * among, among]) for m, among in pairs]
                 row[name] = mean_score(Seeds(runs))
         caption = f"Naive Bayes accuracy (%), with extracts of two sentences. {self.at}"
-        return Table(caption, list(rows[0]), rows, [INTERVALS])
+        return self._table(caption, rows)
 
     def rationale_table(self, kind: Literal["marked", "auc"]) -> Table:
         system = self.on(rationales.CORPUS)
@@ -146,7 +146,17 @@ class Extracts:
         ]
         what = "AUC" if kind == "auc" else "Marked"
         caption = f"{what} (%), on each split of {rationales.CORPUS}. {self.at}"
-        return Table(caption, list(rows[0]), rows, [INTERVALS])
+        return self._table(caption, rows, system)
+
+    def _table(
+        self, caption: str, rows: list[dict[str, Cell]], system: System | None = None
+    ) -> Table:
+        _, *scores = columns = list(rows[0])
+        better: dict[str, Better] = {
+            name: "lower" if name == "Sufficiency" else "higher" for name in scores
+        }
+        cite = Cite.of([system or self.system], "test")
+        return Table(caption, columns, rows, [INTERVALS], better=better, cite=cite)
 
 
 def _at_two(method: str) -> str:

@@ -7,35 +7,35 @@ from typing import Any
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive
-from sumbook.display.published import Records, published_unless
+from sumbook.display.names import LABELS, readable
+from sumbook.display.published import Records
 from sumbook.display.tables.across import gain
-from sumbook.display.tables.scores import headline_tables
-from sumbook.display.tables.table import Cell, Table
-from sumbook.experiments.records.systems import System, group
+from sumbook.display.tables.headline import Headline, headlines
+from sumbook.display.tables.score_rows import ScoreRow
+from sumbook.experiments.records.systems import System
+from sumbook.papers import get_paper
+from sumbook.papers.checks import ROUGE
 from sumbook.scoring.statistics import Interval
 
-METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 NOTICE = "Notice the distance to the dashed line, and how it changes with the score."
-Line = tuple[dict[str, Cell], System]
+Line = tuple[ScoreRow, System]
 
 
 def main_finding(records: Records = None) -> Interactive | Sentence:
-    """Drawn from the table of headline results in which most summarizers have run."""
-    records = list(published_unless(records))
-    systems = {system.records[0].id: system for system in group(records)}
+    """Drawn from the headline results at the scale where most summarizers have run."""
 
-    def lines_of(table: Table) -> list[Line]:
-        rows = [row for row in table.rows if all(map(row.get, METRICS.values()))]
-        return [(row, systems[str(row["Records"]).split()[0]]) for row in rows]
+    def lines_of(headline: Headline) -> list[Line]:
+        ran = [(row, row.system) for row in headline.rows if row.system]
+        return [line for line in ran if all(line[1].has("test", metric) for metric in ROUGE)]
 
-    table = max(reversed(headline_tables(records)), key=lambda table: len(lines_of(table)))
-    lines = lines_of(table)
+    headline = max(headlines(records), key=lambda each: len(lines_of(each)), default=None)
+    lines = lines_of(headline) if headline else []
     models = [line for line in lines if line[1].run.kind != "baseline"]
     baselines = [system for _, system in lines if system.run.kind == "baseline"]
-    if not models:
+    if not (headline and models):
         return Sentence("No summarizer's results are published yet.")
 
-    views = [_view(metric, models, baselines) for metric in METRICS]
+    views, table = [_view(metric, models, baselines) for metric in ROUGE], headline.table()
     scores = "; ".join(f"{row['name']} {row['score']:.1f}" for row in views[0]["rows"])
     return Interactive(
         script="finding",
@@ -47,29 +47,28 @@ def main_finding(records: Records = None) -> Interactive | Sentence:
 
 
 def _view(metric: str, models: Sequence[Line], baselines: Sequence[System]) -> dict[str, Any]:
-    label = METRICS[metric]
-    rows: list[dict[str, Any]] = []
-    for row, system in models:
-        published = row.get(f"Paper {label.replace('ROUGE', 'R')}")
-        rows.append(
-            {
-                "name": system.label,
-                "paper": str(row["System"]).rpartition(": ")[0],
-                "colour": colour(system.run.variant),
-                "published": float(str(published)) if published else None,
-                **vars(system.score("test", metric)),
-            }
-        )
+    label = LABELS[metric]
+    rows: list[dict[str, Any]] = [
+        {
+            "name": readable(system.selector),
+            "paper": get_paper(system.run.chapter).name,
+            "colour": colour(system.run.variant),
+            "published": float(figure.value) if (figure := row.published(metric)) else None,
+            **vars(system.score("test", metric)),
+        }
+        for row, system in models
+    ]
     best = max(rows, key=lambda row: row["score"])
-    words = [f"On {label}, {best['name']} scores highest, at {best['score']:.1f}."]
+    words = [f"On {label}, “{best['name']}” scores highest, at {best['score']:.1f}."]
 
     reference = None
     if baselines:
         baseline = max(baselines, key=lambda system: system.score("test", metric).score)
-        reference = {"name": baseline.label, "score": baseline.score("test", metric).score}
+        name, score = readable(baseline.selector), baseline.score("test", metric).score
+        reference = {"name": name, "score": score}
         gaps = [gain(system, baseline, metric) for _, system in models]
         words.append(
-            f"The baseline {baseline.label} learns nothing, and scores {reference['score']:.1f}. "
+            f"The baseline “{name}” learns nothing, and scores {score:.1f}. "
             f"Compared row by row, {_standing(gaps)}."
         )
     if short := [row["score"] - row["published"] for row in rows if row["published"]]:

@@ -14,27 +14,37 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sumbook.display.site import launch, vendor
-from sumbook.display.site.notebooks import COLOUR, execute, kernel_environment, run_quietly
+from sumbook.display.published import RESULTS_VARIABLE
+from sumbook.display.site import launch, vendor, your_page
+from sumbook.display.site.notebooks import (
+    COLOUR,
+    execute,
+    kernel_environment,
+    models_of,
+    run_quietly,
+)
 from sumbook.display.site.pages import reduce_to_outline, source_of, table_of_contents
 from sumbook.errors import UserError, choose
 
 SOURCES = ("_config.yml", "_toc.yml", "README.md", "book", "lib", "benchmarks")
 NOTEBOOKS_AT_ONCE = 2
 MARKER = ".sumbook-site"  # says that a folder is ours to empty
-MODELS = re.compile(r'data-models=\\"([\w ]+)')  # as a notebook's JSON holds it
 
 
-def build(root: Path, out: Path, only: Sequence[str] | None = None) -> list[Path]:
-    """Build the book in `root` into `out`. Return the front page, or the pages in `only`."""
+def build(
+    root: Path, out: Path, only: Sequence[str] | None = None, results: Path | None = None
+) -> list[Path]:
+    """Build the book in `root` into `out`, with a reader's `results` if any. Return the front
+    page, or the pages in `only`."""
     if not (root / "_toc.yml").is_file():
         raise UserError("Building the book needs a checkout of the repository, with its _toc.yml.")
     if out.exists() and any(out.iterdir()) and not (out / MARKER).exists():
         raise UserError(f"{out} holds files that a build would erase. Name a new or empty folder.")
     pages = table_of_contents(root)
-    named = {Path(page).name: page for page in pages}
+    yours = [your_page.PAGE] if results else []
+    named = {Path(page).name: page for page in (*pages, *yours)}
     wanted = [named[choose("page", name, named)] for name in dict.fromkeys(only or named)]
-    if missing := [page for page in wanted if not source_of(root, page)]:
+    if missing := [page for page in wanted if page in pages and not source_of(root, page)]:
         raise UserError(f"_toc.yml lists pages that do not exist: {', '.join(missing)}.")
     repository = launch.repository(root / "_config.yml")
 
@@ -42,8 +52,11 @@ def build(root: Path, out: Path, only: Sequence[str] | None = None) -> list[Path
         scratch = Path(temporary).resolve()
         stage = scratch / "stage"
         copy_sources(root, stage)
+        environment = kernel_environment(scratch)
+        if results:
+            environment[RESULTS_VARIABLE] = str(your_page.add(stage, results, scratch / "yours"))
         vendor.install(stage / "book/vendor.toml", stage / "book/_static/vendor")
-        for page in set(pages) - set(wanted):
+        for page in {*pages, *yours} - set(wanted):
             reduce_to_outline(stage, page)
         notebooks = [f"{page}.ipynb" for page in wanted if (stage / f"{page}.ipynb").exists()]
         chapters = [name for name in notebooks if Path(name).parent.name == "chapters"]
@@ -51,16 +64,16 @@ def build(root: Path, out: Path, only: Sequence[str] | None = None) -> list[Path
             for name in chapters:
                 launch.equip(stage, name, repository)
         with ThreadPoolExecutor(NOTEBOOKS_AT_ONCE) as pool:
-            outcomes = pool.map(lambda name: execute(stage, name, scratch), notebooks)
+            outcomes = pool.map(lambda name: execute(stage, name, scratch, environment), notebooks)
             if failures := [failure for failure in outcomes if failure]:
                 raise UserError("\n\n".join(failures))
-        export_models(stage, notebooks, scratch)
+        export_models(stage, notebooks, environment)
         html = run_sphinx(stage)
         if (stage / launch.FOLDER).exists():
             shutil.copytree(stage / launch.FOLDER, html / launch.FOLDER)
-        refuse_machine_paths(
-            html, [root, scratch, Path.home(), Path(sysconfig.get_path("purelib"))]
-        )
+        folders = [scratch, Path(sysconfig.get_path("purelib"))]
+        # A reader's records may name their own files, in the command that reruns them.
+        refuse_machine_paths(html, folders if results else [root, Path.home(), *folders])
         replace_site(html, out)
     return [out / f"{page}.html" for page in wanted] if only else [out / "index.html"]
 
@@ -74,15 +87,13 @@ def copy_sources(root: Path, stage: Path) -> None:
             shutil.copy(root / name, stage)
 
 
-def export_models(stage: Path, notebooks: list[str], scratch: Path) -> None:
+def export_models(stage: Path, notebooks: list[str], environment: dict[str, str]) -> None:
     """Convert, for the browser, the committed weights that a page's "Try it" box asks for."""
-    pages = (stage / name for name in notebooks)
-    boxes = [names for page in pages for names in MODELS.findall(page.read_text("utf-8"))]
-    if not (wanted := sorted({name for names in boxes for name in names.split()})):
+    if not (wanted := sorted({model for name in notebooks for model in models_of(stage / name)})):
         return
     print("exporting the models", file=sys.stderr)
     command = [sys.executable, "-m", "sumbook.display.browser", "book/_static/try/models", *wanted]
-    done = run_quietly(command, stage, kernel_environment(scratch))
+    done = run_quietly(command, stage, environment)
     if done.returncode:
         raise UserError(f"The models could not be exported:\n{done.stdout[-2000:].strip()}")
 

@@ -14,7 +14,7 @@ import nbformat
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def execute(stage: Path, name: str, scratch: Path) -> str | None:
+def execute(stage: Path, name: str, scratch: Path, environment: dict[str, str]) -> str | None:
     """Execute a staged notebook in place, in a folder of its own. Return what went wrong."""
     started = time.monotonic()
     folder = Path(tempfile.mkdtemp(dir=scratch))
@@ -23,7 +23,7 @@ def execute(stage: Path, name: str, scratch: Path) -> str | None:
     command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", "--no-progress-bar"]
     if any(has_tag(cell, "parameters") and "output_dir" in cell.source for cell in notebook.cells):
         command += ["-p", "output_dir", f"runs/{Path(name).stem}"]
-    done = run_quietly(command, folder, kernel_environment(scratch))
+    done = run_quietly(command, folder, environment)
     if (folder / "out.ipynb").exists():
         notebook = without_run_details(nbformat.read(folder / "out.ipynb", as_version=4))
     if done.returncode:
@@ -46,6 +46,13 @@ def kernel_environment(scratch: Path) -> dict[str, str]:
     }
     environment.pop("MPLBACKEND", None)  # any backend but the kernel's own draws nothing
     return environment
+
+
+def models_of(page: Path) -> list[str]:
+    """The models that an executed notebook's "Try it" boxes ask for, in their metadata."""
+    cells = nbformat.read(page, as_version=4).cells
+    about = (output.get("metadata", {}) for cell in cells for output in cell.get("outputs", []))
+    return [name for each in about for name in each.get("text/html", {}).get("sumbook_models", [])]
 
 
 def has_tag(cell: nbformat.NotebookNode, tag: str) -> bool:

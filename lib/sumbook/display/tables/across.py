@@ -1,12 +1,19 @@
 """Tables across chapters: every summarizer under one protocol, and what each idea adds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from operator import sub
 from statistics import fmean
 
-from sumbook.display.tables.costs import Machines, duration
-from sumbook.display.tables.scores import LABELS, command_note, sources_note
-from sumbook.display.tables.table import Cell, Table
+from sumbook.display.blocks import Sentence
+from sumbook.display.names import LABELS, better_ways, duration, name_of
+from sumbook.display.published import Records, published_unless
+from sumbook.display.tables.cells import as_text
+from sumbook.display.tables.costs import Machines
+from sumbook.display.tables.headline import NOTHING, headlines
+from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED, record_ids, sources_note
+from sumbook.display.tables.scores import command_note
+from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, common_signature, select
@@ -17,15 +24,12 @@ from sumbook.papers.paper import Paper
 from sumbook.scoring.effects import effect
 from sumbook.scoring.statistics import Interval
 
-INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
-ONE_SEED = "With one seed, the luck of training is judged from other systems' seeds, if any."
-
 
 def summarizers() -> list[Paper]:
     return [paper for paper in all_papers() if "rouge1" in paper.main_metrics]
 
 
-def common_setting(records: Iterable[Record], scale: str = "cpu") -> ComparableRuns:
+def summarizer_runs(records: Iterable[Record], scale: str = "cpu") -> ComparableRuns:
     """The Gigaword runs of every chapter at one scale."""
     first = summarizers()[0]
     return comparable_runs(first.chapter, records, scale, first.corpus_for(first.claims[0], scale))
@@ -36,10 +40,6 @@ def scored(at: ComparableRuns, selector: Selector) -> System | None:
     return system if system and system.has("test", "rouge1") else None
 
 
-def full_name(chapter: str, label: str) -> str:
-    return f"{get_paper(chapter).name.split()[0]}: {label}"
-
-
 def published(selector: Selector, metric: str = "rouge1") -> Figure | None:
     """A paper's figure for this system, on the very test rows that we score."""
     figures = (figure for paper in summarizers() for figure in paper.figures)
@@ -47,15 +47,28 @@ def published(selector: Selector, metric: str = "rouge1") -> Figure | None:
     return next((f for f in figures if (f.ours, f.test_set, f.metric) == wanted), None)
 
 
-def leaderboard(at: ComparableRuns, selectors: Sequence[Selector]) -> Table:
+def main_models() -> list[Selector]:
+    return [paper.main_system for paper in summarizers()]
+
+
+def every_system() -> list[Selector]:
+    return [
+        Selector(chapter=paper.chapter, variant=variant)
+        for paper in summarizers()
+        for variant in [*paper.variants_and_baselines, *paper.pretrained]
+    ]
+
+
+def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
     """Best first. A system that writes no summary is left out, and one with no run is named."""
+    at, selectors = summarizer_runs(published_unless(records), scale), every_system()
     found = [(selector, system) for selector in selectors if (system := scored(at, selector))]
     found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score)
     rows: list[dict[str, Cell]] = []
     quoted = []
     machines = Machines(system for _, system in found if system.run.kind == "neural")
     for selector, system in found:
-        name, trained = full_name(selector.chapter, system.label), system.run.kind == "neural"
+        name, trained = name_of(selector), system.run.kind == "neural"
         row: dict[str, Cell] = {"System": name}
         row |= {LABELS[metric]: system.score("test", metric) for metric in ROUGE}
         if figures := [figure for metric in ROUGE if (figure := published(selector, metric))]:
@@ -67,7 +80,7 @@ def leaderboard(at: ComparableRuns, selectors: Sequence[Selector]) -> Table:
             row["Training"] = duration(fmean(r.run.train_seconds for r in system.records))
             if machines.mixed:
                 row["Training"] = f"{row['Training']} ({machines.of(system)})"
-        rows.append(row | {"Records": " ".join(record.id for record in system.records)})
+        rows.append(row | {"Records": record_ids(system)})
 
     notes = []
     if found:
@@ -83,8 +96,15 @@ def leaderboard(at: ComparableRuns, selectors: Sequence[Selector]) -> Table:
         notes.append(f"Not run: {names}. {command_note(at.scale)}")
     columns = ["System", *map(LABELS.__getitem__, ROUGE), "Paper R-1, R-2, R-L"]
     caption = f"{at} Scored on the test split of {at.corpus}."
-    wrap = {"System": 8, "Paper R-1, R-2, R-L": 3}
-    return Table(caption, [*columns, "Seeds", "Size", "Training"], rows, notes, wrap)
+    return Table(
+        caption,
+        [*columns, "Seeds", "Size", "Training"],
+        rows,
+        notes,
+        wrap={"System": 11, "Paper R-1, R-2, R-L": 3},
+        better=better_ways({LABELS[metric]: metric for metric in ROUGE}),
+        cite=Cite.of((system for _, system in found), "test"),
+    )
 
 
 def gain(better: System, worse: System, metric: str = "rouge1") -> Interval:
@@ -101,31 +121,68 @@ def gains_table(
     used: list[System | None] = []
     for change, (before, after) in steps.items():
         was, now = scored(at, before) if before else None, scored(at, after)
-        row: dict[str, Cell] = {heading: change, "System": full_name(after.chapter, after.label)}
+        row: dict[str, Cell] = {heading: change, "System": name_of(after)}
         row["ROUGE-1"] = now.score("test", "rouge1") if now else "not run"
         if before:
             row["Gain"] = gain(now, was) if now and was else "not run"
         pair = [now, was] if before else [now]
-        ids = (record.id for system in pair if system for record in system.records)
-        rows.append(row | {"Records": " ".join(ids)})
+        rows.append(row | {"Records": record_ids(*pair)})
         used += pair
     notes = [INTERVALS]
-    notes += [ONE_SEED] * any(system and len(system.records) == 1 for system in used)
-    notes += [command_note(at.scale)] * (None in used)
-    wrap = {heading: 11, "System": 7}
-    return Table(str(at), [heading, "System", "ROUGE-1", "Gain"], rows, notes, wrap)
+    if any(system and len(system.records) == 1 for system in used):
+        notes.append(ONE_SEED)
+    if None in used:
+        notes.append(command_note(at.scale))
+    columns, wrap = [heading, "System", "ROUGE-1", "Gain"], {heading: 11, "System": 9}
+    better = better_ways({"ROUGE-1": "rouge1"})
+    return Table(str(at), columns, rows, notes, wrap, better, cite=Cite.of(used, "test"))
 
 
-def by_training_size(at: ComparableRuns, selector: Selector) -> dict[int, Interval]:
-    """ROUGE-1 for each number of training pairs, in rising order."""
-    points = {}
-    for system in at.systems:
-        run = system.run
-        shorter = {"train_rows", "examples", "validate_every"}
-        on_curve = "train_rows" in run.overrides and run.overrides.keys() <= shorter
-        same = (run.chapter, run.variant) == (selector.chapter, selector.variant)
-        if same and on_curve and not run.trained and system.has("test", "rouge1"):
-            points[run.data["train"].rows] = system.score("test", "rouge1")
-    if whole := scored(at, selector):
-        points[whole.run.data["train"].rows] = whole.score("test", "rouge1")
-    return dict(sorted(points.items()))
+def filtered_table(records: Records = None) -> Table:
+    """The headline systems on all the test rows, and on those that pass Rush's filter."""
+    metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
+    found = headlines(records, "cpu")
+    return found[0].table(metrics) if found else NOTHING
+
+
+def best_sentence(records: Records = None) -> Sentence:
+    """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
+    at = summarizer_runs(published_unless(records))
+    papers = [s for s in every_system() if get_paper(s.chapter).claims]
+    found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
+    if not (found := [system for system in found if system.has("valid", "rouge1")]):
+        return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
+    best = max(found, key=lambda system: system.score("valid", "rouge1").score)
+    ours = best.score("test", "rouge1")
+    theirs = published(Selector(chapter="rush2015", variant="abs-plus"))
+    assert theirs
+    relation = "Our interval spans"
+    if not ours.low <= theirs.value <= ours.high:
+        relation = "That is above" if ours.low > theirs.value else "That is below"
+    return Sentence(
+        f"Of the papers' variants that we have run, {as_text(name_of(best))} "
+        f"has the best validation ROUGE-1. Trained on "
+        f"{best.run.data['train'].rows:,} pairs, it scores "
+        f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
+        f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
+        f"{theirs.source})."
+    )
+
+
+def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Table:
+    """Each idea comes with the chapter and the variant that add it to the one before."""
+    rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in ideas.values()]
+    steps = dict(zip(ideas, [(None, rungs[0]), *pairwise(rungs)]))
+    at = summarizer_runs(published_unless(records))
+    return gains_table(at, "Adds", steps)
+
+
+def controls(records: Records = None) -> Table:
+    """Each summarizer against itself without the changes for little data."""
+    steps: dict[str, tuple[Selector | None, Selector]] = {
+        paper.name: (control, Selector(chapter=paper.chapter, variant=control.variant))
+        for paper in summarizers()
+        if (control := paper.systems.get("control"))
+    }
+    at = summarizer_runs(published_unless(records))
+    return gains_table(at, "Paper", steps)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from string import ascii_uppercase
 
-from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Cell, Table
-from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.display.names import duration, name_of
+from sumbook.display.published import Records, with_yours
+from sumbook.display.tables.table import Cell, Cite, Table, together
+from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales
 from sumbook.experiments.records.systems import System
 
 
@@ -33,7 +34,11 @@ class Machines:
 def cost_table(
     chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
 ) -> Table:
-    at = comparable_runs(chapter, published_unless(records), scale, corpus)
+    first, *others = map(_costs, and_larger_scales(chapter, with_yours(records), scale, corpus))
+    return together([first, *(table for table in others if table.rows)])
+
+
+def _costs(at: ComparableRuns) -> Table:
     timed = [
         System(trainings)
         for system in at.own
@@ -49,7 +54,7 @@ def cost_table(
         runs = [record.run for record in system.records]
         rows.append(
             {
-                "System": system.label,
+                "System": name_of(system, at.paper.chapter),
                 "Parameters": f"{system.run.parameters:,}",
                 "Examples seen": f"{fmean(run.examples for run in runs):,.0f}",
                 "Training": duration(fmean(run.train_seconds for run in runs)),
@@ -59,13 +64,5 @@ def cost_table(
         )
     notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
     notes += machines.notes()
-    caption = f"{at} The mean cost of one seed."
-    return Table(caption, list(rows[0]), rows, notes, wrap={"Hardware": 10})
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    if seconds >= 100 * 3600:
-        return f"{seconds / 86400:,.0f} days"
-    return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    caption, wrap = f"{at} The mean cost of one seed.", {"System": 11, "Hardware": 10}
+    return Table(caption, list(rows[0]), rows, notes, wrap, cite=Cite.of(timed))

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from sumbook.display.tables.table import Cell, Strong, Table
+from sumbook.display.names import name_of
+from sumbook.display.tables.table import Cell, Cite, Strong, Table
 from sumbook.experiments.campaign import rate_search
 from sumbook.experiments.records.rate_trials import read_search
 from sumbook.papers import get_paper
+from sumbook.papers.claims import Selector
 from sumbook.paths import RESULTS
 
 
@@ -26,7 +28,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
             rate_search.losses(variant, root, whole=True),
         )
         rows.append(
-            {"Variant": variant.variant}
+            {"Variant": name_of(Selector(chapter=chapter, variant=variant.variant), chapter)}
             | {f"Short, {rate:g}": _cell(rate, short) for rate in search.rates}
             | {
                 f"Whole, {rate:g}": _cell(rate, whole) if rate in pair else "–"
@@ -36,7 +38,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
         )
 
     caption = (
-        "Validation loss in nats at each learning rate, with one seed, on "
+        "Validation loss in nats (lower is better) at each learning rate, with one seed, on "
         f"{get_paper(chapter).trained_on(search.corpus)}."
     )
     notes = [
@@ -54,7 +56,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
         notes.append(f"A rate beyond those tried may be better still for {', '.join(at_an_end)}.")
     if None in choices:
         notes.append(f"The command for the rest is {command}.")
-    return Table(caption, list(rows[0]), rows, notes)
+    return Table(caption, list(rows[0]), rows, notes, {"Variant": 11}, cite=Cite([chapter]))
 
 
 def _cell(rate: float, tried: rate_search.Losses) -> Cell:

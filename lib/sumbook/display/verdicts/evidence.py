@@ -1,10 +1,11 @@
-"""A verdict's evidence, in words."""
+"""A verdict's evidence, in words and as the rows of a forest plot."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 
-from sumbook.display.tables.scores import metric_label
+from sumbook.display.names import metric_label, name_of
+from sumbook.display.tables.cells import ForestRow
 from sumbook.experiments.verdicts.claims import Retest, Verdict
 from sumbook.experiments.verdicts.outcomes import Outcome
 from sumbook.papers.checks import Term
@@ -22,11 +23,9 @@ def summary(paper: Paper, verdict: Verdict) -> str:
     sentences = [verdict.reason, *dict.fromkeys(part.obstacle for part in parts)]
     if verdict.missing:
         sentences.append(f"Needs {'; '.join(verdict.missing)}.")
-    if verdict.status not in ("not tested", "not testable here") and parts:
+    if shown := telling(verdict):
         if len(parts) > 1:
             sentences.append(f"Of {len(parts)} comparisons: {_tally(parts)}.")
-        shown = [part for part in parts if part.finding == verdict.status == "inconclusive"]
-        shown = shown or [min(parts, key=lambda part: TELLING.index(part.finding))]
         sentences += [sentence(paper, part) for part in shown]
     sentences += [_retested(paper, retest) for retest in verdict.retests]
     if (new := verdict.on_new_seeds) is not None:
@@ -34,10 +33,40 @@ def summary(paper: Paper, verdict: Verdict) -> str:
     return " ".join(filter(None, sentences))
 
 
+def telling(verdict: Verdict) -> list[Outcome]:
+    """The comparisons that best explain the verdict. It has none, unless they decided it."""
+    parts = verdict.outcomes
+    if verdict.status in ("not tested", "not testable here") or not parts:
+        return []
+    open_ones = [part for part in parts if part.finding == verdict.status == "inconclusive"]
+    return open_ones[:1] or [min(parts, key=lambda part: TELLING.index(part.finding))]
+
+
+def plotted(paper: Paper, outcome: Outcome) -> ForestRow:
+    assert outcome.effect
+    check, metric = outcome.check, outcome.check.effect.terms[0].metric
+    return ForestRow(
+        comparison(paper, outcome),
+        outcome.effect.interval,
+        outcome.theirs.value if outcome.theirs else None,
+        check.effect.null,
+        (check.low, check.high),
+        unit=f"{'points' if _is_in_points(outcome) else metric} from {check.effect.null}",
+        digits=3 if metric.endswith("loss") else 2,
+    )
+
+
+def _is_in_points(outcome: Outcome) -> bool:
+    term, system = next(iter((outcome.chosen or {}).items()))
+    return system.measures(term.split, term.metric)[0].is_percentage
+
+
 def sentence(paper: Paper, outcome: Outcome) -> str:
     """One comparison: our effect, the paper's, and the finding."""
     text = f"{comparison(paper, outcome)}: "
-    text += _effect(outcome, outcome.effect.interval) if outcome.effect else "not measured"
+    text += (
+        f"we find {_effect(outcome, outcome.effect.interval)}" if outcome.effect else "not measured"
+    )
     if outcome.theirs:
         text += f", against the paper's {_number(outcome, outcome.theirs.value)}"
     if asked := claimed(outcome):
@@ -55,14 +84,19 @@ def finding(outcome: Outcome) -> str:
 
 
 def comparison(paper: Paper, outcome: Outcome) -> str:
-    """Such as "abs − bow, ROUGE-1". What all the terms share is said once."""
+    """Such as "Attention − Bag of words, ROUGE-1". What all the terms share is said once."""
     effect = outcome.check.effect
 
     def words(term: Term) -> list[str]:
-        system = f"published {term.system}" if term.published else paper.selector(term.system).label
+        system = f"published {term.system}" if term.published else ""
+        system = system or name_of(paper.selector(term.system), paper.chapter).readable
         metric = metric_label(paper, term.metric)
         metric = metric[0].lower() + metric[1:] if metric[1:2].islower() else metric
-        return [system.replace(", ", " with "), metric, _place(term)]
+        return [
+            system.replace(", ", " (", 1) + ")" if ", " in system else system,
+            metric,
+            _place(term),
+        ]
 
     shared = [len(set(each)) == 1 for each in zip(*map(words, effect.terms))]
     if len(effect.terms) == 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sumbook.choices import SCALES
 from sumbook.errors import choose
-from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.record import Record, is_result
 from sumbook.experiments.records.systems import System, group
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
@@ -25,17 +25,29 @@ class ComparableRuns:
 
     @property
     def own(self) -> list[System]:
-        """The chapter's systems, in the order of the paper's file. The points of a learning
-        curve are left out, as they had less data than the caption says."""
-        own = [system for system in self.systems if system.run.chapter == self.paper.chapter]
-        own = [system for system in own if "train_rows" not in system.run.overrides] or own
+        """The chapter's systems in the order of the paper's file, without its learning curves."""
+        own = [system for system in self._of_chapter if not self._is_on_curve(system)]
         return sorted(
-            own, key=lambda system: row_order(self.paper, system.run.variant, system.label)
+            own or self._of_chapter, key=lambda s: row_order(self.paper, s.run.variant, s.label)
         )
 
     @property
+    def learning_curve_points(self) -> list[System]:
+        """Those that `own` leaves out. They had less data than a caption would say."""
+        points = list(filter(self._is_on_curve, self._of_chapter))
+        return points if len(points) < len(self._of_chapter) else []
+
+    @property
     def is_result(self) -> bool:
-        return self.scale != "smoke" and self.corpus != "sample"
+        return is_result(self.scale, self.corpus)
+
+    @property
+    def _of_chapter(self) -> list[System]:
+        return [system for system in self.systems if system.run.chapter == self.paper.chapter]
+
+    def _is_on_curve(self, system: System) -> bool:
+        sizes = [size for runs in self.paper.runs for size in runs.sizes]
+        return not system.yours and system.run.overrides.get("train_rows") in sizes
 
     def __str__(self) -> str:
         if not self.is_result:
@@ -46,19 +58,39 @@ class ComparableRuns:
 def comparable_runs(
     chapter: str, records: Iterable[Record], scale: str | None = None, corpus: str | None = None
 ) -> ComparableRuns:
-    """Unless told: the chapter's main corpus if it has runs there, at the largest scale run."""
+    """Unless told: the chapter's main corpus if it has runs there, at the smallest real scale
+    that has run. So a first run at a larger scale, or a reader's, takes nothing from a page."""
     paper, records = get_paper(chapter), list(records)
     if scale:
         records = [r for r in records if r.run.scale == choose("scale", scale, SCALES)]
-    runs = [record.run for record in records if record.run.chapter == chapter]
+    ran = [record for record in records if record.run.chapter == chapter]
+    runs = [record.run for record in [r for r in ran if not r.yours] or ran]
     if corpus is None:
         present = sorted({run.corpus for run in runs if run.scale != "smoke"})
         present = present or sorted({run.corpus for run in runs})
         corpus = [*(name for name in paper.corpora if name in present), *present, *paper.corpora][0]
-    scales = [run.scale for run in runs if run.corpus == corpus]
-    scale = choose("scale", scale or max(scales, key=SCALES.index, default="cpu"), SCALES)
+    scales = {run.scale for run in runs if run.corpus == corpus}
+    smallest = next((each for each in (*SCALES[1:], SCALES[0]) if each in scales), "cpu")
+    scale = choose("scale", scale or smallest, SCALES)
     chosen = (r for r in records if (r.run.scale, r.run.corpus) == (scale, corpus))
     return ComparableRuns(paper, scale, corpus, group(chosen))
+
+
+def and_larger_scales(
+    chapter: str, records: Iterable[Record], scale: str | None = None, corpus: str | None = None
+) -> list[ComparableRuns]:
+    """The `comparable_runs`, and then those of each other scale, and of each corpus that a reader
+    has trained on. A `scale` or `corpus` that is named holds for all."""
+    records = list(records)
+    first = comparable_runs(chapter, records, scale, corpus)
+    others = {
+        (SCALES.index(run.scale), run.corpus)
+        for record in records
+        if (run := record.run).chapter == chapter and run.is_result
+        if scale in (None, run.scale) and corpus in (None, run.corpus)
+        if run.scale != first.scale or (record.yours and run.corpus != first.corpus)
+    }
+    return [first, *(comparable_runs(chapter, records, SCALES[i], on) for i, on in sorted(others))]
 
 
 def row_order(paper: Paper, variant: str, name: str) -> tuple[int, str]:

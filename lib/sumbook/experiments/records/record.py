@@ -89,6 +89,15 @@ class Run(Stored):
         """The hash of the source of a reader's own variant."""
         return self.notes.get("code")
 
+    @property
+    def is_result(self) -> bool:
+        return is_result(self.scale, self.corpus)
+
+
+def is_result(scale: str, corpus: str) -> bool:
+    """A smoke run, or a run on the sample, shows only that the code works."""
+    return scale != "smoke" and corpus != "sample"
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -118,6 +127,17 @@ class Record(Stored):
     splits: dict[str, Scored]
     hashes: dict[str, str]  # SHA-256 of each side file's content, once unpacked
     _folder: Path = PrivateAttr()
+    _yours: bool = PrivateAttr(False)
+
+    @property
+    def yours(self) -> bool:
+        """Whether it is a reader's, set beside the book's."""
+        return self._yours
+
+    def as_yours(self) -> "Record":
+        copy = self.model_copy()
+        copy._yours = True
+        return copy
 
     @property
     def folder(self) -> Path:

@@ -11,7 +11,7 @@ from sumbook.errors import UserError
 from sumbook.experiments.records import metrics
 from sumbook.experiments.records.record import Record, Run
 from sumbook.papers import all_papers
-from sumbook.papers.claims import Selector, describe
+from sumbook.papers.claims import Selector
 from sumbook.scoring.effects import Seeds, mean_score
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -40,10 +40,27 @@ class System:
         return sorted({record.run.provenance.hardware for record in self.records})
 
     @property
-    def label(self) -> str:
+    def yours(self) -> bool:
+        return self.records[0].yours
+
+    @property
+    def last_split(self) -> str:
+        """The test split or, for a tuning run, the last that was scored."""
+        return "test" if "test" in self.records[0].splits else list(self.records[0].splits)[-1]
+
+    @property
+    def selector(self) -> Selector:
+        """Picks out this system. It has a title, if the paper's file gives one."""
+        run = self.run
         titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
-        title = next((selector.title for selector in titled if self.matches(selector)), "")
-        return title or describe(self.run.variant, self.run.overrides | self.run.decoding)
+        plain = Selector(
+            chapter=run.chapter, variant=run.variant, recipe=run.overrides, decoding=run.decoding
+        )
+        return next(filter(self.matches, titled), plain)
+
+    @property
+    def label(self) -> str:
+        return f"{self.selector.label} (yours)" if self.yours else self.selector.label
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -84,6 +101,16 @@ class System:
         same = rest(self) == rest(other) and self.run.decoding == other.run.decoding
         return same and bool(theirs) and mine == 2 * (theirs or 0)
 
+    def without(self, overrides: Iterable[str]) -> "System":
+        """As if these overrides had been part of the chapter's recipe."""
+
+        def plain(record: Record) -> Record:
+            rest = {k: v for k, v in record.run.overrides.items() if k not in overrides}
+            run = record.run.model_copy(update={"overrides": rest})
+            return record.model_copy(update={"run": run})
+
+        return System(tuple(map(plain, self.records)), self.peers)
+
     def matches(self, selector: Selector) -> bool:
         """A run with overrides matches only a selector that asks for each of them."""
         run = self.run
@@ -106,6 +133,7 @@ def group(records: Iterable[Record]) -> list[System]:
         )
         shared["train"] = run.data["train"].hash if "train" in run.data else None
         shared["code"] = run.code
+        shared["yours"] = record.yours
         shared["tested"] = [record.tested_on, "test" in record.splits]
         seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
     systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]
@@ -115,23 +143,25 @@ def group(records: Iterable[Record]) -> list[System]:
 
 def _peers(system: System, repeated: Sequence[System]) -> tuple[System, ...]:
     """The trained systems with several seeds that share this one's scale, corpus and test rows.
-    A set of networks counts once, however many ways it was decoded."""
+    A set of networks counts once, however many ways it was decoded. A reader's runs never
+    move the book's intervals."""
 
     def place(each: System) -> object:
         rows = [scored.test_set.hash for scored in each.records[0].splits.values()][-1]
         return each.run.scale, each.run.corpus, each.run.kind, rows
 
     alike = [each for each in repeated if place(each) == place(system)]
+    alike = [each for each in alike if system.yours or not each.yours]
     alike.sort(key=lambda each: (bool(each.run.decoding), each.run.variant), reverse=True)
     return tuple({each.models: each for each in alike}.values())
 
 
 def select(systems: Iterable[System], selector: Selector, tested_on: str) -> System | None:
-    """Of several that match, the one with most seeds, then with the lowest validation loss."""
+    """Of several that match, the book's, then by most seeds, then by lowest validation loss."""
 
-    def rank(system: System) -> tuple[int, float]:
+    def rank(system: System) -> tuple[bool, int, float]:
         losses = [point.valid_loss for point in system.run.curve if point.valid_loss is not None]
-        return -len(system.records), min(losses, default=math.inf)
+        return system.yours, -len(system.records), min(losses, default=math.inf)
 
     found = [s for s in systems if s.tested_on == tested_on and s.matches(selector)]
     return min(found, key=rank, default=None)

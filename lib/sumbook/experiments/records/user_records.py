@@ -25,13 +25,8 @@ def own_records(folder: str | Path) -> list[Record]:
 
 
 def marked(records: Iterable[Record]) -> list[Record]:
-    """Under these names, a rerun of one of the book's variants gets a row of its own."""
-
-    def mark(record: Record) -> Record:
-        run = record.run.model_copy(update={"variant": f"{record.run.variant} (yours)"})
-        return record.model_copy(update={"run": run})
-
-    return [mark(record) for record in records]
+    """Marked as a reader's, a rerun of one of the book's variants gets a row of its own."""
+    return [record.as_yours() for record in records]
 
 
 def as_frame(sources: Mapping[str, Iterable[Record]]) -> "DataFrame":

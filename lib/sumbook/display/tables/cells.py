@@ -1,0 +1,74 @@
+"""What a table's cell can hold, and each kind as plain text."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from sumbook.papers.claims import Figure
+from sumbook.scoring.statistics import Interval
+
+
+class Name(str):
+    """A system. The string itself is its name in a CSV file. People are shown `readable`, and
+    then `code`: the variant with any changed settings."""
+
+    readable: str
+    code: str
+
+    def __new__(cls, name: str, readable: str = "", code: str = "") -> Self:
+        self = super().__new__(cls, name)
+        self.readable, self.code = readable or name, code
+        return self
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class ForestRow:
+    """One effect in a forest plot: our interval, and the paper's mark."""
+
+    name: str
+    ours: Interval
+    theirs: float | None = None
+    null: float = 0  # its value if there is no effect
+    claimed: tuple[float, float] = (-math.inf, math.inf)
+    unit: str = ""  # rows of one plot that share a unit share a scale
+    digits: int = 2
+
+    def number(self, value: float) -> str:
+        return f"{value:.{self.digits}f}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Text with further lines, which a web page shows on request, and perhaps a plot."""
+
+    text: str
+    lines: list[str]
+    plot: Sequence[ForestRow] = ()
+
+    def __str__(self) -> str:
+        return " ".join([self.text, *(f"[{line}]" for line in self.lines)]).strip()
+
+
+Cell = str | Interval | Figure | Folded | Strong | None
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, Interval):
+        return f"{cell.score:.2f} ({span(cell)})"
+    if isinstance(cell, Name):
+        return f"{cell.readable} ({cell.code})" if cell.code else cell.readable
+    return "–" if cell is None else str(cell)
+
+
+def span(interval: Interval) -> str:
+    between = " to " if interval.low < 0 else "–"
+    return f"{interval.low:.2f}{between}{interval.high:.2f}"

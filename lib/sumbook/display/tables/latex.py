@@ -1,0 +1,143 @@
+"""A table as LaTeX that fits the page of a plain `article`, and needs only booktabs.
+
+Cells wrap. A table that is still too wide or too tall goes on in further floats, each of which
+repeats the first column and the headings. Sizes are estimated, in points, for \\footnotesize.
+"""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from sumbook.display.tables.cells import Cell, Folded, as_text
+
+if TYPE_CHECKING:
+    from sumbook.display.tables.table import Table
+
+WIDTH, HEIGHT, LINE, GAP = 344, 480, 9.5, 5  # the page's room for text, a line, between columns
+WIDTHS = {  # of characters. Any other is taken to be a capital.
+    **dict.fromkeys('0123456789abcdeghknopqsuvxyz–†↑↓?"“”', 4.6),
+    **dict.fromkeys(" frt()-*", 3.3),
+    **dict.fromkeys("ijl.,:;'’[]!", 2.5),
+    **dict.fromkeys("mMW%@&#—", 8.7),
+}
+LONGEST_WORD = 24  # in characters. A longer one may break.
+ESCAPES = str.maketrans({
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
+    "*": "{*}", "−": "$-$", "÷": r"$\div$", "×": r"$\times$", "†": r"\dag{}", "–": "--",
+    "↑": r"$\uparrow$", "↓": r"$\downarrow$", "\u200b": r"\allowbreak{}",
+    **{c: "\\" + c for c in "&%$#_{}"},
+})  # fmt: skip
+
+Line = Sequence[str]
+
+
+def as_latex(table: "Table") -> str:
+    if not table.rows:
+        return _escaped(table.caption) + "\n"
+    lines = [table.headings, *([_text(row.get(c)) for c in table.columns] for row in table.rows)]
+    room = HEIGHT - 1.6 * LINE * _count(table.caption, WIDTH) - LINE * _count(table.footnote, WIDTH)
+    pieces = [piece for block in _by_width(lines) for piece in _by_height(block, room)]
+
+    floats = []
+    for number, (widths, piece) in enumerate(pieces, 1):
+        caption = table.caption if number == 1 else f"{table.caption} Continued."
+        label = _label(table) if number == 1 else f"{_label(table)}-{number}"
+        parts = [r"\begin{table}", rf"\caption{{{_escaped(caption)}}}", rf"\label{{{label}}}"]
+        parts += [rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"]
+        parts += _tabular(widths, piece)
+        if table.footnote and number == len(pieces):
+            parts.append(rf"\par\smallskip\raggedright {_escaped(table.footnote)}\par")
+        floats.append("\n".join([*parts, r"\end{table}", ""]))
+    return "\n".join(floats)
+
+
+def _label(table: "Table") -> str:
+    """It depends on what the table is about, and not on its figures."""
+    about = [table.caption, *table.columns, *(as_text(r.get(table.columns[0])) for r in table.rows)]
+    return f"tab:sumbook-{hashlib.sha256(repr(about).encode()).hexdigest()[:6]}"
+
+
+def _tabular(widths: Sequence[float], lines: Sequence[Line]) -> list[str]:
+    columns = "".join(rf"p{{{width / WIDTH:.3f}\linewidth}}" for width in widths)
+    head, *body = (
+        " & ".join(rf"\raggedright {_escaped(text)}" for text in line) + r" \tabularnewline"
+        for line in lines
+    )
+    grid = [r"\toprule", head, r"\midrule", "\n\\addlinespace[2pt]\n".join(body), r"\bottomrule"]
+    return [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", *grid, r"\end{tabular}"]
+
+
+def _by_width(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """Blocks of columns whose longest words fit side by side."""
+    first, *others = zip(*lines)
+    block = [first]
+    for column in others:
+        if len(block) > 1 and sum(_least(each) + GAP for each in (*block, column)) > WIDTH + GAP:
+            yield list(zip(*block))
+            block = [first]
+        block.append(column)
+    yield list(zip(*block))
+
+
+def _by_height(lines: Sequence[Line], room: float) -> Iterator[tuple[list[float], list[Line]]]:
+    """The columns' widths, with as many rows as fit a page."""
+    widths = _widths(list(zip(*lines)))
+
+    def height(line: Line) -> float:
+        return LINE * max(map(_count, line, widths)) + 2
+
+    piece = [lines[0]]
+    for line in lines[1:]:
+        if len(piece) > 1 and sum(map(height, [*piece, line])) > room:
+            yield widths, piece
+            piece = [lines[0]]
+        piece.append(line)
+    yield widths, piece
+
+
+def _widths(columns: Sequence[Line]) -> list[float]:
+    """Each column has room for its longest word. What is left goes to those with longer texts."""
+    least = list(map(_least, columns))
+    wanted = [max(max(map(_width, column[1:])) - low, 0) for column, low in zip(columns, least)]
+    spare = max(WIDTH - GAP * (len(columns) - 1) - sum(least), 0)
+    share = min(spare / sum(wanted), 1) if any(wanted) else 0
+    return [low + share * more for low, more in zip(least, wanted)]
+
+
+def _least(column: Line) -> float:
+    return max((_width(word) for text in column for word in _words(text)), default=0) + 1
+
+
+def _count(text: str, width: float) -> int:
+    """The number of lines that a text takes."""
+    lines, left = 0, -math.inf
+    for word in _words(text):
+        if _width(word) > left:
+            lines, left = lines + 1, width
+        left -= _width(f"{word} ")
+    return lines
+
+
+def _words(text: str) -> list[str]:
+    """TeX may end a line at a space, or after a hyphen. ROUGE-1 is kept whole."""
+    return re.split(r"[ \u200b]|(?<=[a-z\d]-)", _breakable(text))
+
+
+def _width(text: str) -> float:
+    return sum(WIDTHS.get(character, 6.7) for character in text)
+
+
+def _breakable(text: str) -> str:
+    return re.sub(rf"\S{{{LONGEST_WORD}}}(?=\S)", "\\g<0>\u200b", " ".join(text.split()))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"(?<!\w)-(?=\d)", "−", _breakable(text)).translate(ESCAPES)
+
+
+def _text(cell: Cell) -> str:
+    """What a web page folds away could fill a page of print, so it is left out."""
+    return cell.text if isinstance(cell, Folded) else as_text(cell)

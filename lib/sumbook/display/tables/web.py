@@ -1,0 +1,138 @@
+"""A table as HTML. Its style is inline, as Jupyter and Colab do not load book.css."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+from sumbook import __version__
+from sumbook.display.bibliography import BOOK_KEY, bibtex
+from sumbook.display.blocks import html_block
+from sumbook.display.tables import forest
+from sumbook.display.tables.cells import Cell, Folded, Name, Strong, as_text, span
+from sumbook.display.tables.latex import as_latex
+from sumbook.papers import get_paper
+from sumbook.scoring.statistics import Interval
+
+if TYPE_CHECKING:
+    from sumbook.display.tables.table import Table
+
+# Colours derive from the text's, so they suit light and dark themes alike.
+RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
+CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
+UNBROKEN = r'<span style="white-space:nowrap">\g<0></span>'
+QUIET = "font-size:.85em;opacity:.85"
+PLOTTED = 4  # rows of a cell's plot that are in plain view
+
+
+def as_html(table: "Table") -> str:
+    layout = _stack if table.stacked else _grid
+    numbers = range(len(table.rows))
+    shown = len(numbers) - table.folded
+    parts = [f'<p style="margin-bottom:.5em">{escape(table.caption)}</p>']
+    if any(isinstance(c, Folded) and c.plot for row in table.rows for c in row.values()):
+        parts.append(f'<p style="{QUIET}">{forest.KEY}</p>')
+    if shown:
+        parts.append(layout(table, numbers[:shown]))
+    if table.folded:
+        more = "One more row" if table.folded == 1 else f"{table.folded} more rows"
+        parts.append(fold(more, layout(table, numbers[shown:])))
+    if table.footnote:
+        parts.append(f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>')
+    return html_block("".join(parts) + _cite_box(table))
+
+
+def fold(summary: str, content: str) -> str:
+    return (
+        f'<details style="margin:.3em 0"><summary style="{QUIET};cursor:pointer">{summary}'
+        f"</summary>{content}</details>"
+    )
+
+
+def _grid(table: "Table", numbers: Sequence[int]) -> str:
+    def style(name: str) -> str:
+        return f"min-width:{table.wrap[name]}em" if name in table.wrap else "white-space:nowrap"
+
+    def heading(text: str) -> str:
+        """It wraps between words, but not at the hyphen of ROUGE-1 or before an arrow."""
+        return re.sub(r"\S+ [↑↓]|\S*-\S*", UNBROKEN, escape(text))
+
+    head = "".join(f'<th scope="col" style="{CELL}">{heading(h)}</th>' for h in table.headings)
+    body = ""
+    for number in numbers:
+        cells = zip(table.columns, _cells(table, number))
+        row = "".join(f'<td style="{CELL};{style(name)}">{cell}</td>' for name, cell in cells)
+        body += f"<tr{_target(table, number)}>{row}</tr>"
+    return (
+        '<div style="overflow-x:auto" tabindex="0">'
+        '<table style="border-collapse:collapse;table-layout:auto;margin:0;font-size:.9em;'
+        f'color:inherit"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
+
+
+def _stack(table: "Table", numbers: Sequence[int]) -> str:
+    """The first cell heads its row, and each of the others follows its column's name."""
+    rows = ""
+    for number in numbers:
+        first, *others = _cells(table, number)
+        lines = "".join(
+            f'<div style="font-size:.9em;margin-top:.2em"><span style="{QUIET}">{escape(name)}:'
+            f"</span> {cell}</div>"
+            for name, cell in zip(table.columns[1:], others)
+            if table.rows[number].get(name)
+        )
+        rows += (
+            f'<div{_target(table, number)}><div style="padding:.7em 0;overflow-wrap:anywhere;'
+            f'{RULE}"><div style="font-weight:600">{first}</div>{lines}</div></div>'
+        )
+    return rows
+
+
+def _cells(table: "Table", number: int) -> list[str]:
+    cells = [_cell(table.rows[number].get(name)) for name in table.columns]
+    if table.anchors and (href := table.anchors[number].href):
+        cells[0] = f'<a href="{escape(href)}">{cells[0]}</a>'
+    return cells
+
+
+def _target(table: "Table", number: int) -> str:
+    name = table.anchors[number].id if table.anchors else ""
+    return f' id="{escape(name)}" style="scroll-margin-top:5em"' if name else ""
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Interval():
+            return f'{cell.score:.2f}<br><span style="{QUIET}">{span(cell)}</span>'
+        case Name() if cell.code:
+            return f'{escape(cell.readable)}<br><span style="{QUIET}">{escape(cell.code)}</span>'
+        case Strong(text):
+            return f"<strong>{escape(text)}</strong>"
+        case Folded(text, lines, plot):
+            items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+            rest = forest.forest(plot[PLOTTED:], plot)
+            if lines:
+                rest += f'<ul style="{QUIET};padding-left:1.2em">{items}</ul>'
+            details = fold("Details", rest) if rest else ""
+            return escape(text) + forest.forest(plot[:PLOTTED], plot) + details
+    return escape(as_text(cell))
+
+
+def _cite_box(table: "Table") -> str:
+    if not (cite := table.cite):
+        return ""
+    records = f" Records: {', '.join(cite.records)}." if cite.records else ""
+    keys = dict.fromkeys([BOOK_KEY, *(get_paper(chapter).citation for chapter in cite.chapters)])
+    parts = {
+        "The results": f"Sumbook {__version__}. {table.caption}{records}",
+        "How they were scored": "\n".join(cite.signatures),
+        "BibTeX": "\n\n".join(map(bibtex, keys)),
+        "The table in LaTeX, with booktabs": as_latex(table),
+    }
+    body = "".join(
+        f'<p>{title}</p><div class="highlight"><pre style="white-space:pre-wrap">{escape(text)}'
+        "</pre></div>"
+        for title, text in parts.items()
+        if text
+    )
+    return f'<details class="sumbook-cite"><summary>Cite this</summary>{body}</details>'
