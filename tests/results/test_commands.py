@@ -43,10 +43,7 @@ def test_publish_then_verify_cite_and_export(sumbook, make_record, tmp_path):
     assert "| Rush: Attention (abs) | ROUGE-1 | 25.00 (" in sumbook("export")[1]
     (wide,) = csv.DictReader(io.StringIO(sumbook("export", "--format", "csv")[1]))
     assert (wide["System"], wide["Paper R-2"]) == ("Rush et al. 2015: abs", "11.32")
-    assert (
-        r"1,234 & \raggedright 500"
-        in sumbook("export", "rush2015", "--table", "cost", "--format", "latex")[1]
-    )
+    assert "1,234 & 500" in sumbook("export", "rush2015", "--table", "cost", "--format", "latex")[1]
 
     file = next((tmp_path / "results").rglob("record.json"))
     file.write_text(file.read_text().replace("25.0", "26.0"))

@@ -90,7 +90,8 @@ def test_a_users_text_stays_text_in_every_part_of_every_form(text):
         return [tag for tag in re.findall(r"<(\w+)", html) if tag != "span"]
 
     def active(latex):
-        inert = r"\\text(backslash|ascii\w+|less|greater)\{\}|\\[&%$#_{}]|\$-\$"
+        inert = r"\\text(backslash|ascii\w+|less|greater)\{\}|\\[&%$#_{}]|\$-\$|\\raggedright"
+        inert += r"|\\allowbreak\{\}"
         return re.findall(r"\\\w+|[\\&%$#_{}^~<>]", re.sub(inert, "", latex))
 
     assert tags(table._repr_html_()) == tags(plain._repr_html_())

@@ -23,6 +23,7 @@ from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.records.user_records import marked
 from sumbook.experiments.verdicts.claims import judge
 from sumbook.papers import all_papers, get_paper
+from sumbook.papers.claims import Values
 from sumbook.papers.paper import Paper
 
 
@@ -102,9 +103,10 @@ def your_claims(chapter: str, records: Iterable[Record]) -> Table | Sentence:
         settings.setdefault(repr((system.run.scale, system.run.corpus)), []).append(system)
 
     tables = []
+    shared: Values
     for systems in settings.values():
         changes = {repr(sorted(s.run.overrides.items())): s.run.overrides for s in systems}
-        for shared in ({repr([]): {}} | changes).values():
+        for shared in [{}, *filter(None, changes.values())]:
             plain = [
                 s.without(shared) for s in systems if shared.items() <= s.run.overrides.items()
             ]

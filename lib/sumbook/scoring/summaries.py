@@ -92,7 +92,7 @@ def report(
     result: dict[str, Any] = {name: _rounded(estimate(ours[name])) for name in ours}
     for name in ours:
         if name.endswith("_recall"):
-            result[name]["signature"] = sign(name)
+            result[name]["signature"] = sign(metric=name)
     result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
     for theirs in others:
         result["against"] = {name: _rounded(estimate(theirs[name])) for name in ours}
@@ -106,7 +106,7 @@ def measure_alike(
     sources: Sequence[str] | None,
     protocol: str,
     respell: bool,
-) -> tuple[list[dict[str, Measure]], dict[str, bool]]:
+) -> tuple[list[dict[str, Measure]], dict[str, Any]]:
     """Each system's measures under one spelling, and what a signature must say of that."""
     rules, references = protocol_named(protocol), _without_blanks(references)
     # Respelling would move a byte limit, and DUC's published scores count masked digits as misses.

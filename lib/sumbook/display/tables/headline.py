@@ -68,8 +68,8 @@ def summary_table(records: Records = None, scale: str | None = None) -> Table:
             name, figure = row.name, row.published(metric)
             if is_repeat:
                 name = Name(name, f"{name.readable}, {at.scale} on {at.corpus}", name.code)
-            ours = {"Score": label, "Ours": row.system.score("test", metric), "Paper": figure}
-            rows.append({**cells, "System": name, **ours})
+            ours = row.system.score("test", metric)
+            rows.append({**cells, "System": name, "Score": label, "Ours": ours, "Paper": figure})
             systems.append(row.system)
             quoted += [(name, figure)] if figure else []
     if not rows:

@@ -15,7 +15,7 @@ from sumbook.display.tables.cells import Cell, Folded, as_text
 if TYPE_CHECKING:
     from sumbook.display.tables.table import Table
 
-WIDTH, HEIGHT, LINE, GAP = 344, 480, 9.5, 5  # the page's room for text, a line, between columns
+WIDTH, HEIGHT, LINE, GAP = 342, 520, 9.5, 4  # the page's room for text, a line, between columns
 WIDTHS = {  # of characters. Any other is taken to be a capital.
     **dict.fromkeys('0123456789abcdeghknopqsuvxyz–†↑↓?"“”', 4.6),
     **dict.fromkeys(" frt()-*", 3.3),
@@ -61,11 +61,13 @@ def _label(table: "Table") -> str:
 
 
 def _tabular(widths: Sequence[float], lines: Sequence[Line]) -> list[str]:
-    columns = "".join(rf"p{{{width / WIDTH:.3f}\linewidth}}" for width in widths)
-    head, *body = (
-        " & ".join(rf"\raggedright {_escaped(text)}" for text in line) + r" \tabularnewline"
-        for line in lines
-    )
+
+    def cell(text: str) -> str:
+        return rf"\raggedright {_escaped(text)}" if len(_words(text)) > 1 else _escaped(text)
+
+    # The page is 3 points wider than WIDTH, which leaves room for rounding.
+    columns = "".join(rf"p{{{width / (WIDTH + 3):.3f}\linewidth}}" for width in widths)
+    head, *body = (" & ".join(map(cell, line)) + r" \tabularnewline" for line in lines)
     grid = [r"\toprule", head, r"\midrule", "\n\\addlinespace[2pt]\n".join(body), r"\bottomrule"]
     return [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", *grid, r"\end{tabular}"]
 
@@ -131,7 +133,9 @@ def _width(text: str) -> float:
 
 
 def _breakable(text: str) -> str:
-    return re.sub(rf"\S{{{LONGEST_WORD}}}(?=\S)", "\\g<0>\u200b", " ".join(text.split()))
+    """With a zero-width space where a long word, such as a setting and its value, may break."""
+    text = re.sub(r"(?<=\w{4})[_=](?=\w{3})", "\\g<0>\u200b", " ".join(text.split()))
+    return re.sub(rf"[^ \u200b]{{{LONGEST_WORD}}}(?=[^ \u200b])", "\\g<0>\u200b", text)
 
 
 def _escaped(text: str) -> str:

@@ -17,14 +17,21 @@ def comparison_table(
     first, *others = contenders
     columns = {metric_label(paper, metric): metric for metric in metrics}
     rows: list[dict[str, Cell]] = [
-        {"System": each.name, "Seeds": str(each.seed_count) if each.seed_count else None}
-        | {label: each.score(metric) for label, metric in columns.items()}
-        | {"Records": " ".join(each.record_ids), "Signature": each.signature}
+        {
+            "System": each.name,
+            "Seeds": str(each.seed_count) if each.seed_count else None,
+            **{label: each.score(metric) for label, metric in columns.items()},
+            "Records": " ".join(each.record_ids),
+            "Signature": each.signature,
+        }
         for each in contenders
     ]
     on = first.test_set
     caption = f"Scores on the {on.rows:,} {on.split} rows of {on.corpus}, with 95% intervals."
-    notes = [f"{each.name}: {each.origin}." for each in contenders]
+    origins: dict[str, list[str]] = {}
+    for each in contenders:
+        origins.setdefault(each.origin, []).append(each.name)
+    notes = [f"{' and '.join(names)}: {origin}." for origin, names in origins.items()]
     scores = Table(caption, ["System", "Seeds", *columns], rows, notes, better=better_ways(columns))
     pairs = [(Name(f"{other.name} − {first.name}"), other, first) for other in others]
     return together([scores, differences_table(paper, pairs, metrics)])

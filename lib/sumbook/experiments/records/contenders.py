@@ -33,8 +33,10 @@ class Contender:
         if not all(split in record.splits for record in system.records):
             raise UserError(f"{name} has no scores on the {split} split.")
         scored = system.records[0].splits[split]
-        whose = "your" if system.yours else "the book's"
-        origin = f"{whose} {system.selector.label}, trained on {run.corpus} at scale {run.scale}"
+        origin = "yours" if system.yours else "the book's"
+        if run.variant not in name:
+            origin += f" ({system.selector.label})"
+        origin += f", trained on {run.corpus} at scale {run.scale}"
         derived = ["loss", *(f"{metric}_filtered" for metric in scored.scores)]
         return cls(
             name,
