@@ -17,6 +17,7 @@ parts:
       - file: book/guide/run
       - file: book/guide/distributed
       - file: book/guide/own-data
+      - file: book/guide/new-idea
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results

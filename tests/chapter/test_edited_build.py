@@ -1,9 +1,12 @@
 """A chapter trains the `build` that its notebook defines."""
 
+import ast
 import inspect
 import os
 import sys
 
+import nbformat
+import papermill
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from safetensors.torch import load_file
@@ -12,8 +15,10 @@ from traitlets.config import Config
 import sumbook
 from sumbook.display.chapter import session
 from sumbook.experiments.records.publish import objections
+from sumbook.experiments.records.record import load_records
 from sumbook.experiments.runs import notebook_code, variants
-from sumbook.papers import chopra2016
+from sumbook.papers import chapters, chopra2016, get_paper
+from sumbook.paths import CHAPTERS
 
 IMPORTS = "from sumbook.papers.chopra2016 import *"
 BUILD = inspect.getsource(chopra2016.build)
@@ -97,6 +102,18 @@ def test_a_subclass_may_take_its_bases_name(cells):
     assert module["DotScore"].mark == 1 and module["DotScore"].__bases__ == (chopra2016.DotScore,)
 
 
+def test_an_import_is_kept_even_if_its_object_does_not_name_its_module(cells):
+    uses = """
+import xml.dom.minidom
+from pydantic import PositiveInt as Count
+
+def build(recipe, vocabulary):
+    return Count, xml.dom.minidom.parse
+"""
+    lines = notebook_code.gather(cells(uses)["build"]).splitlines()
+    assert {"from pydantic import PositiveInt as Count", "import xml.dom.minidom"} <= set(lines)
+
+
 def test_a_patched_library_does_not_pass_as_the_books(cells, monkeypatch):
     step = cells("def step(self, y, memory, state): pass")["step"]
     monkeypatch.setattr(chopra2016.RASDecoder, "step", step)
@@ -127,3 +144,38 @@ def test_an_edited_cell_trains_in_several_processes(cells, brief, monkeypatch):
 def test_what_cannot_be_kept_as_source_is_refused(cells, more, message):
     with pytest.raises(sumbook.UserError, match=message):
         notebook_code.gather(cells(IMPORTS, BUILD, SCALED, more)["build"])
+
+
+def test_an_edit_to_a_chapters_cell_is_in_the_model_that_papermill_trains(tmp_path):
+    notebook = nbformat.read(CHAPTERS / "chopra2016.ipynb", as_version=4)
+    (cell,) = [cell for cell in notebook.cells if "build" in cell.metadata.get("tags", [])]
+    assert cell.source.count("recipe.kernel)") == 1
+    cell.source = cell.source.replace("recipe.kernel)", "11)")
+    nbformat.write(notebook, tmp_path / "edited.ipynb")
+    given = {"variants": "ras-lstm", "output_dir": str(tmp_path / "runs")}
+    papermill.execute_notebook(tmp_path / "edited.ipynb", None, given, cwd=tmp_path)
+
+    (record,) = load_records(tmp_path / "runs")
+    assert (record.run.variant, record.run.recipe["kernel"]) == ("ras-lstm+cell:build", 5)
+    weights = load_file(record.folder / "model/weights.safetensors")
+    assert any(11 in tensor.shape for name, tensor in weights.items() if "encoder" in name)
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_no_other_cell_makes_a_chapters_build_the_readers_own(chapter, cells):
+    """Each name that the cell imports must mean the same by the time that it is trained."""
+    notebook = nbformat.read(CHAPTERS / f"{chapter}.ipynb", as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    first = next(i for i, cell in enumerate(code) if "build" in cell.metadata.get("tags", []))
+    last = next(i for i, cell in enumerate(code) if "session.run(build)" in cell.source)
+    namespace = cells(code[first].source)
+    for node in (
+        node for cell in code[first + 1 : last + 1] for node in ast.walk(ast.parse(cell.source))
+    ):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            cells(ast.unparse(node))
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            namespace[node.name] = object()
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            namespace[node.id] = object()
+    assert notebook_code.is_a_copy(namespace["build"], get_paper(chapter).build)

@@ -13,11 +13,12 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from types import UnionType
 from typing import Any
 
 from sumbook.errors import UserError
 
-Definition = ast.FunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
 
 
 def is_from_a_cell(thing: Any) -> bool:
@@ -58,14 +59,14 @@ def gather(function: Callable[..., Any]) -> str:
     namespace = namespace | {function.__name__: function}
     statements: set[str] = set()  # imports and values
     definitions: dict[str, str] = {}
-    waiting = [function.__name__]
+    waiting, imports = [function.__name__], list(_nodes(_cells(namespace), Import))
 
     def add(name: str) -> None:
         if name in definitions or name not in namespace:  # a builtin, for one
             return
         value = namespace[name]
         if not is_from_a_cell(value):
-            statements.add(_statement(name, value))
+            statements.add(_statement(name, value, imports))
         elif name != value.__name__ and namespace.get(value.__name__) is value:
             add(value.__name__)
             definitions[name] = f"{name} = {value.__name__}"
@@ -77,13 +78,18 @@ def gather(function: Callable[..., Any]) -> str:
                 if when_called:
                     waiting.append(used)
                 elif used == name:  # as in `class DotScore(DotScore)`
-                    statements.add(_statement(name, _hidden_by(value)))
+                    statements.add(_statement(name, _hidden_by(value), imports))
                 else:  # a base class, say, which must stand above it
                     add(used)
             definitions[name] = source
 
     while waiting:
         add(waiting.pop(0))
+    for alias in (
+        alias for node in imports if isinstance(node, ast.Import) for alias in node.names
+    ):
+        if "." in alias.name and any(f"{alias.name}." in text for text in definitions.values()):
+            statements.add(f"import {alias.name}")  # its package alone may not bring it
     imports_first = sorted(statements, key=lambda line: (" = " in line, line))
     return "\n\n\n".join(["\n".join(imports_first), *definitions.values()]).lstrip() + "\n"
 
@@ -96,16 +102,23 @@ def _hidden_by(thing: Any) -> type:
     raise UserError(f"{thing.__name__} uses an older one of its name. Give it a name of its own.")
 
 
-def _statement(name: str, value: object) -> str:
+def _statement(name: str, value: object, imports: list[Import]) -> str:
     """The line that gives `name` this value in a new process."""
     if inspect.ismodule(value):
         module = value.__name__
         return f"import {module}" if module == name else f"import {module} as {name}"
     if _is_plain(value):
         return f"{name} = {value!r}"
-    home = getattr(value, "__module__", None) or ""
-    for known_as in (name, getattr(value, "__name__", name)):
-        if home != "__main__" and getattr(sys.modules.get(home), known_as, None) is value:
+    own = getattr(value, "__module__", ""), getattr(value, "__name__", name)
+    written = [
+        (node.module, name if alias.name == "*" else alias.name)
+        for node in imports
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+        if (alias.asname or alias.name) in (name, "*")
+    ]
+    for home, known_as in (own, *written):
+        if home != "__main__" and getattr(sys.modules.get(home or ""), known_as, None) is value:
             imported = name if known_as == name else f"{known_as} as {name}"
             return f"from {home} import {imported}"
     raise UserError(
@@ -154,8 +167,7 @@ def _source_of(thing: Any, namespace: dict[str, Any]) -> str:
                     )
                 return source
     if inspect.isclass(thing):  # without a method, it does not say which cell made it
-        script = "".join(linecache.getlines(namespace.get("__file__", "")))
-        for cell in reversed([script, *namespace.get("In", [])]):
+        for cell in reversed(_cells(namespace)):
             if found := _definitions(cell, name):
                 return found[-1][2]
     raise UserError(f"The source of {name} cannot be found. Define it in a notebook or in a file.")
@@ -171,11 +183,20 @@ def _methods_of(kind: type) -> dict[str, Any]:
 def _definitions(text: str, name: str) -> list[tuple[int, int, str]]:
     """The first line, last line and source of each definition of `name` in a cell."""
     found = []
-    with suppress(SyntaxError):  # the history keeps cells that failed
-        for node in ast.walk(ast.parse(text)):
-            if isinstance(node, Definition) and node.name == name:
-                first = min(part.lineno for part in (node, *node.decorator_list))
-                last = node.end_lineno or first
-                lines = text.split("\n")[first - 1 : last]
-                found.append((first, last, textwrap.dedent("\n".join(lines))))
+    for node in _nodes([text], ast.FunctionDef | ast.ClassDef):
+        if node.name == name:
+            first = min(part.lineno for part in (node, *node.decorator_list))
+            lines = text.split("\n")[first - 1 : node.end_lineno]
+            found.append((first, node.end_lineno, textwrap.dedent("\n".join(lines))))
     return found
+
+
+def _cells(namespace: dict[str, Any]) -> list[str]:
+    """The script's text, or the cells that have run, from IPython's history."""
+    return ["".join(linecache.getlines(namespace.get("__file__", ""))), *namespace.get("In", [])]
+
+
+def _nodes(cells: list[str], kind: UnionType) -> Iterator[Any]:
+    for cell in cells:
+        with suppress(SyntaxError):  # the history keeps cells that failed
+            yield from (node for node in ast.walk(ast.parse(cell)) if isinstance(node, kind))

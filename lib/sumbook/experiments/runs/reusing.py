@@ -25,8 +25,8 @@ def reusing(job: Job, folder: Path) -> Job:
         raise UserError(f"--reuse is for {paper.chapter}'s own summarizers alone.")
     was = dict(trained) | paper.recipe.checked(trained.recipe).model_dump(mode="json")
     new = dict(now) | now.recipe
-    names = ["scale", "corpus", "seed", *sorted(now.recipe.keys() - AFTER_TRAINING)]
-    if differs := [name for name in names if was[name] != new[name]]:
+    names = ["scale", "corpus", "seed", *sorted(paper.recipe.model_fields.keys() - AFTER_TRAINING)]
+    if differs := [name for name in names if was.get(name) != new.get(name)]:
         raise UserError(f"{folder} cannot be reused: it had another {', '.join(differs)}.")
     if trained.data["train"].hash != job.prepared().hash:
         raise UserError(f"{folder} cannot be reused: the training split has changed since.")

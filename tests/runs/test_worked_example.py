@@ -1,0 +1,22 @@
+"""The guide's page on trying an idea. A shell line that fails would not fail the book's build."""
+
+import os
+import sysconfig
+
+import papermill
+from safetensors.torch import load_file
+
+from sumbook.experiments.records.record import read_record
+from sumbook.paths import BOOK
+
+
+def test_coverage_trains_from_a_warm_start_and_ends_in_a_latex_table(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    page = papermill.execute_notebook(BOOK / "guide/new-idea.ipynb", None, cwd=tmp_path)
+    table = "".join(output["text"] for output in page.cells[-1].outputs)
+    assert r"\end{tabular}" in table and "control" in table
+
+    (folder,) = tmp_path.glob("runs/*/coverage")
+    run = read_record(folder).run
+    assert run.overrides["coverage_weight"] == 0.5 and "started_from" in run.notes
+    assert load_file(folder / "model/weights.safetensors")["decoder.w_c"].any()
