@@ -54,7 +54,8 @@ def test_parameters_reach_the_notebook_and_progress_reaches_the_terminal(capfd):
     assert main(["run", "tiny", "-p", "scale", "cpu", "-p", "seeds", "2,3", "--out", out]) == 0
     captured = capfd.readouterr()
     assert captured.out == f"{out}/tiny-cpu.ipynb\n"
-    assert captured.err.splitlines()[-1] == "epoch 1"
+    assert captured.err.splitlines()[-2:] == ["epoch 1", f"As a web page: {out}/tiny-cpu.html"]
+    assert "<pre>cpu (2, 3)" in Path(out, "tiny-cpu.html").read_text("utf-8")
     assert last_outputs(Path(out, "tiny-cpu.ipynb")) == [f"cpu (2, 3) {{}} {out}\n"]
 
 

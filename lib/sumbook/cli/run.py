@@ -10,7 +10,8 @@ parameters:
   output_dir  the same as --out
   overrides   fields of the recipe, such as beam=1,dropout=0.2
 
-It prints the path of the executed notebook, DIR/CHAPTER-SCALE.ipynb.
+It prints the path of the executed notebook, DIR/CHAPTER-SCALE.ipynb. Above the smoke scale, that
+opens with your results. DIR/CHAPTER-SCALE.html is the same as one web page, to send to someone.
 
 example:
   sumbook run rush2015 -p scale cpu -p variants abs,bow --out runs/first
@@ -53,11 +54,13 @@ def run(args: argparse.Namespace) -> int:
     executed = out / f"{chapter}-{parameters.scale}.ipynb"
 
     from sumbook.display.chapter.execute import ChapterFailed, execute
+    from sumbook.display.chapter.webpage import write_webpage
 
     try:
         execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})
     except ChapterFailed as error:
         print(error, file=sys.stderr)
         return 1
+    print(f"As a web page: {write_webpage(executed)}", file=sys.stderr)
     print(executed)
     return 0

@@ -1,6 +1,7 @@
 """Pieces of a page. They carry their own style, as Jupyter and Colab do not load book.css."""
 
 import html
+from dataclasses import replace
 from typing import Any
 
 
@@ -29,3 +30,13 @@ class Blocks(list[Any]):
 
     def __repr__(self) -> str:
         return "\n\n".join(map(str, self))
+
+
+def labelled(label: str, block: Any) -> Any:
+    """The same table or figure, with `label` at the start of its caption."""
+    return replace(block, caption=f"{label} {block.caption}")
+
+
+def from_the_book(block: Any) -> Any:
+    """Says that a figure is of the book's models, since a reader's own may be on the same page."""
+    return labelled("From the book's runs.", block)

@@ -33,13 +33,10 @@ class Listing:
         return "\n\n".join(map(_source, self.parts))
 
     def _repr_html_(self) -> str:
-        body = "".join(map(_highlighted, self.parts))
+        body = "".join(_name(part) + highlighted(_source(part)) for part in self.parts)
         if self.fold:
-            body = f"<details><summary>{html.escape(self.fold)}</summary>{body}</details>"
-        return (
-            '<div class="sumbook-source tex2jax_ignore mathjax_ignore">'
-            f"<style>{STYLE}</style>{body}</div>"
-        )
+            return f"<details><summary>{html.escape(self.fold)}</summary>{body}</details>"
+        return body
 
 
 def show_source(*parts: Part, fold: str = "") -> Listing:
@@ -47,11 +44,18 @@ def show_source(*parts: Part, fold: str = "") -> Listing:
     return Listing(parts, fold)
 
 
+def highlighted(code: str) -> str:
+    """Python as HTML."""
+    return (
+        f'<div class="sumbook-source tex2jax_ignore mathjax_ignore"><style>{STYLE}</style>'
+        f"{highlight(code, PythonLexer(), HtmlFormatter())}</div>"
+    )
+
+
 def _source(part: Part) -> str:
     return textwrap.dedent(inspect.getsource(part))
 
 
-def _highlighted(part: Part) -> str:
+def _name(part: Part) -> str:
     name = html.escape(f"{part.__module__}.{part.__qualname__}")
-    label = f'<div style="margin:.6em 0 .2em;font-size:.8em;overflow-wrap:anywhere">{name}</div>'
-    return label + highlight(_source(part), PythonLexer(), HtmlFormatter())
+    return f'<div style="margin:.6em 0 .2em;font-size:.8em;overflow-wrap:anywhere">{name}</div>'

@@ -140,18 +140,19 @@ def _systems(chapter: str | None, records: Iterable[Record]) -> tuple[list[Syste
 
 def _counterpart(system: System, books: Sequence[System]) -> System | None:
     """The book's system that is most like a reader's, of those scored on the same rows. For a
-    variant that the book lacks, it is the paper's headline variant."""
-    run = system.run
+    reader's own model, it is the variant that was edited, or else the paper's headline variant."""
+    run, paper = system.run, get_paper(system.run.chapter)
+    base = paper.base_of(run.variant)
 
     def distance(book: System) -> tuple[bool | int, ...]:
-        same = ("variant", "corpus", "scale", "overrides", "decoding")
+        same = ("corpus", "scale", "overrides", "decoding")
         unlike = [getattr(book.run, name) != getattr(run, name) for name in same]
-        return *unlike, SCALES.index(book.run.scale)
+        return book.run.variant != base, *unlike, SCALES.index(book.run.scale)
 
     found = [
         book
         for book in books
-        if book.run.variant in (run.variant, get_paper(run.chapter).headline)
+        if book.run.variant in (base, paper.headline)
         and book.run.overrides in ({}, run.overrides)
         and book.run.decoding in ({}, run.decoding)
         and _same_rows(book, system)

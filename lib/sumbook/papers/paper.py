@@ -101,6 +101,12 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     def main_system(self) -> Selector:
         return self.systems[self.main_systems[0]]
 
+    def base_of(self, variant: str) -> str:
+        """The variant whose recipe a run has. A reader's own is named [BASE+]MODULE:FUNCTION."""
+        if "+" in variant:
+            return variant.partition("+")[0]
+        return self.headline if ":" in variant else variant
+
     def default_corpus(self, scale: str) -> str:
         return self.default_corpora.get(choose("scale", scale, SCALES), "sample")
 

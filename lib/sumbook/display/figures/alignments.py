@@ -1,8 +1,10 @@
 """Figures that set a headline against its source."""
 
+from collections.abc import Sequence
+
 import torch
 
-from sumbook.display.figures.stored import load_study, provenance
+from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import (
     MARKS,
     MODEL_WRITTEN,
@@ -65,8 +67,9 @@ def attention_study(writer: Writer) -> dict[str, object]:
     return {"stories": shown, "early": [early(side) for side in zip(*every)], "rows": len(every)}
 
 
-def positions_figure() -> Interactive:
-    studies = [load_study(variant) for variant in POSITIONS]
+def positions_figure(studies: Sequence[Study] = ()) -> Interactive:
+    """From an `attention_study` of each of `POSITIONS`: by default, the book's."""
+    studies = studies or [load_study(variant) for variant in POSITIONS]
 
     def joined(number: int, side: int) -> Story:
         maps = []

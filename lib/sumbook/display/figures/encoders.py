@@ -1,9 +1,11 @@
 """The encoders of Rush et al., side by side."""
 
+from collections.abc import Sequence
+
 import torch
 
 from sumbook.display.colours import colour
-from sumbook.display.figures.stored import load_study, provenance
+from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import (
     MODEL_WRITTEN,
     Story,
@@ -49,8 +51,9 @@ def expectation_study(writer: Writer, top: int = 4) -> list[Story]:
     return stories
 
 
-def encoders_figure() -> Interactive:
-    studies = [load_study(variant) for variant in ENCODERS]
+def encoders_figure(studies: Sequence[Study] = ()) -> Interactive:
+    """From an `expectation_study` of each of `ENCODERS`: by default, the book's."""
+    studies = studies or [load_study(variant) for variant in ENCODERS]
     stories = []
     for each in zip(*(study.data for study in studies)):
         models = [

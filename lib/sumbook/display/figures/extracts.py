@@ -13,12 +13,12 @@ from sumbook.display.tables.table import Better, Cell, Cite, Table
 from sumbook.errors import UserError
 from sumbook.experiments.records.comparable import comparable_runs
 from sumbook.experiments.records.systems import System, select
-from sumbook.experiments.runs import rationales
 from sumbook.experiments.studies.denil2014 import (
     AT_EVERY_SIZE,
     COUNTS,
     FAITHFULNESS_METHODS,
     PERCENTS,
+    RATIONALES,
 )
 from sumbook.scoring.effects import Seeds, effect, mean_score
 from sumbook.scoring.statistics import Interval, Measure
@@ -53,6 +53,8 @@ class Extracts:
 
     def on(self, corpus: str) -> System:
         found = select(self.at.systems, self.at.paper.systems["convnet"], corpus)
+        if found is None and [system.tested_on for system in self.at.own] == [corpus]:
+            return self.at.own[0]  # a reader's only run, whatever they changed
         if found is None:
             raise UserError(f"No run of the usual recipe was scored on {corpus}.")
         return found
@@ -134,7 +136,7 @@ class Extracts:
         return self._table(caption, rows)
 
     def rationale_table(self, kind: Literal["marked", "auc"]) -> Table:
-        system = self.on(rationales.CORPUS)
+        system = self.on(RATIONALES)
         splits = {
             f"{name.capitalize()}, {scored.test_set.rows:,} reviews": name
             for name, scored in system.records[0].splits.items()
@@ -145,7 +147,7 @@ class Extracts:
             if system.has("test", f"{kind}_{method}")
         ]
         what = "AUC" if kind == "auc" else "Marked"
-        caption = f"{what} (%), on each split of {rationales.CORPUS}. {self.at}"
+        caption = f"{what} (%), on each split of {RATIONALES}. {self.at}"
         return self._table(caption, rows, system)
 
     def _table(

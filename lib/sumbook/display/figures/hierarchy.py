@@ -3,7 +3,7 @@
 import torch
 
 from sumbook.corpora.store import SAMPLE, load_split
-from sumbook.display.figures.stored import load_study, provenance
+from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import MODEL_WRITTEN, Story, attention, peaks, story
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.experiments.runs.writer import Writer
@@ -38,8 +38,9 @@ def _levels(writer: Writer, text: str) -> Story:
     return {**story(writer, text), "sentence": source.sentence, "summary": summary, **shown}
 
 
-def hierarchy_figure() -> Interactive:
-    study = load_study(VARIANT)
+def hierarchy_figure(study: Study | None = None) -> Interactive:
+    """From a `sentence_study`: by default, the book's."""
+    study = study or load_study(VARIANT)
     caption = (
         "The bars are the attention on each sentence, and the shading is that on each word. "
         "Turn the rescaling off and on: a word keeps its weight only if its sentence has some "

@@ -81,7 +81,7 @@ def training_curves(
         list(dict.fromkeys(points["variant"])),
         {s.label: s.run.variant for s in at.own},
     )
-    palette = {name: colour(variants[name]) for name in names}
+    palette = {name: colour(at.paper.base_of(variants[name]), chapter) for name in names}
     dashes = {name: "" if name == variants[name] else (3, 2) for name in names}  # a changed recipe
     show = [name for name in show if name in points]
 

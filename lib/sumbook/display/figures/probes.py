@@ -77,8 +77,8 @@ def unit_explorer(writer: Writer, classes: Sequence[dict[str, Any]], count: int 
     )
 
 
-def unit_figure() -> Picture:
-    record = committed_record()
+def unit_figure(record: Record | None = None) -> Picture:
+    record = record or committed_record()
     study = pd.DataFrame(record.run.notes["attention_units"])
     table = study.rename(columns={"auc": "trained", "untrained_auc": "untrained"}).melt(
         "class", ["trained", "untrained"], var_name="Network"

@@ -122,6 +122,8 @@ def to_settle(outcome: Outcome) -> str:
     """How many seeds or test rows would decide an inconclusive comparison."""
     if outcome.finding != "inconclusive" or not outcome.effect or not outcome.chosen:
         return ""
+    if outcome.effect.interval.high == outcome.effect.score:  # no row differs: nothing can narrow
+        return ""
     trained = [len(s.records) for s in outcome.systems if s.run.kind == "neural"]
     splits = [(s.records[0].splits, term.split) for term, s in outcome.chosen.items()]
     rows = [scored[split].test_set.rows for scored, split in splits if split in scored]

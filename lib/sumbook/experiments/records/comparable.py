@@ -10,6 +10,7 @@ from sumbook.experiments.records.record import Record, is_result
 from sumbook.experiments.records.systems import System, group
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
+from sumbook.paths import RESULTS
 
 NO_RESULT = "Not a result: a smoke run, or a run on the sample, shows only that the code works."
 
@@ -52,7 +53,10 @@ class ComparableRuns:
     def __str__(self) -> str:
         if not self.is_result:
             return f"{NO_RESULT} Scale {self.scale}, trained on {self.corpus}."
-        return f"Scale {self.scale}, trained on {self.paper.trained_on(self.corpus)}."
+        folders = [record.folder for system in self.systems for record in system.records]
+        published = folders and all(folder.is_relative_to(RESULTS) for folder in folders)
+        whose = "The book's runs. " if published else ""
+        return f"{whose}Scale {self.scale}, trained on {self.paper.trained_on(self.corpus)}."
 
 
 def comparable_runs(

@@ -1,0 +1,104 @@
+"""The report on a reader's runs, with which their executed notebook opens.
+
+Training comes far down a chapter, after the cell that builds the model. So the report reserves an
+output at the top, and fills it in afterwards. Jupyter and papermill both save that update.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from IPython.display import HTML, DisplayHandle, Markdown
+
+from sumbook.display.blocks import Blocks, Heading, Sentence, labelled
+from sumbook.display.chapter.session import Session
+from sumbook.display.figures.pictures import training_curves
+from sumbook.display.tables.costs import cost_table
+from sumbook.display.tables.outputs import outputs_table
+from sumbook.display.tables.scores import results_table
+from sumbook.display.yours import your_citation, your_claims, your_differences, your_scores
+from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.user_records import marked
+
+Figure = Callable[[Sequence[Record]], Iterable[Any]]  # see `figures.yours`
+
+CURVES = {
+    "summaries": ("perplexity", "train_loss", "bleu"),
+    "labels": ("accuracy", "valid_loss", "train_loss"),
+}
+OUTPUT_COLUMNS = 3
+YOURS = "Your runs."
+TITLE = HTML('<h2 id="your-results">Your results</h2>')
+THE_BOOK = HTML(
+    "<h2>The book's chapter</h2><p>From here on, the scores, verdicts and figures are the book's "
+    "own, except under “Your run”.</p>"
+)
+
+
+class Report:
+    def __init__(self, session: Session):
+        """A smoke run is no result, so it gets no report."""
+        self.session = session
+        self.paper, self.scale = session.paper, session.parameters.scale
+        self.top = DisplayHandle()
+        if self.scale != "smoke":
+            waiting = Sentence("They will appear here once the cell under “Your run” has finished.")
+            self.top.display(Blocks([TITLE, waiting, THE_BOOK]))
+
+    def introduction(self) -> Markdown:
+        """The paragraph above the cell that trains."""
+        if self.scale == "smoke":
+            this_time = (
+                "Here that is a smoke run of a few seconds, which proves the code and nothing "
+                "more. At any larger `scale`, the notebook opens with a report on your results."
+            )
+        else:
+            this_time = f"Here that is your run at scale `{self.scale}`, reported at the top."
+        return Markdown(
+            "The next cell trains and scores whatever the chapter's parameters ask for, with the "
+            f"`build` defined above. {this_time}"
+        )
+
+    def fill(self, *figures: Figure) -> Blocks:
+        """Write the report on what the session ran, and return its scores."""
+        chapter, records = self.paper.chapter, self.session.records
+        if self.scale == "smoke":
+            return Blocks([results_table(chapter, records)])
+
+        scores = your_scores(chapter, records)
+        self.top.update(Blocks([TITLE, scores, THE_BOOK]))  # the rest takes a while
+        self.top.update(Blocks([TITLE, scores, *self._details(figures), THE_BOOK]))
+        return Blocks([scores, HTML('<p><a href="#your-results">The whole report</a></p>')])
+
+    def _details(self, figures: Sequence[Figure]) -> Iterator[Any]:
+        paper, records = self.paper, marked(self.session.records)
+        runs = [record for record in records if record.run.seed == records[0].run.seed]
+        runs.sort(key=lambda record: paper.base_of(record.run.variant) != paper.headline)
+        networks = [record for record in runs if record.run.kind == "neural"]
+
+        yield your_differences(paper.chapter, records)
+        if networks:
+            yield Heading("Training")
+            yield training_curves(paper.chapter, records, show=CURVES[paper.task], caption=YOURS)
+            yield labelled(YOURS, cost_table(paper.chapter, records))
+        if writing := [record for record in runs if record.outputs()]:
+            yield Heading("Outputs")
+            yield outputs_table(writing[:OUTPUT_COLUMNS])
+        from_our_parts = [run for run in networks if run.run.variant not in paper.pretrained]
+        if drawn := list(_drawn(figures, from_our_parts)):
+            yield Heading("Inside your model")
+            yield from drawn
+        if paper.claims:
+            yield Heading("The claims that your runs can judge")
+            yield your_claims(paper.chapter, records)
+        yield Heading("How to cite your runs")
+        yield your_citation(paper.chapter, records)
+
+
+def _drawn(figures: Sequence[Figure], runs: Sequence[Record]) -> Iterator[Any]:
+    """A figure reaches into a model, which the reader may have changed in any way. One that fails
+    says so, and does not cost them the rest of the report."""
+    for figure in figures:
+        try:
+            yield from figure(runs)
+        except Exception as error:
+            yield Sentence(f"The figure “{figure.__name__}” could not be drawn: {error!r}")

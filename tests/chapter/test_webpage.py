@@ -1,0 +1,39 @@
+import re
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from sumbook import paths
+from sumbook.display.chapter.webpage import webpage
+from sumbook.papers import chapters
+
+
+def page_of(*cells):
+    return webpage(new_notebook(cells=list(cells)), "<title>")
+
+
+def test_what_a_cell_printed_stays_text_and_hidden_cells_stay_hidden():
+    printed = [
+        new_output("stream", name="stdout", text="<script>out</script>"),
+        new_output("stream", name="stderr", text="epoch 1"),
+    ]
+    page = page_of(
+        new_code_cell("secret", outputs=printed, metadata={"tags": ["remove-input"]}),
+        new_code_cell("form", metadata={"tags": ["remove-cell"]}),
+    )
+    assert "&lt;script&gt;out" in page and "<script>" not in page
+    assert not re.search(r"\b(secret|form|epoch)\b", page)
+
+
+def test_only_links_that_work_in_a_lone_file_are_kept():
+    page = page_of(new_markdown_cell("## The end\n[a](#the-end) [b](../guide/run.ipynb)"))
+    assert re.findall(r'(?:href|id)="(.*?)"', page) == ["the-end", "#the-end"]
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_every_formula_of_a_chapter_becomes_mathml(chapter):
+    notebook = nbformat.read(paths.CHAPTERS / f"{chapter}.ipynb", as_version=4)
+    page = page_of(*(cell for cell in notebook.cells if cell.cell_type == "markdown"))
+    assert "<math" in page
+    assert re.findall(r"\\\w+|\$|>&<", page) == []
