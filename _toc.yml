@@ -15,6 +15,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/run
+      - file: book/guide/sweeps
       - file: book/guide/distributed
       - file: book/guide/own-data
       - file: book/guide/new-idea

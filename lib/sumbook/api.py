@@ -121,20 +121,27 @@ def train(
     return {split: scored["scores"] for split, scored in splits.items()}
 
 
-def load_results(results: str | Path | None = None) -> "DataFrame":
+def load_results(results: str | Path | None = None, *, curves: bool = False) -> "DataFrame":
     """The book's published scores, and those of your own records in or below `results`.
 
     There is one row for each score of each run. `source` is "book" or "yours". `chapter`,
     `variant`, `scale`, `corpus` and `seed` name the run, and `system` is the variant with any
     changed settings. `tested_on`, `split`, `rows` and `signature` say how it was scored. `metric`,
     `score`, `low` and `high` give the score and its 95% interval, and `record` is the record's id.
+
+    Each setting that varies has a column too: one in which your runs differ from each other, or
+    from their chapter's recipe. Without `results`, the book's runs decide.
+
+    With `curves`, there is instead one row for each validation, with `examples_seen`, `seconds`,
+    `train_loss`, `valid_loss` and whatever else the run measured, such as `bleu`.
     """
+    from sumbook.experiments.records.frames import as_frame, varying
     from sumbook.experiments.records.record import load_records
-    from sumbook.experiments.records.user_records import as_frame, own_records
+    from sumbook.experiments.records.user_records import own_records
     from sumbook.paths import RESULTS
 
-    yours = [] if results is None else own_records(results)
-    return as_frame({"book": load_records(RESULTS), "yours": yours})
+    book, yours = load_records(RESULTS), [] if results is None else own_records(results)
+    return as_frame({"book": book, "yours": yours}, varying(yours or book), curves)
 
 
 def _warn(what: str, indices: list[int], total: int) -> None:

@@ -1,5 +1,7 @@
 """The loop, on a model of one number whose path can be worked out by hand."""
 
+from contextlib import contextmanager
+
 import pytest
 import torch
 from torch import nn
@@ -132,3 +134,21 @@ def test_the_cap_shortens_embeddings_and_spares_the_output_matrix(untrained, sha
         assert table.weight.norm(dim=1).max().item() == pytest.approx(0.5, abs=1e-4)
     assert (network.embedding.weight[3] == 0.01).all()
     assert torch.equal(network.output.table.weight, output) != shared
+
+
+def test_a_follower_hears_of_every_step_and_is_closed_even_if_training_fails():
+    heard = []
+
+    @contextmanager
+    def follower(label, budget, history):
+        try:
+            yield lambda validated: heard.append((history.examples, validated, len(history.curve)))
+        finally:
+            heard.append((label, budget))
+
+    settings = TrainingSettings(epochs=3, validate_every=2)
+    fit(Walker(), [[1.0]], [[1.0]], list, settings, 1, label="walk", followers=[follower])
+    assert heard == [(1, False, 0), (2, True, 1), (3, True, 2), ("walk", 3)]
+    with pytest.raises(UserError) as caught:
+        fit(Walker(), [[float("nan")]], [[1.0]], list, settings, 1, followers=[follower])
+    assert heard[4:] == [(1, False, 0), ("training", 3)] and caught.value.status == 3

@@ -9,6 +9,7 @@ from typing import Any
 
 from sumbook.display.chapter.parameters import Parameters, read_parameters
 from sumbook.errors import UserError
+from sumbook.experiments.kernel import attended
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.devices import pick_devices
 from sumbook.experiments.runs.folder import folder_name, occupant
@@ -18,6 +19,7 @@ from sumbook.experiments.runs.notebook_code import is_a_copy, require_unpatched_
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.resuming import AFTER_TRAINING, code_changed
 from sumbook.experiments.runs.running import run_job
+from sumbook.experiments.runs.training import Follower
 from sumbook.experiments.runs.variants import Variant, read_code
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
@@ -48,11 +50,21 @@ class Session:
         for job in self.jobs:
             code = job.variant.code and (job.variant.code.name, job.variant.code.hash)
             training = f"{code} {job.seed} {job.recipe.model_dump(exclude=AFTER_TRAINING)}"
-            record = run_job(replace(job, started=perf_counter()), trained.get(training))
+            now = replace(job, started=perf_counter(), followers=_followers())
+            record = run_job(now, trained.get(training))
             if record.run.kind == "neural":
                 trained.setdefault(training, job.folder)
             self.records.append(record)
         return self.records
+
+
+def _followers() -> list[Follower]:
+    """The curve is drawn only for a person who is watching. Seaborn is slow to import."""
+    if not attended():
+        return []
+    from sumbook.display.figures.live_curve import live_curve
+
+    return [live_curve]
 
 
 def start(chapter: str, namespace: Mapping[str, Any]) -> Session:

@@ -11,6 +11,7 @@ from sumbook.experiments.runs import data_parallel, resuming
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
 from sumbook.experiments.runs.checkpoints import Checkpoints
 from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.tensorboard import tensorboard_followers
 from sumbook.experiments.runs.training import fit
 from sumbook.training.loop import Collate, budget_of
 from sumbook.training.state import History
@@ -67,6 +68,7 @@ def train_network(
         label=f"{run.variant}, seed {job.seed}",
         monitor=monitor,
         on_best=keep,
+        followers=[*job.followers, *tensorboard_followers(job.folder)],
         checkpoints=checkpoints,
     )
     return keep(history)

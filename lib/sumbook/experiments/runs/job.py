@@ -24,6 +24,7 @@ from sumbook.experiments.runs.folder import in_a_path, require_free
 from sumbook.experiments.runs.networks import Build
 from sumbook.experiments.runs.preparing import training_split
 from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.training import Follower
 from sumbook.experiments.runs.variants import Variant
 from sumbook.experiments.runs.warm_start import WarmStart
 from sumbook.papers.paper import Paper
@@ -49,6 +50,7 @@ class Job:
     started: float = field(default_factory=time.perf_counter)
     earlier: Run | None = None  # the run so far, if this job goes on from its checkpoint
     earlier_attempts: Sequence[Mapping[str, Any]] = ()  # see `resuming.resume_history`
+    followers: Sequence[Follower] = ()  # of its training, if that is in this process
 
     @classmethod
     def checked(

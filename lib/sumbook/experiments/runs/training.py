@@ -1,8 +1,8 @@
-"""The training loop as a run uses it: with progress, checkpoints, and a model saved as it goes."""
+"""The training loop as a run uses it: with followers, checkpoints, and a model saved as it goes."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -14,6 +14,11 @@ from sumbook.experiments.runs.progress import progress_bar
 from sumbook.training.loop import Collate
 from sumbook.training.settings import TrainingSettings
 from sumbook.training.state import History
+
+OnStep = Callable[[bool], None]  # told whether the step ended with a validation
+# A follower shows how training is going. It is entered with the run's label, its budget in
+# examples and its history, which grows as training goes. It gives what to call after each step.
+Follower = Callable[[str, int, History], AbstractContextManager[OnStep]]
 
 
 def fit(
@@ -28,9 +33,11 @@ def fit(
     monitor: Callable[[], Mapping[str, float]] = dict,
     on_best: Callable[[History], object] = lambda history: None,
     checkpoints: NoCheckpoints | None = None,
+    followers: Sequence[Follower] = (),
 ) -> History:
     """`monitor` adds figures to each point of the curve, and `on_best` is told of each new best.
-    With `checkpoints`, training is saved as it goes, and starts from where it last stopped."""
+    With `checkpoints`, training is saved as it goes, and starts from where it last stopped.
+    `followers` join the progress bar."""
     saving = checkpoints or NoCheckpoints()
 
     class Watched(FastTrainer):
@@ -38,23 +45,32 @@ def fit(
             return dict(monitor())
 
         def after_step(self, validated: bool) -> None:
-            history = self.state.history
-            bar.update(history.examples - bar.n)
-            if validated:
-                point = history.curve[-1]
-                bar.set_postfix(
-                    {k: v for k, v in point.items() if k not in ("examples", "seconds")}
-                )
-                if not self.state.in_a_row:
-                    on_best(history)
+            if validated and not self.state.in_a_row:
+                on_best(self.state.history)
+            for on_step in told:
+                on_step(validated)
             saving.after_step(validated)
 
     trainer = Watched(model, train, valid, collate, settings, seed)
-    with saving.resume(model, trainer.optimizer) as trainer.state:
-        seen = trainer.state.history.examples
-        bar = progress_bar(label, trainer.budget, " examples", initial=seen)
-        with bar, flushing_denormals():
+    with saving.resume(model, trainer.optimizer) as trainer.state, ExitStack() as stack:
+        told = [
+            stack.enter_context(follower(label, trainer.budget, trainer.state.history))
+            for follower in (_bar, *followers)
+        ]
+        with flushing_denormals():
             return trainer.fit()
+
+
+@contextmanager
+def _bar(label: str, budget: int, history: History) -> Iterator[OnStep]:
+    def advance(validated: bool) -> None:
+        bar.update(history.examples - bar.n)
+        if validated:
+            point = history.curve[-1]
+            bar.set_postfix({k: v for k, v in point.items() if k not in ("examples", "seconds")})
+
+    with progress_bar(label, budget, " examples", initial=history.examples) as bar:
+        yield advance
 
 
 @contextmanager

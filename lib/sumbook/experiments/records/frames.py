@@ -1,0 +1,60 @@
+"""Records as pandas tables, in the long form that seaborn plots."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pandas import DataFrame
+
+from sumbook.experiments.records.record import Record, Run
+from sumbook.experiments.records.systems import FITTED
+from sumbook.papers.claims import describe
+
+RUN = ["source", "chapter", "variant", "system", "scale", "corpus", "seed"]
+SCORE = ["tested_on", "split", "metric", "score", "low", "high", "rows", "signature", "record"]
+POINT = ["examples_seen", "seconds", "train_loss", "valid_loss", "record"]
+
+
+def as_frame(
+    sources: Mapping[str, Sequence[Record]], settings: Sequence[str], curves: bool
+) -> DataFrame:
+    """One row for each score of each record or, with `curves`, for each validation."""
+    columns, rows = [*RUN, *(POINT if curves else SCORE)], []
+    for source, records in sources.items():
+        for record in records:
+            run = record.run
+            system = describe(run.variant, run.overrides | run.decoding)
+            named = [source, run.chapter, run.variant, system, run.scale, run.corpus, run.seed]
+            about = dict(zip(RUN, named), record=record.id)
+            for name in settings:  # a user's own setting may be called `score`
+                about[f"recipe_{name}" if name in columns else name] = _value(run, name)
+            rows += [about | row for row in (_points(run) if curves else _scores(record))]
+    return DataFrame(rows, columns=list(dict.fromkeys([*columns, *(k for r in rows for k in r)])))
+
+
+def varying(records: Sequence[Record]) -> list[str]:
+    """The settings in which the runs differ from each other, or from their chapter's recipe."""
+    runs = [record.run for record in records]
+    changed = {name for run in runs for name in run.overrides | run.decoding}
+    for name in {name for run in runs for name in run.recipe} - set(FITTED):
+        if len({repr(run.recipe[name]) for run in runs if name in run.recipe}) > 1:
+            changed.add(name)
+    return sorted(changed)
+
+
+def _value(run: Run, setting: str) -> object:
+    value = run.recipe.get(setting)
+    return tuple(value) if isinstance(value, list) else value  # pandas cannot group by a list
+
+
+def _scores(record: Record) -> Iterator[dict[str, Any]]:
+    for split, scored in record.splits.items():
+        on = scored.test_set
+        for metric, found in scored.scores.items():
+            score = [metric, found.score, found.low, found.high]
+            yield dict(zip(SCORE, [on.corpus, split, *score, on.rows, scored.signature]))
+
+
+def _points(run: Run) -> Iterator[dict[str, Any]]:
+    if not run.trained:  # a later evaluation repeats its training run's curve
+        for point in run.curve:
+            yield {"examples_seen": point.examples, **point.model_dump(exclude={"examples"})}
