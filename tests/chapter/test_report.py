@@ -92,6 +92,7 @@ def test_the_first_score_of_an_executed_chapter_is_the_run_s_own(chapter, corpus
 
     whole = text_of(webpage(saved, chapter))
     assert SCORE.search(whole)[0] == own
+    assert "Here that is your run at scale cpu" in whole and " object>" not in whole
     assert "smoke run" not in whole and "smoke model" not in whole
 
 

@@ -7,7 +7,7 @@ output at the top, and fills it in afterwards. Jupyter and papermill both save t
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from IPython.display import HTML, DisplayHandle, Markdown
+from IPython.display import HTML, DisplayHandle
 
 from sumbook.display.blocks import Blocks, Heading, Sentence, labelled
 from sumbook.display.chapter.session import Session
@@ -44,18 +44,18 @@ class Report:
             waiting = Sentence("They will appear here once the cell under “Your run” has finished.")
             self.top.display(Blocks([TITLE, waiting, THE_BOOK]))
 
-    def introduction(self) -> Markdown:
+    def introduction(self) -> Sentence:
         """The paragraph above the cell that trains."""
         if self.scale == "smoke":
             this_time = (
                 "Here that is a smoke run of a few seconds, which proves the code and nothing "
-                "more. At any larger `scale`, the notebook opens with a report on your results."
+                "more. At any larger scale, the notebook opens with a report on your results."
             )
         else:
-            this_time = f"Here that is your run at scale `{self.scale}`, reported at the top."
-        return Markdown(
+            this_time = f"Here that is your run at scale {self.scale}, reported at the top."
+        return Sentence(
             "The next cell trains and scores whatever the chapter's parameters ask for, with the "
-            f"`build` defined above. {this_time}"
+            f"build function defined above. {this_time}"
         )
 
     def fill(self, *figures: Figure) -> Blocks:
@@ -78,7 +78,10 @@ class Report:
         yield your_differences(paper.chapter, records)
         if networks:
             yield Heading("Training")
-            yield training_curves(paper.chapter, records, show=CURVES[paper.task], caption=YOURS)
+            caption = YOURS
+            if all(len(record.run.curve) == 1 for record in networks):
+                caption += " Each was validated once: for a curve, set a smaller validate_every."
+            yield training_curves(paper.chapter, records, show=CURVES[paper.task], caption=caption)
             yield labelled(YOURS, cost_table(paper.chapter, records))
         if writing := [record for record in runs if record.outputs()]:
             yield Heading("Outputs")

@@ -18,6 +18,7 @@ from sumbook.display.colours import colour
 from sumbook.display.published import Records, published_unless
 from sumbook.experiments.records.comparable import comparable_runs
 
+LEGEND_WIDTH = 80  # characters
 CURVES = {
     "perplexity": "Validation perplexity",
     "valid_loss": "Validation loss",
@@ -85,7 +86,7 @@ def training_curves(
     dashes = {name: "" if name == variants[name] else (3, 2) for name in names}  # a changed recipe
     show = [name for name in show if name in points]
 
-    columns = min(len(names), 4 if max(map(len, names)) <= 20 else 2)
+    columns = min(len(names), 4, max(1, LEGEND_WIDTH // max(map(len, names))))
     with canvas(7.5, 3.2 + 0.22 * -(-len(names) // columns)) as figure:
         panels = figure.subplots(1, len(show), squeeze=False)[0]
         for axes, name in zip(panels, show):
