@@ -23,7 +23,7 @@ class FastBeamSearch(BeamSearch):
         scores[..., columns] += barred[inputs]
 
     def forbid_end(self, scores: Tensor) -> None:
-        if scores[..., END + 1 : GLANCE].isfinite().any(dim=-1).all():
+        if scores[..., END + 1 : GLANCE].amax(dim=-1).isfinite().all():
             scores[..., END] = -math.inf
         else:
             super().forbid_end(scores)
