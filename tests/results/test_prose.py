@@ -1,12 +1,40 @@
 import re
+from typing import get_args
 
 import nbformat
 import pytest
 
-from sumbook.errors import UserError
+from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import load_records
-from sumbook.experiments.verdicts.prose import fill, objection, statements
+from sumbook.experiments.verdicts.effects import NotRun
+from sumbook.experiments.verdicts.outcomes import Status
+from sumbook.experiments.verdicts.prose import Facts, NotCompared, fill
+from sumbook.papers.checks import parse
 from sumbook.paths import BOOK
+
+COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)
+
+
+def objection(chapter, statement, records):
+    """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
+    facts = Facts(chapter, records)
+    if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
+        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
+        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
+    try:
+        for check in parse(statement):
+            if not check.low < (value := facts.value(check.effect)) < check.high:
+                return f"the figure is now {value:.2f}"
+    except NotRun as missing:
+        return f"{missing.args[0]} has no record"
+    except NotCompared as error:
+        return str(error)
+    return None
+
+
+def statements(text):
+    """The chapter and the statement of each "rests on" comment in a text."""
+    return COMMENT.findall(text)
 
 
 @pytest.fixture

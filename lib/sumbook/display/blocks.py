@@ -1,6 +1,7 @@
 """Pieces of a page. They carry their own style, as Jupyter and Colab do not load book.css."""
 
 import html
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,12 @@ from typing import Any
 def html_block(content: str) -> str:
     """The classes stop MathJax from reading a dollar sign in the text as a formula."""
     return f'<div class="sumbook-results tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def unbroken(text: str) -> str:
+    """The text as HTML that wraps, but not at the hyphen of ROUGE-1 or before an arrow."""
+    whole = r'<span style="white-space:nowrap">\g<0></span>'
+    return re.sub(r"\S+ [↑↓]|\b[A-Z]+-\w+", whole, html.escape(text))
 
 
 class Sentence(str):

@@ -61,12 +61,16 @@ def name_of(what: System | Selector, seen_from: str | None = None) -> Name:
     words, label = readable(selector), what.label
     code = selector.variant if selector.title else selector.label
     if selector.chapter != seen_from:
-        author = get_paper(selector.chapter).name.split()[0]
+        author = first_author(selector.chapter)
         words = f"{author}: {words}"
         label = f"{label} ({selector.chapter})" if seen_from else f"{author}: {label}"
     if isinstance(what, System) and what.yours:
         words = f"Yours: {words}"
     return Name(label, words, "" if words.endswith(code) else code)
+
+
+def first_author(chapter: str) -> str:
+    return get_paper(chapter).name.split()[0]
 
 
 def duration(seconds: float) -> str:

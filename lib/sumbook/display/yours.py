@@ -54,7 +54,8 @@ def your_scores(
     tables = []
     for (scale, corpus, tested_on, split), systems in places.items():
         at, shown = ComparableRuns(paper, scale, corpus, systems), _metrics(paper, systems, metrics)
-        others = {id(book): book for system in systems if (book := _counterpart(system, books))}
+        unchanged = [system.without(system.run.overrides) for system in systems]
+        others = {id(b): b for s in (*systems, *unchanged) if (b := _counterpart(s, books))}
         figures = []
         if at.is_result and corpus in paper.corpora:
             figures = paper_figures(paper, shown, tested_on, split)
@@ -80,16 +81,17 @@ def your_differences(chapter: str, records: Iterable[Record]) -> Table | Sentenc
     rivals = [(system, _counterpart(system, books)) for system in yours]
     for number, system in enumerate(yours):
         rivals.append((system, next((s for s in yours[:number] if _same_rows(s, system)), None)))
-    pairs = []
+    pairs: dict[str, list[tuple[Name, Contender, Contender]]] = {}  # by test set
     for system, rival in rivals:
         if rival and all(rival.has("test", metric) for metric in metrics):
             whose = "" if rival.yours else "The book's: "
             words = f"{_name(system, system).readable} − {whose}{_name(rival, system).readable}"
             name = Name(f"{system.label} − {rival.label}", words)
-            pairs.append((name, Contender.of(system), Contender.of(rival)))
+            ours, theirs = Contender.of(system), Contender.of(rival)
+            pairs.setdefault(ours.test_set.hash, []).append((name, ours, theirs))
     if not pairs:
         return Sentence("No other result is on the same test rows, so there is nothing to pair.")
-    return differences_table(paper, pairs, metrics)
+    return together([differences_table(paper, each, metrics) for each in pairs.values()])
 
 
 def your_claims(chapter: str, records: Iterable[Record]) -> Table | Sentence:

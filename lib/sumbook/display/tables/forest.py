@@ -4,8 +4,8 @@ They are SVG in the text's own colour, with no script, so they suit any width an
 """
 
 from collections.abc import Sequence
-from html import escape
 
+from sumbook.display.blocks import unbroken
 from sumbook.display.tables.cells import ForestRow
 
 OURS, THEIRS, CLAIMED = "#1e90e6", "#d97a00", "#2e9e5b"
@@ -20,7 +20,7 @@ KEY = (
 def forest(rows: Sequence[ForestRow], among: Sequence[ForestRow] = ()) -> str:
     """Rows with one unit have one scale, which those of `among` share."""
     return "".join(
-        beside(escape(row.name), track(row, [r for r in (*rows, *among) if r.unit == row.unit]))
+        beside(unbroken(row.name), track(row, [r for r in (*rows, *among) if r.unit == row.unit]))
         for row in rows
     )
 

@@ -40,14 +40,14 @@ def comparison_table(
 def differences_table(
     paper: Paper, pairs: Sequence[tuple[Name, Contender, Contender]], metrics: Sequence[str]
 ) -> Table:
-    """For each named pair, the first's scores less the second's."""
+    """For each named pair, the first's scores less the second's. All share their test rows."""
     rows: list[dict[str, Cell]] = []
     for name, first, second in pairs:
-        for metric in metrics:
+        for number, metric in enumerate(metrics):
             found = difference(first, second, metric)
             rows.append(
                 {
-                    "Comparison": name,
+                    "Comparison": Name(name, " ") if number else name,
                     "Score": metric_label(paper, metric),
                     "Difference": found.interval,
                     "p": f"{found.p():.3f}" if found.p() >= 0.001 else f"{found.p():.0e}",
@@ -58,11 +58,13 @@ def differences_table(
     notes = ["Each p is two-sided, and not corrected for the number of rows in this table."]
     if any(each.seed_count == 1 for each in everyone):
         notes.append(ONE_SEED)
+    on, labels = everyone[0].test_set, [metric_label(paper, metric) for metric in metrics]
     return Table(
-        "Differences, paired row by row, with 95% intervals over rows and over any seeds.",
+        f"Differences on the {on.split} rows of {on.corpus}, paired row by row, with 95% intervals "
+        "over rows and over any seeds.",
         ["Comparison", "Score", "Difference", "p"],
         rows,
         notes,
-        wrap={"Comparison": 11, "Score": 5},
-        cite=Cite.of((each.system for each in everyone), everyone[0].test_set.split),
+        wrap={"Comparison": 9} | ({"Score": 6} if any(" " in label for label in labels) else {}),
+        cite=Cite.of((each.system for each in everyone), on.split),
     )

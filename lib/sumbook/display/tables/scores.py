@@ -100,8 +100,8 @@ def _table(
     caption = f"{at} Scored on the {split} split of {tested_on}." if rows else f"{at} No runs yet."
     table = score_table(at.paper, caption, sorted(rows, key=is_folded), split, metrics)
     notes = []
-    if points := [s for s in at.learning_curve_points if s.tested_on == tested_on]:
-        notes.append(f"{len(points)} runs on part of the corpus are in the closing chapter.")
+    if any(system.tested_on == tested_on for system in at.learning_curve_points):
+        notes.append("Runs on part of the corpus are in the closing chapter's learning curves.")
     if any(row.selector and not row.system for row in rows):
         notes.append("“Not run”: the paper scored this system on this test set, and we have not.")
     if not rows and at.is_result and at.corpus in at.paper.corpora:

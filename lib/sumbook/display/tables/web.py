@@ -1,13 +1,12 @@
 """A table as HTML. Its style is inline, as Jupyter and Colab do not load book.css."""
 
-import re
 from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
 from sumbook import __version__
 from sumbook.display.bibliography import BOOK_KEY, bibtex
-from sumbook.display.blocks import html_block
+from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.tables import forest
 from sumbook.display.tables.cells import Cell, Folded, Name, Strong, as_text, span
 from sumbook.display.tables.latex import as_latex
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 # Colours derive from the text's, so they suit light and dark themes alike.
 RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
 CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
-UNBROKEN = r'<span style="white-space:nowrap">\g<0></span>'
 QUIET = "font-size:.85em;opacity:.85"
 PLOTTED = 4  # rows of a cell's plot that are in plain view
 
@@ -53,11 +51,7 @@ def _grid(table: "Table", numbers: Sequence[int]) -> str:
     def style(name: str) -> str:
         return f"min-width:{table.wrap[name]}em" if name in table.wrap else "white-space:nowrap"
 
-    def heading(text: str) -> str:
-        """It wraps between words, but not at the hyphen of ROUGE-1 or before an arrow."""
-        return re.sub(r"\S+ [↑↓]|\S*-\S*", UNBROKEN, escape(text))
-
-    head = "".join(f'<th scope="col" style="{CELL}">{heading(h)}</th>' for h in table.headings)
+    head = "".join(f'<th scope="col" style="{CELL}">{unbroken(h)}</th>' for h in table.headings)
     body = ""
     for number in numbers:
         cells = zip(table.columns, _cells(table, number))
@@ -114,7 +108,7 @@ def _cell(cell: Cell) -> str:
             if lines:
                 rest += f'<ul style="{QUIET};padding-left:1.2em">{items}</ul>'
             details = fold("Details", rest) if rest else ""
-            return escape(text) + forest.forest(plot[:PLOTTED], plot) + details
+            return unbroken(text) + forest.forest(plot[:PLOTTED], plot) + details
     return escape(as_text(cell))
 
 

@@ -46,7 +46,7 @@ def verdicts_table(paper: Paper, found: Sequence[Verdict], caption: str) -> Tabl
         }
         for verdict in found
     ]
-    columns = ["Claim", "Verdict", "Basis", "Evidence"]
+    columns = ["Claim", "Verdict", "Evidence", "Basis"]
     return Table(caption, columns, rows, _notes(found), cite=_cite(found), stacked=True)
 
 

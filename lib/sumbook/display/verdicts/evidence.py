@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from sumbook.display.names import metric_label, name_of
+from sumbook.display.names import first_author, metric_label, readable
 from sumbook.display.tables.cells import ForestRow
 from sumbook.experiments.verdicts.claims import Retest, Verdict
 from sumbook.experiments.verdicts.outcomes import Outcome
@@ -88,12 +88,11 @@ def comparison(paper: Paper, outcome: Outcome) -> str:
     effect = outcome.check.effect
 
     def words(term: Term) -> list[str]:
-        system = f"published {term.system}" if term.published else ""
-        system = system or name_of(paper.selector(term.system), paper.chapter).readable
+        system = f"published {term.system}" if term.published else _system(paper, term)
         metric = metric_label(paper, term.metric)
         metric = metric[0].lower() + metric[1:] if metric[1:2].islower() else metric
         return [
-            system.replace(", ", " (", 1) + ")" if ", " in system else system,
+            system,
             metric,
             _place(term),
         ]
@@ -140,6 +139,15 @@ def to_settle(outcome: Outcome) -> str:
     if reach and (both := (now / reach) ** 2) < OUT_OF_REACH:
         return f"About {_about(both)} times both the seeds and the rows {end}"
     return "It is too close to its limit for any practical number of seeds or rows to settle."
+
+
+def _system(paper: Paper, term: Term) -> str:
+    """Its name, with any settings and another chapter's author in brackets."""
+    selector = paper.selector(term.system)
+    name, *details = readable(selector).split(", ")
+    if selector.chapter != paper.chapter:
+        details.insert(0, first_author(selector.chapter))
+    return f"{name} ({', '.join(details)})" if details else name
 
 
 def _retested(paper: Paper, retest: Retest) -> str:

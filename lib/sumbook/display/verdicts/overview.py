@@ -2,7 +2,7 @@
 
 from html import escape
 
-from sumbook.display.blocks import html_block
+from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.published import Records
 from sumbook.display.tables import forest
 from sumbook.display.tables.web import QUIET, RULE, fold
@@ -46,7 +46,7 @@ class AllClaims:
 
     def _row(self, paper: Paper, verdict: Verdict) -> str:
         row = evidence.plotted(paper, evidence.telling(verdict)[0])
-        name = f'<div style="font-size:.8em;text-align:center">{escape(row.name)}</div>'
+        name = f'<div style="font-size:.8em;text-align:center">{unbroken(row.name)}</div>'
         plot = forest.beside(self._claim(paper, verdict), name + forest.track(row))
         return f'<div style="{RULE}">{plot}</div>'
 

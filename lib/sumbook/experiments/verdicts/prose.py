@@ -7,19 +7,16 @@ has a comment beside it, which a test checks: "rests on rush2015: claim 2 held".
 import re
 from collections.abc import Iterable
 from functools import partial
-from typing import get_args
 
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import select
 from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.effects import NotRun, choose_systems, our_effect
-from sumbook.experiments.verdicts.outcomes import Status
 from sumbook.papers import get_paper
-from sumbook.papers.checks import Expression, parse, parse_expression
+from sumbook.papers.checks import Expression, parse_expression
 
 SCALE = "cpu"  # the scale that the book's sentences speak of
-COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)
 
 
 class NotCompared(Exception):
@@ -77,25 +74,3 @@ def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
         return f"Not run: {missing.args[0]}. The command is “{command}”."
     except NotCompared as error:
         return f"Not compared. {error}"
-
-
-def objection(chapter: str, statement: str, records: Iterable[Record]) -> str | None:
-    """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
-    facts = Facts(chapter, records)
-    if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
-        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
-        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
-    try:
-        for check in parse(statement):
-            if not check.low < (value := facts.value(check.effect)) < check.high:
-                return f"the figure is now {value:.2f}"
-    except NotRun as missing:
-        return f"{missing.args[0]} has no record"
-    except NotCompared as error:
-        return str(error)
-    return None
-
-
-def statements(text: str) -> list[tuple[str, str]]:
-    """The chapter and the statement of each "rests on" comment in a text."""
-    return COMMENT.findall(text)
