@@ -23,8 +23,11 @@ parts:
       - file: book/guide/scoring
       - file: book/guide/results
       - file: book/guide/benchmarks
-      - file: book/guide/publishing
+  - caption: For maintainers
+    chapters:
       - file: book/guide/contributing
+      - file: book/guide/maintaining
+      - file: book/guide/publishing
   - caption: Reference
     chapters:
       - file: book/notation

@@ -4,7 +4,7 @@ import pytest
 from sumbook.paths import BOOK
 
 
-def figures(race=([[10, 30], [20, 38]], [[25, 39]]), restricted_rouge=19.95):
+def figures(race=([[10, 30], [20, 38]], [[25, 39]])):
     return {
         "provenance": {"hardware": "an abacus", "versions": {"torch": "2"}},
         "peer": "3.5.1",

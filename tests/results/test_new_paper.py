@@ -1,4 +1,4 @@
-"""A further paper takes its three files, an entry in the contents, and one in the bibliography."""
+"""A further paper takes its three files and an entry in the bibliography, and no other change."""
 
 import os
 import shutil
@@ -83,7 +83,7 @@ shell, page = InteractiveShell.instance(), ""
 for cell in nbformat.read("book/chapters/comparison.ipynb", 4).cells:
     if cell.cell_type == "code":
         (ran := shell.run_cell(cell.source)).raise_error()
-        page += "" if ran.result is None else ran.result._repr_html_()
+        page += shell.display_formatter.format(ran.result)[0].get("text/html", "")
 for part in ("Doe: One layer", 'href="doe2030.html#claim-1"', 'data-models="doe2030"', "Doe 2030"):
     assert part in page, part
 """

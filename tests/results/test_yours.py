@@ -61,6 +61,7 @@ def test_no_run_is_left_out(book, make_record):
     mine = [
         make_record("abs", rouge(11), overrides=SMALL),
         make_record("abs", rouge(12)),
+        make_record("abs", rouge(12)),  # the same seed again
         make_record("<b>:build", rouge(13), corpus="tickets"),
         make_record("abs", rouge(14), scale="smoke"),
         make_record("abs", rouge(15), on="duc2004"),

@@ -45,6 +45,7 @@ def your_scores(
 ) -> Table:
     """The reader's scores first, then the book's for the same variants, with the paper's beside
     them. There is a table for each scale, training corpus and test set, so no run is left out."""
+    records = list(records)
     paper, (yours, books) = get_paper(chapter), _systems(chapter, records)
     places: dict[tuple[str, str, str, str], list[System]] = {}
     for system in yours:
@@ -69,6 +70,10 @@ def your_scores(
         ]
         caption = f"{at} Your runs, scored on the {split} split of {tested_on}."
         tables.append(score_table(paper, caption, rows, split, shown))
+    shown_ids = {record.id for system in yours for record in system.records}
+    if twins := [r.id for r in records if r.run.chapter == chapter and r.id not in shown_ids]:
+        note = "Left out, as another of your records has the same settings and seed"
+        tables[0].notes.append(f"{note}: {', '.join(twins)}.")
     return together(tables or [Table("You have no finished run of this chapter.", [], [])])
 
 
