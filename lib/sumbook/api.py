@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sumbook.choices import LONGEST_TEXT
+from sumbook.choices import DEFAULT_MODEL, LONGEST_TEXT
 from sumbook.errors import UserError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from sumbook.experiments.runs.headlines import Article, Headlines
     from sumbook.experiments.runs.model_files import Saved
 
 Scores = dict[str, dict[str, dict[str, float]]]
@@ -31,14 +32,53 @@ class Model:
         """A copy of its whole recipe, by name."""
         return dict(self._saved.recipe)
 
-    def summarize(self, texts: Iterable[str], **decoding: Any) -> list[str]:
-        """One summary for each raw text. A blank text has a blank summary. So has one in which the
-        model knows under a fifth of the words, and a `UserWarning` says so.
+    def summarize(
+        self, texts: Iterable[str], *, tokens: bool = False, **decoding: Any
+    ) -> list[str]:
+        """One readable summary for each raw text. It takes its capitals, numbers and punctuation
+        from the text, and holds no number that the text lacks. With `tokens`, the model writes as
+        it does for a test set: its own tokens, with no rule on numbers or on short texts.
 
-        Keywords are decoding settings, such as `beam=5` or `max_length=12`. A text may hold up to
-        1,000,000 characters. If any is longer than the model reads, a `UserWarning` says so.
+        A blank text has a blank summary. So has one in which the model knows under a fifth of the
+        words, and a `UserWarning` says so.
+
+        Other keywords are decoding settings, such as `beam=5` or `max_length=12`. A text may hold
+        up to 1,000,000 characters. If any is longer than the model reads, a `UserWarning` says so.
         """
-        return self._summarize(texts, decoding)
+        return self._summarize(texts, tokens, decoding)
+
+    def n_best(
+        self, text: str, n: int = 5, *, tokens: bool = False, **decoding: Any
+    ) -> list[dict[str, Any]]:
+        """Up to `n` summaries of one text, best first. A wider `beam` finds more.
+
+        Each has its `text`, as `summarize` would give it, the `score` by which the search ranked
+        it, and all that `force_decode` gives. With `consensus` set, the order is the vote's.
+        """
+        if isinstance(n, bool) or not isinstance(n, int) or not 1 <= n <= 1000:
+            raise UserError(f"n must be a whole number from 1 to 1,000, not {n!r}.")
+        headlines = self._headlines(tokens, decoding)
+        article = _one(text, headlines)
+        return [
+            {"text": found.text, "score": found.score} | _forced(headlines, article, found.tokens)
+            for found in headlines.n_best([article], n)[0]
+        ]
+
+    def force_decode(self, text: str, summary: str) -> dict[str, Any]:
+        """What the model makes of a summary of your choice.
+
+        `source` and `tokens` are the text and the summary as the model reads them.
+        `log_probabilities` has each token's natural logarithm, over the whole vocabulary, and last
+        the end symbol's. `attention[t][j]` is the weight on `source[j]` as `tokens[t]` is written,
+        or `attention` is None if the model has none.
+        """
+        from sumbook.text.reading import read_target
+
+        if not isinstance(summary, str):
+            raise UserError(f"The summary must be a string, not a {type(summary).__name__}.")
+        headlines = self._headlines(True, {})
+        tokens = read_target(summary, headlines.writer.recipe, headlines.writer.any_script)
+        return _forced(headlines, _one(text, headlines), tokens)
 
     def explain(self, text: str, top: int = 2) -> dict[str, Any]:
         """For a review classifier. It returns what `sumbook.explain` does."""
@@ -46,21 +86,25 @@ class Model:
 
         return Reader.of(self._saved).explain(text, top)
 
-    def _summarize(self, texts: Iterable[str], decoding: Mapping[str, object]) -> list[str]:
+    def _headlines(self, tokens: bool, decoding: dict[str, Any]) -> "Headlines":
+        from sumbook.experiments.runs.headlines import Headlines
         from sumbook.experiments.runs.writer import Writer
 
-        writer = Writer.of(self._saved).decoding(decoding)
-        texts = _checked(texts)
-        sources = [writer.accept(text) for text in texts]
-        cut = [index for index, source in enumerate(sources) if source and source.cut]
+        return Headlines(Writer.of(self._saved), decoding, tokens)
+
+    def _summarize(self, texts: Iterable[str], tokens: bool, decoding: dict[str, Any]) -> list[str]:
+        """Both public functions call this, so that a warning names their caller's line."""
+        headlines, texts = self._headlines(tokens, decoding), _checked(texts)
+        articles = [headlines.accept(text) for text in texts]
+        cut = [index for index, article in enumerate(articles) if article and article.tokens.cut]
         _warn("The model reads only the start of", cut, len(texts))
-        unread = [i for i, source in enumerate(sources) if not source and texts[i].strip()]
+        unread = [i for i, article in enumerate(articles) if not article and texts[i].strip()]
         _warn("The summary is blank, as the model knows almost no word, for", unread, len(texts))
-        return writer.answer(sources)
+        return headlines.write(articles)
 
 
 def load_model(
-    model: str | Path = "book:nallapati2016",
+    model: str | Path = f"book:{DEFAULT_MODEL}",
     *,
     device: str = "auto",
     variant: str | Callable[..., Any] | None = None,
@@ -81,16 +125,17 @@ def load_model(
 
 def summarize(
     texts: Iterable[str],
-    model: str | Path = "book:nallapati2016",
+    model: str | Path = f"book:{DEFAULT_MODEL}",
     *,
     device: str = "auto",
+    tokens: bool = False,
     **decoding: Any,
 ) -> list[str]:
     """Load a model and call `Model.summarize`, in one step.
 
     `model` is a chapter's name or a run's folder.
     """
-    return load_model(model, device=device)._summarize(texts, decoding)
+    return load_model(model, device=device)._summarize(texts, tokens, decoding)
 
 
 def train(
@@ -142,6 +187,21 @@ def load_results(results: str | Path | None = None, *, curves: bool = False) -> 
 
     book, yours = load_records(RESULTS), [] if results is None else own_records(results)
     return as_frame({"book": book, "yours": yours}, varying(yours or book), curves)
+
+
+def _one(text: str, headlines: "Headlines") -> "Article":
+    from sumbook.experiments.runs.headlines import NO_SUMMARY
+
+    if not isinstance(text, str) or len(text) > LONGEST_TEXT:
+        raise UserError(f"The text must be one string, of up to {LONGEST_TEXT:,} characters.")
+    if not (article := headlines.accept(text)):
+        raise UserError(NO_SUMMARY)
+    return article
+
+
+def _forced(headlines: "Headlines", article: "Article", tokens: list[str]) -> dict[str, Any]:
+    forced = headlines.writer.force(article.tokens, tokens)
+    return {"source": article.tokens.words, "tokens": tokens, **forced._asdict()}
 
 
 def _warn(what: str, indices: list[int], total: int) -> None:

@@ -4,23 +4,28 @@ import json
 import random
 import re
 import shutil
+import threading
 from functools import cache
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+import sumbook
 from sumbook.corpora.reviews import Review
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser import answers, try_all, try_it
+from sumbook.display.browser.boxes import RUNTIME_BYTES
 from sumbook.display.browser.export import export
-from sumbook.display.browser.rules import news_rules, review_rules
+from sumbook.display.browser.rules import news_rules, readable_rules, review_rules
+from sumbook.display.site import viewing
+from sumbook.experiments.runs.headlines import Headlines
 from sumbook.paths import BOOK
+from sumbook.text.detokenize import detokenize, spellings
 from sumbook.text.reading import TextSettings, read_source
 from sumbook.text.review_tokens import sentence_spans, words
-from sumbook.text.scripts import joined
 
-SUMMARIZERS = ["rush2015", "chopra2016", "nallapati2016", "lopyrev2015"]
+SUMMARIZERS = [name for name in answers.committed() if name != "denil2014"]
 AWKWARD = json.loads(Path(__file__).with_name("try_texts.json").read_text("utf-8"))["texts"]
 NEWS = [row["source"] for s in ("test", "valid") for row in load_split(SAMPLE, s).rows][:50]
 REVIEWS = [row["text"] for row in load_split(SAMPLE, "train", "labels").rows][:50]
@@ -67,12 +72,21 @@ def ask(page, name, texts, settings=None):
     return json.loads(page.evaluate(script, [name, texts, settings or {}]))
 
 
+def summarize(model, texts, **changes):
+    headlines = Headlines(load(model) if isinstance(model, str) else model, changes)
+    return headlines.write([headlines.accept(text) for text in texts])
+
+
+def text_of(found):
+    return "".join(f" {w['text']}" if w["space"] else w["text"] for w in found["words"])
+
+
 def tokens(marked):
     return [word["token"] for word in marked]
 
 
 def headlines(page, name, texts, settings=None):
-    return [" ".join(tokens(found["summary"])) for found in ask(page, name, texts, settings)]
+    return [text_of(found) for found in ask(page, name, texts, settings)]
 
 
 def readable(vocabulary, read):
@@ -103,7 +117,33 @@ def test_the_news_tokenizer_is_pythons(shared, changes):
     found = shared.evaluate(script, json.dumps([news_rules(), settings.model_dump(), texts]))
     for text, ours in zip(texts, json.loads(found), strict=True):
         source = read_source(text, settings)
-        assert ours == {"words": source.words, "cut": source.cut}, ascii(text)
+        spelt = [piece._asdict() for piece in spellings(text, len(source.words))]
+        assert ours == {"words": source.words, "spellings": spelt, "cut": source.cut}, ascii(text)
+
+
+def test_the_detokenizer_is_pythons(shared):
+    choose, cases = random.Random(0), []
+    for text in [*NEWS, *AWKWARD, *jumbled(1000)]:
+        source = read_source(text, TextSettings()).words
+        spelt = spellings(text, len(source))
+        others = [
+            (word, None)
+            for word in ["us", "$", "'s", ",", "``", "''", "-lrb-", "'", "says", "constructor"]
+        ]
+        run = [*zip(source, range(len(spelt)))][choose.randrange(len(source)) :][:12]
+        summary = [choose.choice(others + run) if choose.random() < 0.3 else word for word in run]
+        placed = [
+            {"token": t} | ({} if place is None else {"place": place}) for t, place in summary
+        ]
+        wanted = detokenize([t for t, _ in summary], [place for _, place in summary], spelt)
+        cases.append([placed, [p._asdict() for p in spelt], [word._asdict() for word in wanted]])
+    script = """async (json) => {
+        const [rules, cases] = JSON.parse(json);
+        const { detokenize } = (await import("./_static/try/detokenize.js")).detokenizer(rules);
+        return JSON.stringify(cases.map(([summary, source]) => detokenize(summary, source)));
+    }"""
+    found = json.loads(shared.evaluate(script, json.dumps([readable_rules(), cases])))
+    assert found == [wanted for _, _, wanted in cases]
 
 
 def test_the_review_tokenizer_is_pythons(shared):
@@ -120,13 +160,15 @@ def test_the_review_tokenizer_is_pythons(shared):
         assert ours == wanted, ascii(text)
 
 
+@pytest.mark.filterwarnings("ignore:The model reads only")
 @pytest.mark.parametrize("name", SUMMARIZERS)
 def test_a_summarizer_writes_what_python_writes(shared, name):
     writer = load(name)
     texts = [*NEWS, *readable(writer.vocabulary, lambda text: writer.read(text).words)]
     found = ask(shared, name, texts)
-    assert [tokens(f["source"]) for f in found] == [writer.accept(text).words for text in texts]
-    same = sum(joined(tokens(f["summary"])) == s for f, s in zip(found, writer.summarize(texts)))
+    read = [Headlines(writer, {}).accept(text).tokens.words for text in texts]
+    assert [tokens(f["source"]) for f in found] == read
+    same = sum(text_of(f) == s for f, s in zip(found, sumbook.summarize(texts, name)))
     print(f"{name}: {same} of {len(texts)} summaries are the same")
     assert len(texts) == 100 and same >= 95
 
@@ -139,6 +181,7 @@ def test_a_summarizer_writes_what_python_writes(shared, name):
         ("lopyrev2015", "complex", {"length_penalty": 1.5, "frequent_words": 6}),
         ("nallapati2016", "words-lvt2k-ptr", {"target_vocabulary": 8}),
         ("chopra2016", "ras-elman", {"frequent_words": 3, "no_repeat": 1, "min_length": 5}),
+        ("free2026", "mixture", {"consensus": 6, "length_penalty": 1.0, "min_length": 3}),
     ],
 )
 def test_other_networks_and_searches_fit_the_same_interface(
@@ -147,7 +190,7 @@ def test_other_networks_and_searches_fit_the_same_interface(
     writer = untrained(chapter, variant, neighbours=False, **changes)
     export(writer, folder / "_static/try/models" / variant)
     texts = [source for source, _ in toy] + ["cat", "quokka ran all day"]
-    assert headlines(shared, variant, texts) == writer.summarize(texts)
+    assert headlines(shared, variant, texts) == summarize(writer, texts)
 
 
 def test_the_classifier_gives_pythons_label_and_saliency(shared):
@@ -161,7 +204,8 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
         wanted = answers.answer(load("denil2014"), text)
         close = scores(ours) == pytest.approx(scores(wanted), abs=1e-4)
         # Repeated words tie in the pooling, and either of them may then get the gradient.
-        same += close and ours["label"] == wanted["label"]
+        sides = [[s["supports"] for s in found["sentences"]] for found in (ours, wanted)]
+        same += close and ours["label"] == wanted["label"] and sides[0] == sides[1]
     print(f"denil2014: {same} of {len(texts)} labels and saliencies are the same")
     assert len(texts) == 100 and same >= 95
 
@@ -170,6 +214,11 @@ def test_each_model_is_under_8_mb(folder):
     for name in [*SUMMARIZERS, "denil2014"]:
         files = (folder / "_static/try/models" / name).iterdir()
         assert 500_000 < sum(file.stat().st_size for file in files) < 8_000_000
+
+
+def test_the_size_notice_has_the_runtimes_size(vendored):
+    size = sum(file.stat().st_size for file in (vendored / "ort").glob("ort*"))
+    assert RUNTIME_BYTES - 1_000_000 < size <= RUNTIME_BYTES
 
 
 def settled(page, state="done"):
@@ -185,10 +234,11 @@ def enter(page, text, state="done"):
 
 def test_examples_show_before_any_model_is_fetched(open_page, url):
     page = open_page(url + "news.html")
-    for text in NEWS[:2]:
-        lead = text.partition("\n")[0]
-        expect(page.get_by_role("textbox")).to_have_value(lead)
-        expect(page.locator(".try-answer")).to_have_text(load("nallapati2016").summarize([lead]))
+    for number in range(1, 5):
+        expect(page.locator(".sb-status")).to_contain_text(f"Example {number} of 4")
+        assert ("a failure" in page.inner_text(".sb-status")) == (number == 4)
+        lead = page.get_by_role("textbox").input_value()
+        expect(page.locator(".try-answer")).to_have_text(summarize("nallapati2016", [lead]))
         page.get_by_role("button", name="Next example").click()
     assert not [path for path in page.fetched if re.search("models/|vendor/|worker", path)]
 
@@ -200,15 +250,20 @@ def test_a_reader_types_and_steers_the_search_by_keyboard(open_page, url):
         .observe(document.querySelector("progress"), { attributeFilter: ["value"] })""")
     enter(page, STORY)
     assert page.evaluate("window.sawProgress")
-    expect(page.locator(".try-answer")).to_have_text(writer.summarize([STORY]))
-    expect(page.locator(".try-tokens")).to_have_text(" ".join(writer.read(STORY).words))
-    expect(page.locator(".try-tokens .try-unknown")).to_have_text(["zorblax"])
+    expect(page.locator(".try-answer")).to_have_text(summarize(writer, [STORY]))
+    read, source = page.locator(".try-tokens").first, writer.read(STORY).words
+    expect(read).to_be_hidden()
+    expect(read).to_have_text(" ".join(source))
+    expect(read.locator(".try-unknown")).to_have_text(["zorblax"])
+    written = page.locator(".try-tokens").last.text_content().split()
+    marked = [word.lower() for word in page.locator(".try-answer mark").all_inner_texts()]
+    assert marked == [word for word in written if word not in source] != []
 
     for key in ["Tab", "Tab", "Tab", "ArrowDown", "Tab", "ArrowDown", "ArrowDown"]:
         page.keyboard.press(key)
     settled(page)
-    short = writer.decoding({"beam": 1, "min_length": 3, "max_length": 3})
-    expect(page.locator(".try-answer")).to_have_text(short.summarize([STORY]))
+    short = summarize(writer, [STORY], beam=1, min_length=3, max_length=3)
+    expect(page.locator(".try-answer")).to_have_text(short)
 
 
 def test_the_slider_keeps_pythons_best_sentences(open_page, url):
@@ -220,6 +275,8 @@ def test_the_slider_keeps_pythons_best_sentences(open_page, url):
         kept = " ".join(s["text"] for s in found["sentences"] if s["selected"])
         expect(page.locator(".try-extract")).to_have_text(kept)
     expect(page.locator(".try-answer")).to_contain_text(found["label"])
+    sides = ["for" if s["supports"] else "against" for s in found["sentences"]]
+    expect(page.locator(".try-side")).to_have_text(sides)
     assert "has 101 sentences" in enter(page, "Good film. " * 101, "refused")
     assert "has 201 tokens" in enter(page, "good " * 201, "refused")
     assert "no word" in enter(page, "<br>", "refused")
@@ -235,7 +292,7 @@ def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
     assert "empty" in enter(page, "", "refused")
     assert "knows none" in enter(page, "Дождь закрыл порт. 🎉", "refused")
     assert "🎉" in enter(page, "Good news 🎉🎉")
-    assert page.locator(".try-answer").count() == 5
+    assert page.locator(".try-answer").count() == len(SUMMARIZERS) + 1
     assert "100,000 characters" in enter(page, "long text " * 10_000, "refused")
     assert "The rest was left out" in enter(page, "long text " * 1_000)
     enter(page, "the " + "x" * 9_000)
@@ -245,18 +302,93 @@ def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
     box.fill(NEWS[5])
     box.press("Control+Enter")
     enter(page, STORY)
-    for row, name in zip(page.locator(".try-answer").all(), SUMMARIZERS):
-        expect(row).to_have_text(load(name).summarize([STORY])[0])
+    shown = page.locator(".try-answer:not(:has(small))").all_inner_texts()
+    assert shown == [summarize(name, [STORY])[0] for name in SUMMARIZERS]
 
 
-def test_a_failed_download_is_reported_and_can_be_retried(open_page, url, folder):
-    page = open_page(url + "review.html")
-    weights = folder / "_static/try/models/denil2014/weights.bin"
-    hidden = weights.rename(weights.with_suffix(".hidden"))
-    try:
-        assert "HTTP 404" in enter(page, REVIEWS[0], "failed")
-    finally:
-        hidden.rename(weights)
+@pytest.fixture
+def mishap(monkeypatch):
+    """Makes the server mishandle a file, until the returned function is called."""
+    usual, mended = viewing.Handler.do_GET, threading.Event()
+
+    def arrange(file, how):
+        def get(self):
+            if file not in self.path or mended.is_set():
+                return usual(self)
+            if how == "refused":
+                return self.send_error(503)
+            if how == "dropped":
+                return None
+            content = Path(self.translate_path(self.path)).read_bytes()
+            self.send_response(200)
+            self.send_header("Cache-Control", "max-age=600")
+            if how != "cut, with no length":
+                self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content[: len(content) // 2])
+            return how == "stalled" and mended.wait()
+
+        monkeypatch.setattr(viewing.Handler, "do_GET", get)
+        return mended.set
+
+    yield arrange
+    mended.set()
+
+
+@pytest.mark.parametrize(
+    ("file", "how", "message"),
+    [
+        ("weights.bin", "stalled", "has stalled"),
+        ("weights.bin", "refused", "did not send the model (error 503)"),
+        ("weights.bin", "cut, with no length", "cut off"),
+        ("threaded.wasm", "cut", "cut off"),
+        ("model.json", "dropped", "could not be reached"),
+        ("worker.js", "refused", "did not load"),
+    ],
+)
+def test_a_failed_download_is_worded_for_a_reader_and_can_be_retried(
+    open_page, url, mishap, file, how, message
+):
+    mend, page = mishap(file, how), open_page(url + "review.html")
+    page.clock.install()
+    page.get_by_role("textbox").fill(REVIEWS[0])
+    if how == "stalled":
+        expect(page.get_by_role("progressbar")).to_be_visible(timeout=60_000)
+        while page.get_attribute(".sumbook-try", "data-state") == "working":
+            page.clock.fast_forward(31_000)
+    settled(page, "failed")
+    assert message in page.inner_text(".sb-status") and not page.locator(".try-answer").count()
+    mend()
     page.get_by_role("button", name="Explain").click()
     settled(page)
-    page.problems[:] = [problem for problem in page.problems if "404" not in problem]
+    page.problems[:] = [each for each in page.problems if not re.search("503|net::ERR", each)]
+
+
+def test_one_failed_model_leaves_the_others_answers(open_page, url, mishap):
+    mishap("chopra2016/model.json", "refused")
+    page = open_page(url + "all.html")
+    assert "Not every model loaded" in enter(page, STORY, "failed")
+    assert page.locator(".try-answer").count() == len(SUMMARIZERS)
+    expect(page.locator(".try-refusal")).to_contain_text("error 503")
+    page.problems[:] = [problem for problem in page.problems if "503" not in problem]
+
+
+def test_an_old_answer_goes_at_once_and_the_readers_text_survives(open_page, url, mishap):
+    mend, page = mishap("weights.bin", "stalled"), open_page(url + "review.html")
+    box = page.get_by_role("textbox")
+    expect(page.locator(".try-answer")).to_be_visible()
+    box.fill(STORY)
+    assert not page.locator(".try-answer").count()
+    page.get_by_role("button", name="Next example").click()
+    expect(box).not_to_have_value(STORY)
+    page.reload()
+    mend()
+    page.get_by_role("button", name="Back to your text").click()
+    expect(box).to_have_value(STORY)
+    page.reload()
+    expect(box).to_have_value(STORY)
+    page.goto(url + "news.html")
+    expect(box).not_to_have_value(STORY)
+    page.go_back()
+    expect(box).to_have_value(STORY)
+    settled(page)

@@ -35,6 +35,13 @@ def test_the_committed_model_finds_the_opinion(run):
     assert all(SENTENCES[1].startswith(word["text"], word["start"]) for word in words)
 
 
+def test_each_sentence_is_for_the_label_or_against_it(run):
+    review = "The acting is superb. A wonderful, moving film. The music is awful. I loved it."
+    label, _, *lines = run(review)[1].splitlines()
+    assert label.startswith("positive")
+    assert [line[1:].split()[1] for line in lines] == ["for", "for", "against", "for"]
+
+
 @pytest.mark.parametrize(
     ("text", "top", "sentences"),
     [
@@ -90,7 +97,7 @@ def test_a_summarizer_or_a_list_is_refused(trained):
 def test_only_a_terminal_gets_escape_codes_and_never_the_reviews_own(run, monkeypatch):
     text = REVIEW + " \x1b[2J gone"
     plain = run(text, "--top", "1")[1]
-    assert "\x1b" not in plain and re.findall(r"(?m)^> +\S+ +(.*)", plain) == SENTENCES[1:2]
+    assert "\x1b" not in plain and re.findall(r"(?m)^> +\S+ +for +(.*)", plain) == SENTENCES[1:2]
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.delenv("NO_COLOR", raising=False)
     styled = run(text, "--top", "1")[1]

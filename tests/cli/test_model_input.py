@@ -9,6 +9,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main
+from sumbook.experiments.runs.headlines import Headlines
 from sumbook.experiments.runs.writer import Writer
 
 RAIN = "Heavy rain closed the main harbour on Monday and stranded ferry passengers, officials said."
@@ -103,9 +104,8 @@ def test_a_model_learns_chinese_by_character_but_an_older_one_keeps_its_words(
     sumbook.train("rush2015", tmp_path / "run", corpus="news", device="cpu", overrides=brief)
     writer = Writer.load(tmp_path / "run", "cpu")
     assert set(writer.vocabulary.words[3:]) == set("北京上海今天下雪雨。")
-    assert set(writer.summarize(["上海下雪"])[0]) <= set("北京上海今天下雪雨。") and writer.accept(
-        "雪"
-    )
+    assert set(writer.summarize(["上海下雪"])[0]) <= set("北京上海今天下雪雨。")
+    assert Headlines(writer, {}).accept("雪")
 
     card = tmp_path / "run/model/model.json"
     card.write_text(json.dumps(json.loads(card.read_bytes()) | {"format": 1, "checksum": None}))

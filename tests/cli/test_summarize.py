@@ -61,7 +61,7 @@ def test_a_copied_word_is_printed_as_utf8_in_any_locale(trained, tmp_path, monke
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
     settings = "source_only=true,min_length=2,max_length=2,no_repeat=1"
     assert main(["summarize", str(tmp_path / "text"), "--model", model, "--set", settings]) == 0
-    assert sys.stdout.buffer.getvalue().decode().split() in (["tōkyō", "in"], ["in", "tōkyō"])
+    assert sys.stdout.buffer.getvalue().decode().split() in (["Tōkyō", "in"], ["In", "Tōkyō"])
 
 
 def test_a_line_that_the_model_cuts_is_reported(run):
@@ -92,8 +92,18 @@ def test_each_line_is_tokenized_once(run, monkeypatch):
     assert texts == ["Rain.", "Snow."]
 
 
-def test_a_short_line_is_not_padded_to_the_recipes_length_unless_that_is_asked():
-    model, text = sumbook.load_model("rush2015"), "Stocks fell"
-    fewest = model.settings["min_length"]
-    assert model.summarize([text]) == model.summarize([text], min_length=1)
-    assert len(model.summarize([text], min_length=fewest)[0].split()) >= fewest > 2
+def test_tokens_are_the_models_own(run, trained):
+    text = "Shares rose 12% (a record) in London."
+    assert run(text, "--tokens") == (0, Writer.load(trained()).summarize([text]), "")
+
+
+def test_whole_reads_a_wrapped_file_as_one_article(run, trained):
+    expected = sumbook.summarize(["Shares closed higher on Monday.\nThe rain fell."], trained())
+    assert run("Shares closed\nhigher on Monday.\n\nThe rain fell.\n", "--whole") == (
+        0,
+        expected,
+        "",
+    )
+    assert run("", "--whole") == (0, [""], "")
+    status, out, err = run("the rain\n" * 120_000, "--whole")
+    assert (status, out) == (2, []) and "longer than 1,000,000" in err

@@ -10,7 +10,9 @@ def test_attention_and_saliency_are_shares_of_the_source(untrained):
     writer = untrained("rush2015", "abs", min_length=3)
     story = alignment_figure(writer, "", saliency=True).data["stories"][0]
     attention, saliency = (np.array(found["weights"]) for found in story["maps"])
-    assert attention == pytest.approx(writer.align(shown_texts()[0]).weights.numpy(), abs=1e-3)
+    source = writer.read(shown_texts()[0])
+    forced = writer.force(source, writer.own_summary(source)[0])
+    assert attention == pytest.approx(np.array(forced.attention), abs=1e-3)
     assert saliency.sum(axis=1) == pytest.approx(1, abs=0.02)
     assert saliency.shape == attention.shape and saliency != pytest.approx(attention, abs=0.01)
 

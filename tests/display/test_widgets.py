@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import sumbook
 from sumbook.display import widgets
 from sumbook.display.widgets import Explaining, Summarizing, playground
 from sumbook.experiments.records.record import read_record
@@ -31,28 +32,38 @@ def form(trained):
     return Summarizing({"yours": trained(), "committed": "nallapati2016"})
 
 
+def shows(form, model, **settings):
+    (summary,) = sumbook.summarize([form.text.value], model, **settings)
+    return f"<b>{html.escape(summary)} (" in form.answer.value
+
+
 def test_every_decoding_option_reaches_the_search(form, trained):
     assert {*CHANGES, "extractive_weights"} == set(SearchSettings.model_fields)
-    form.text.value = "Shares rose in London."
+    form.text.value, form.beside.value = "Shares rose in London.", "nothing"
     for name, value in {**CHANGES, "bigram": 2.0}.items():
         form.controls[name].value = value
     settings = {**CHANGES, "extractive_weights": [0, 2, 0, 0]}
     assert form.settings() == settings
-
-    def shown(**more):
-        (summary,) = Writer.load(trained()).decoding(settings | more).summarize([form.text.value])
-        return f"<b>{html.escape(summary)} (" in form.answer.value
-
-    assert shown()
-    form.controls["use duc_length"].value = True
-    assert shown(min_length=4, max_length=4)
+    assert shows(form, trained(), **settings)
+    form.controls["use duc_length"].value = form.controls["tokens"].value = True
+    assert shows(form, trained(), tokens=True, **settings | {"min_length": 4, "max_length": 4})
 
 
-def test_choosing_a_model_takes_up_its_recipe(form):
-    form.model.label = "committed"
+def test_two_models_stand_side_by_side_and_a_change_reaches_both(form, trained):
+    assert shows(form, trained()) and shows(form, "nallapati2016")
+    form.controls["source_only"].value = True
+    assert shows(form, trained(), source_only=True)
+    assert shows(form, "nallapati2016", source_only=True)
+
+
+def test_choosing_a_model_takes_up_its_recipe_and_shows_its_attention(form):
+    form.model.value, form.beside.value = "committed", "nothing"
     writer = Writer.load("nallapati2016", "cpu")
     assert writer.decoding(form.settings()).recipe == writer.recipe
-    assert html.escape(writer.summarize([form.text.value])[0]) in form.answer.value
+    assert shows(form, "nallapati2016")
+    (best,) = sumbook.load_model("nallapati2016").n_best(form.text.value, 1)
+    weight, word = max(zip(best["attention"][0], best["source"]))
+    assert f"{word}&nbsp;<small>{weight:.0%}" in form.answer.value
 
 
 @pytest.mark.parametrize(
@@ -82,8 +93,10 @@ def test_the_review_form_follows_its_controls():
     form = Explaining({"committed": "denil2014"})
     form.text.value = "A wonderful, superb film. I loved it. It is set in Rome."
     assert "Positive" in form.answer.value and "2 of 3" in form.answer.value
+    form.text.value += " The music is awful."
+    assert ">against<" in form.answer.value
     form.top.value = 1
-    assert "1 of 3" in form.answer.value
+    assert "1 of 4" in form.answer.value
     form.text.value = ""
     assert "empty" in form.answer.value
 
@@ -94,4 +107,5 @@ def test_a_reader_gets_the_session_s_models_and_papermill_nothing(attended, trai
     box = playground(SimpleNamespace(paper=get_paper("rush2015"), records=[read_record(trained())]))
     assert (box is not None) == attended
     if attended:
-        assert list(box.children[0].options.values()) == [trained(), "rush2015"]
+        opening = [menu.value for menu in box.children[:2]]
+        assert opening == ["the book's rush2015", "yours: abs, smoke scale, seed 1"]

@@ -35,7 +35,9 @@ def test_a_records_figures_are_those_of_the_saved_model(trained, brief, chapter,
     folder = trained(chapter, variant)
     record, writer = read_record(folder), Writer.load(folder, "cpu")
     rows = load_split("sample", "test").rows[: brief["test_rows"]]
-    assert sumbook.summarize([row["source"] for row in rows], folder) == record.outputs()
+    assert (
+        sumbook.summarize([row["source"] for row in rows], folder, tokens=True) == record.outputs()
+    )
 
     pairs = [writer.pair(writer.read(row["source"]), row["targets"][0]) for row in rows]
     losses, tokens = writer.network(writer.collate(pairs))

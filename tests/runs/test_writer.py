@@ -1,7 +1,6 @@
 import pytest
 import torch
 
-from sumbook.errors import UserError
 from sumbook.experiments.studies.nallapati2016 import pointer_measures
 
 
@@ -34,11 +33,11 @@ def test_a_shortlist_limits_a_summary_to_frequent_and_source_words(untrained):
     assert sorted(summary.split()) == ["<unk>", "cat", "it", "purred"]
 
 
-def test_an_alignment_has_a_distribution_for_each_summary_word(untrained):
-    writer = untrained("rush2015", "abs", min_length=5)
-    source, summary, weights = writer.align("A dog barked")
-    assert source == ["a", "dog", "barked"]
-    assert [" ".join(summary)] == writer.summarize(["A dog barked"])
-    torch.testing.assert_close(weights @ torch.ones(3), torch.ones(5))
-    with pytest.raises(UserError, match="no attention"):
-        untrained("rush2015", "bow").align("A dog barked")
+def test_forced_decoding_gives_the_searchs_score_and_a_distribution_for_each_word(untrained):
+    writer = untrained("rush2015", "abs", min_length=5, score_end=True)
+    source = writer.read("A dog barked")
+    ((best,),) = writer.search([writer.pair(source)])
+    log_p, attention = writer.force(source, writer.vocabulary.decode(best.words))
+    assert len(log_p) == 6 and sum(log_p) == pytest.approx(best.score, abs=1e-4)
+    torch.testing.assert_close(torch.tensor(attention) @ torch.ones(3), torch.ones(5))
+    assert untrained("rush2015", "bow").force(source, ["dog"]).attention is None

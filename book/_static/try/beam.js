@@ -52,13 +52,13 @@ function bestExtensions(rows, count) {
 }
 
 /**
- * The columns of the best summary. Column END holds END, and `barred` columns are never written.
- * `step(previous, parents)` takes each open hypothesis's last column and its row in the step
- * before, and gives each a row of log-probabilities.
+ * The `count` best summaries, best first, each with its `columns` and `score`. Column END holds
+ * END, and `barred` columns are never written. `step(previous, parents)` takes each open
+ * hypothesis's last column and its row in the step before, and gives each its log-probabilities.
  */
-export async function beamSearch(step, barred, settings) {
+export async function beamSearch(step, barred, settings, count) {
   let open = [{ history: [], total: 0, parent: 0, column: END }];
-  let best = { history: [], score: -Infinity };
+  const finished = [];
   const last = settings.score_end ? settings.max_length + 1 : settings.max_length;
   for (let length = 1; open.length; length++) {
     const rows = await step(
@@ -81,11 +81,20 @@ export async function beamSearch(step, barred, settings) {
       const score = extension.total / length ** settings.length_penalty;
       if (extension.column !== END && length < last) {
         open.push({ ...extension, history });
-      } else if (score > best.score) best = { history, score };
+      } else finished.push({ columns: history.filter((column) => column !== END), score });
     }
     // Log-probabilities only fall, so this bounds what is still open.
-    const hope = open[0]?.total / last ** settings.length_penalty;
-    if (best.score >= hope) break;
+    const bestPossible = open[0]?.total / last ** settings.length_penalty;
+    if (finished.filter(({ score }) => score >= bestPossible).length >= count) break;
   }
-  return best.history.filter((column) => column !== END);
+  return finished.sort((a, b) => b.score - a.score).slice(0, count);
+}
+
+/** The summary with the greatest expected overlap of words with the others, as F1. */
+export function byConsensus(found, sharpness) {
+  const sets = found.map(({ columns }) => new Set(columns));
+  const weights = found.map(({ score }) => Math.exp(sharpness * (score - found[0].score)));
+  const f1 = (a, b) => (2 * [...a].filter((c) => b.has(c)).length) / Math.max(a.size + b.size, 1);
+  const expected = sets.map((a) => sets.reduce((sum, b, i) => sum + weights[i] * f1(a, b), 0));
+  return found[expected.indexOf(Math.max(...expected))];
 }

@@ -2,13 +2,16 @@
 
 import { controls, html, show, status } from "../figures/base.js";
 import { ask } from "./client.js";
+import { ownText } from "./own_text.js";
 import { headlinePanel, reviewPanel } from "./panels.js";
+import { note } from "./views.js";
 
 const LONGEST = 10000; // characters
 const PAUSE = 300; // milliseconds without a key, after which the text goes to the models
 
-const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
+const megabytes = (bytes) => `${Math.ceil(bytes / 1e6)} MB`;
 const count = (n) => n.toLocaleString("en");
+const button = (text, onclick, more) => html("button", { type: "button", onclick, ...more }, text);
 
 function objection(text) {
   if (!text.trim()) return "The box is empty. Type some text, or choose Next example.";
@@ -18,68 +21,74 @@ function objection(text) {
 }
 
 export function mountBox(root) {
-  const { models, examples } = JSON.parse(root.dataset.box);
+  const { models, examples, runtime, caveat, failures } = JSON.parse(root.dataset.box);
+  const own = ownText(root.dataset.models);
   const [line, result] = [status(), html("div", { class: "try-result" })];
   const bar = html("progress", { "aria-label": "Download", hidden: true });
   const input = html("textarea", {
-    rows: 4,
+    rows: 3,
     spellcheck: "false",
+    autocomplete: "off", // or a browser would put back text of its own accord
     oninput: typed,
     onkeydown: keyed,
   });
+  const back = button("Back to your text", showOwnText, { hidden: true });
   const panel =
     models[0].task === "labels" ? reviewPanel(models, draw) : headlinePanel(models, run);
-  let [example, answers, timer] = [0, [], undefined];
+  let [example, answers, timer] = [-1, [], undefined];
   let turn = 0; // rises with each change, so that a late answer to an earlier text is dropped
   let busy = Promise.resolve();
 
   function draw() {
-    show(result, answers.length ? panel.draw(answers) : []);
+    show(result, panel.draw(answers));
+    result.hidden = !answers.length;
   }
 
   /** `state` is example, working, done, refused or failed. */
-  function say(state, message) {
+  function say(state, ...message) {
     root.dataset.state = state;
-    if (line.textContent !== message) line.textContent = message;
+    if (line.textContent !== message[0]) show(line, message);
     bar.hidden = true;
+    back.hidden = own.shown || !own.text.trim();
   }
 
+  /** Takes the old answers away at once, so that none stands under a new text. */
   function work() {
+    answers = models.map(() => undefined);
+    draw();
     if (root.dataset.state !== "working") say("working", "Working…");
   }
 
   function stop(state, message) {
     answers = [];
-    panel.draw(answers);
     draw();
     say(state, message);
   }
 
   /** A download goes on while the reader types, so its progress belongs to no one turn. */
-  function progress(model, { what, bytes, total }) {
+  function progress(model, { what, bytes }) {
     if (root.dataset.state !== "working") return;
-    const name = what === "model" ? `${model.title}, ${megabytes(total)}` : "the runtime";
-    say("working", `Loading ${name}…`);
-    bar.hidden = false;
-    if (total) bar.value = bytes / total;
-    else bar.removeAttribute("value");
+    const [name, total] = what === "model" ? [model.title, model.bytes] : ["the runtime", runtime];
+    say("working", `Loading ${name}, ${megabytes(total)}…`);
+    Object.assign(bar, { hidden: false, value: Math.min(bytes / total, 1) });
   }
 
   async function askAll(text, mine) {
-    const found = models.map(() => undefined);
     for (const [i, model] of models.entries()) {
-      const report = (news) => progress(model, news);
-      if (mine === turn) found[i] = await ask(model.name, text, panel.settings(), report);
       if (mine !== turn) return;
-      answers = found;
+      const answer = await ask(model.name, text, panel.settings(), (news) => progress(model, news));
+      if (mine !== turn) return;
+      answers[i] = answer;
       draw();
     }
-    const time = Math.round(found.reduce((sum, answer) => sum + (answer.milliseconds ?? 0), 0));
-    const refusal = found.every((answer) => answer.refusal) && found[0].refusal;
-    if (refusal) return stop("refused", refusal);
-    say("done", `Computed in your browser in ${time} ms.`);
+    const retry = `Choose ${panel.action} to try again.`;
+    if (answers.every((a) => a.refusal)) return stop("refused", answers[0].refusal);
+    if (answers.every((a) => a.failure)) return stop("failed", `${answers[0].failure} ${retry}`);
+    if (answers.some((a) => a.failure)) return say("failed", `Not every model loaded. ${retry}`);
+    const time = Math.round(answers.reduce((sum, answer) => sum + (answer.milliseconds ?? 0), 0));
     const spoken = [...result.querySelectorAll(".try-answer")].map((node) => node.textContent);
-    line.append(html("span", { class: "sb-alt" }, ` ${spoken.join(". ")}`)); // for screen readers
+    const forScreenReaders = html("span", { class: "sb-alt" }, ` ${spoken.join(". ")}`);
+    say("done", `Computed in your browser in ${time} ms.`, forScreenReaders);
   }
 
   function newTurn() {
@@ -91,15 +100,11 @@ export function mountBox(root) {
     const [mine, text] = [newTurn(), input.value];
     if (objection(text)) return stop("refused", objection(text));
     work();
-    busy = busy
-      .then(() => askAll(text, mine))
-      .catch((error) => {
-        const advice = `Choose ${panel.action} to retry.`;
-        if (mine === turn) stop("failed", `The model could not run (${error.message}). ${advice}`);
-      });
+    busy = busy.then(() => askAll(text, mine));
   }
 
   function typed() {
+    own.keep({ text: input.value, shown: true });
     newTurn();
     work();
     timer = setTimeout(run, PAUSE);
@@ -109,33 +114,47 @@ export function mountBox(root) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
   }
 
-  function showExample(index) {
-    example = index % examples.length;
-    input.value = examples[example].text;
+  function showOwnText() {
+    if (document.activeElement === back) input.focus();
+    own.keep({ shown: true });
+    input.value = own.text;
+    run();
+  }
+
+  function showNextExample() {
+    example = (example + 1) % examples.length;
+    const { text, failure, remark } = examples[example];
+    own.keep({ shown: false });
+    input.value = text;
     if (Object.keys(panel.settings()).length) return run();
     newTurn();
     answers = examples[example].answers;
     draw();
-    const size = megabytes(models.reduce((sum, model) => sum + model.bytes, 0));
+    const size = megabytes(models.reduce((sum, model) => sum + model.bytes, runtime));
+    const title = `Example ${example + 1} of ${examples.length}${failure ? ", a failure" : ""}. `;
     say(
       "example",
-      `Model-written example ${example + 1} of ${examples.length}, answered in advance. Your own ` +
-        `text stays in your browser, which fetches ${size} of weights and a runtime on first use.`,
+      html("b", {}, title),
+      `${remark} Your own text stays in your browser, which fetches up to ${size} for it, `,
+      "the runtime included.",
     );
   }
 
-  const next = () => showExample(example + 1);
+  const href = new URL(`../../${failures}`, import.meta.url);
   show(
     root,
     html("label", { class: "try-input" }, html("span", { class: "sb-title" }, panel.prompt), input),
     controls(
-      html("button", { type: "button", class: "try-run", onclick: run }, panel.action),
-      html("button", { type: "button", onclick: next }, "Next example"),
+      button(panel.action, run, { class: "try-run" }),
+      button("Next example", showNextExample),
+      back,
       panel.controls,
     ),
-    html("div", { class: "try-status" }, line, bar),
     result,
+    html("div", { class: "try-status" }, line, bar),
+    note(`${caveat}: see `, html("a", { href }, "where they fail"), "."),
   );
   root.classList.add("sb-figure", "sb-drawn");
-  showExample(0);
+  if (own.shown && own.text.trim()) showOwnText();
+  else showNextExample();
 }

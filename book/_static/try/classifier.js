@@ -41,7 +41,8 @@ export function classifier({ card, ids, integers, run }) {
       probability,
       sentences: sentences.map((sentence, i) => ({
         text: sentence.text,
-        score: out.by_sentence.data[i],
+        score: Math.abs(out.by_sentence.data[i]),
+        supports: out.by_sentence.data[i] >= 0,
         words: sentence.tokens.map((token, j) => {
           return { token, known: ids.has(token), score: out.by_word.data[i * S + j] };
         }),

@@ -5,7 +5,7 @@ import { compile, endOf, strippers } from "./text.js";
 const UNKNOWN = "<unk>";
 const END_SYMBOL = "</s>";
 
-/** Returns read(text, settings), which gives the words and whether any were cut. */
+/** Returns read(text, settings), which gives the words, their spellings, and any cut. */
 export function newsReader(rules) {
   const p = compile(rules.patterns);
   const { lstrip } = strippers(p.SPACE);
@@ -30,33 +30,42 @@ export function newsReader(rules) {
       .replace(/&(?!amp;)/g, "&amp;");
   }
 
-  function tokenize(raw, style) {
+  /** Each token's `text` as it is spelt, and whether it is `touching` the one before. */
+  function pieces(raw) {
     const text = normalize(raw);
-    const tokens = [];
+    const found = [];
     let end = 0;
     for (const match of p.TOKEN.all(text)) {
-      const token = match[0] === "UNK" ? UNKNOWN : match[0].toLowerCase();
-      const touching = tokens.length && match.index === end;
+      const token = match[0] === "UNK" ? UNKNOWN : match[0];
+      const touching = found.length > 0 && match.index === end;
+      const [last, clitic] = [found.at(-1), p.CLITIC.fullmatch(token.toLowerCase())?.[2]];
       end = endOf(match);
-      if (token === "." && touching && isAbbreviation(tokens.at(-1), text, match.index)) {
-        tokens[tokens.length - 1] += ".";
-      } else tokens.push(...(p.CLITIC.fullmatch(token)?.slice(1) ?? [token]));
+      if (token === "." && touching && isAbbreviation(last.text.toLowerCase(), text, end - 1)) {
+        last.text += ".";
+      } else if (clitic) {
+        found.push({ text: token.slice(0, -clitic.length), touching });
+        found.push({ text: token.slice(-clitic.length), touching: true });
+      } else found.push({ text: token, touching });
     }
-    return style === "rush" ? tokens.map(escaped) : tokens;
+    return found;
   }
 
   function sentences(paragraph, style) {
     const found = [];
     let ended = true;
-    for (const token of tokenize(paragraph, style)) {
+    for (const piece of pieces(paragraph)) {
+      const lower = piece.text.toLowerCase();
+      const token = style === "rush" ? escaped(lower) : lower;
       if (ended && !(found.length && rules.closers.includes(token))) {
         found.push([]);
         ended = false;
       }
-      found.at(-1).push(token);
+      found.at(-1).push({ token, piece });
       ended ||= rules.stops.includes(token);
     }
-    if (found.length && p.ENDS_IN_STOP.fullmatch(found.at(-1).at(-1))) found.at(-1).push(".");
+    if (found.length && p.ENDS_IN_STOP.fullmatch(found.at(-1).at(-1).token)) {
+      found.at(-1).push({ token: ".", piece: { text: ".", touching: true } });
+    }
     return found;
   }
 
@@ -65,10 +74,11 @@ export function newsReader(rules) {
     const paragraphs = text.split("\n").filter(lstrip);
     const split = paragraphs.map((paragraph) => sentences(paragraph, settings.preprocessing));
     const kept = first(first(split, settings.paragraphs).flat(), settings.sentences);
-    const words = first(kept.flat(), settings.max_source_words);
+    const read = first(kept.flat(), settings.max_source_words);
+    const words = read.map(({ token }) => token);
     const cut = words.length < split.flat(2).length;
     if (!words.length) words.push(UNKNOWN);
     if (settings.mark_source_end) words.push(END_SYMBOL);
-    return { words, cut };
+    return { words, spellings: read.map(({ piece }) => piece), cut };
   };
 }

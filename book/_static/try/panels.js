@@ -1,16 +1,27 @@
 // What a box shows for its models. A panel has `controls`, the search `settings()` that they ask
 // for, and `draw(answers)`, which gets one answer, or none yet, for each model.
 
-import { heading, html, menu, slider } from "../figures/base.js";
+import { heading, html, menu, show, slider } from "../figures/base.js";
 import * as views from "./views.js";
 
 const BEAMS = [1, 2, 3, 5, 10, 20, 50];
+const CUT = "The text is longer than the model reads. The rest was left out.";
 const LENGTHS = Array.from({ length: 19 }, (_, i) => i + 2);
 
 /** Shows an answer with `view`, or says why there is none. */
 function shown(answer, view) {
-  if (answer?.refusal) return html("p", { class: "try-refusal" }, answer.refusal);
-  return answer ? view(answer) : html("p", { class: "try-answer" }, "…");
+  const reason = answer?.refusal ?? answer?.failure;
+  if (reason) return html("p", { class: "try-refusal" }, reason);
+  return answer ? view(answer) : html("p", { class: "try-waiting" }, "…");
+}
+
+/** Gives a fold that is the same element each time, so that it stays as the reader left it. */
+function folder(title) {
+  const [fold, summary] = [html("details"), html("summary", {}, title)];
+  return (...content) => {
+    show(fold, summary, content);
+    return fold;
+  };
 }
 
 export function headlinePanel(models, ask) {
@@ -24,6 +35,8 @@ export function headlinePanel(models, ask) {
   const beamMenu = menu("Beam size", [own(beam), ...beamNames], ask);
   const lengthMenu = menu("Length", [own(range), ...lengths.map((n) => `${n} words`)], ask);
 
+  const fold = folder("The tokens, as read and as written");
+
   function settings() {
     const size = beams[beamMenu.input.selectedIndex - 1];
     const words = lengths[lengthMenu.input.selectedIndex - 1];
@@ -33,7 +46,7 @@ export function headlinePanel(models, ask) {
   function row(model, answer) {
     const style = { "--try-colour": model.colour };
     if (model.task === "summaries") {
-      const title = alone ? `Headline by ${model.title}` : model.title;
+      const title = alone ? `Headline (${model.title})` : model.title;
       return html(
         "div",
         { class: "try-row", style },
@@ -47,10 +60,19 @@ export function headlinePanel(models, ask) {
   }
 
   function draw(answers) {
-    const title = `The tokens that ${alone ? "the model" : models[0].title} reads`;
+    const written = models
+      .map((model, i) => ({ ...answers[i], name: alone ? "It" : model.title }))
+      .filter((answer) => answer.summary);
+    const [first] = written;
     return [
       models.map((model, i) => row(model, answers[i])),
-      answers[0]?.source && [views.sourceTokens(answers[0], title), views.newsLegend(models)],
+      written.some((answer) => answer.cut) && views.note(CUT),
+      first && views.headlineLegend(),
+      fold(
+        first && views.tokenLine(`${first.name} reads`, first.source),
+        written.map((answer) => views.tokenLine(`${answer.name} writes`, answer.summary)),
+        views.newsLegend(models),
+      ),
     ];
   }
 

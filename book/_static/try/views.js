@@ -7,13 +7,20 @@ const code = (text) => html("code", {}, text);
 const unknown = ({ known }) => (known ? {} : { class: "try-unknown", title: "An unknown word" });
 const tokens = (words) => spaced(words.map((word) => html("span", unknown(word), word.token)));
 
-export function headline({ summary }) {
-  return html("p", { class: "try-answer" }, tokens(summary));
+export function headline({ words }) {
+  const parts = words.map(({ text, space, copied }) => {
+    const invented = !copied && /[\p{L}\p{N}]/u.test(text);
+    return [space && " ", invented ? html("mark", { title: "Not in your text" }, text) : text];
+  });
+  return html("p", { class: "try-answer" }, parts);
 }
 
-export function sourceTokens({ source, cut }, title) {
-  const rest = cut && note("The model reads no further than this. The rest was left out.");
-  return [heading(title), html("p", { class: "try-tokens" }, tokens(source)), rest];
+export function headlineLegend() {
+  return note("A ", html("mark", {}, "marked"), " word is not in the text.");
+}
+
+export function tokenLine(title, words) {
+  return [heading(title), html("p", { class: "try-tokens" }, tokens(words))];
 }
 
 export function label({ label, probability }) {
@@ -39,19 +46,20 @@ export function saliency({ sentences }, m) {
       "li",
       { class: kept.includes(sentence) && "try-kept" },
       html("span", { class: "try-score" }, sentence.score.toFixed(2)),
+      html("span", { class: "try-side" }, sentence.supports ? "for" : "against"),
       html("span", { class: "try-tokens" }, spaced(words)),
     );
   });
-  return [heading("Each sentence's saliency, and its tokens"), html("ol", {}, rows)];
+  const title = "Each sentence's saliency, whether it argues for the label, and its tokens";
+  return [heading(title), html("ol", {}, rows)];
 }
 
 const wavy = () => html("span", { class: "try-unknown" }, "wavy line");
 
 export function newsLegend(models) {
   const masked = models.some((model) => model.preprocessing === "rush") && [
-    ["As in the training data, each digit becomes ", code("#"), ", so a headline can say "],
-    [code("##"), " but never 27, and round brackets become ", code("-lrb-"), " and "],
-    [code("-rrb-"), ". "],
+    ["As in the training data, each digit becomes ", code("#"), ", and round brackets become "],
+    [code("-lrb-"), " and ", code("-rrb-"), ". The headline gets them back from the text. "],
   ];
   return note(
     models[0].mark_source_end && [code("</s>"), " marks the end of the text. "],

@@ -1,10 +1,10 @@
 """Label a film review, and show the sentences on which the label rests.
 
 The whole input is one review, of up to 1,000,000 characters. A blank line or a <br /> tag ends a
-sentence; a single line break does not. Each sentence is printed after its score, and the top ones
-are marked with >. A terminal also shows them in bold, with their strongest words underlined,
-unless NO_COLOR is set. A review in which the model knows under a fifth of the words gets a message,
-and no label.
+sentence; a single line break does not. Each sentence is printed after its score, and whether it
+argues for the label or against it. The top ones are marked with >. A terminal also shows them in
+bold, with their strongest words underlined, unless NO_COLOR is set. A review in which the model
+knows under a fifth of the words gets a message, and no label.
 
 example:
   echo "I saw it on Friday. The acting is superb. It is set in Rome." | sumbook explain --top 1
@@ -16,7 +16,6 @@ import os
 import sys
 from typing import Any
 
-from sumbook.choices import LONGEST_TEXT
 from sumbook.cli._shared import add_device, add_model, add_own_variant
 from sumbook.cli._terminal import Styled
 
@@ -35,16 +34,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.reader import Reader
-    from sumbook.text.prose import read_prose
+    from sumbook.text.prose import read_whole
 
     variants.allow(args.variant)
     reader = Reader.load(model_files.chosen(args.model), args.device)
-    lines, size = [], -1
-    for line in read_prose(args.file):
-        lines.append(line)
-        if (size := size + len(line) + 1) > LONGEST_TEXT:
-            break  # `explain` refuses it, so the rest need not be read
-    found = reader.explain("\n".join(lines), args.top)
+    found = reader.explain(read_whole(args.file), args.top)
     if args.json:
         print(json.dumps(found))
         return
@@ -55,7 +49,8 @@ def run(args: argparse.Namespace) -> None:
         if styled and sentence["selected"]:
             text = highlighted(text, sentence["words"])
         mark = ">" if sentence["selected"] else " "
-        line = f"{mark} {sentence['score']:6.3f}  {' '.join(text.split())}\n"
+        side = "for" if sentence["supports"] else "against"
+        line = f"{mark} {sentence['score']:6.3f}  {side:7}  {' '.join(text.split())}\n"
         sys.stdout.write(Styled(line))  # `explain` has taken the review's own escapes out
 
 

@@ -1,4 +1,4 @@
-"""Widgets over the model that the reader has just trained. They need a running kernel."""
+"""Widgets over the book's models and the reader's. They need a running kernel."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -14,12 +14,16 @@ from sumbook.display.figures.reviews import highlighted, sample_reviews
 from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
 from sumbook.experiments.kernel import under_papermill
+from sumbook.experiments.runs.headlines import NO_SUMMARY, Headlines
 from sumbook.experiments.runs.reader import Reader
-from sumbook.experiments.runs.writer import NO_SUMMARY, Writer
+from sumbook.experiments.runs.writer import Writer
+from sumbook.papers import all_papers
+from sumbook.paths import WEIGHTS
 from sumbook.search.settings import SearchSettings
 
 LONGEST_TEXT = 20_000  # characters
 BEST_SHOWN = 3
+NOTHING = "nothing"
 SLIDERS = {"beam": (1, 50), "max_length": (1, 40), "duc_length": (1, 40), "no_repeat": (0, 4)}
 OTHER_SLIDER = (0, 40)  # the least and most that a slider offers, unless a recipe has more
 FEATURES = ("unigram", "bigram", "trigram", "reversal")
@@ -29,24 +33,35 @@ def playground(session: Session) -> widgets.Widget | None:
     """Nothing where no one could use it, as under papermill."""
     if under_papermill():
         return None
-    chapter = session.paper.chapter
-    runs = [(record.run, record.folder) for record in session.records]
-    models: dict[str, str | Path] = {
-        f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": folder
-        for run, folder in sorted(runs, key=lambda r: r[0].variant != session.paper.headline)
-        if run.kind == "neural"
+    paper = session.paper
+    records = sorted(session.records, key=lambda record: record.run.variant != paper.headline)
+    yours = {
+        f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": record.folder
+        for record in records
+        if (run := record.run).kind == "neural"
     }
-    models["the committed model"] = chapter
-    return (Explaining if chapter == "denil2014" else Summarizing)(models).box
+    books = {
+        f"the book's {other.chapter}": other.chapter
+        for other in all_papers()
+        if other.task == paper.task and (WEIGHTS / other.chapter).is_dir()
+    }
+    this = {label: chapter for label, chapter in books.items() if chapter == paper.chapter}
+    if not (models := {**this, **yours, **books}):
+        return None
+    return (Summarizing if paper.task == "summaries" else Explaining)(models).box
 
 
 class Form:
-    """A menu of models, a text box, further controls, and an answer that follows them all."""
+    """Two menus of models, a text box, further controls, and answers that follow them all. It opens
+    on the first two models."""
 
     def __init__(self, models: Mapping[str, str | Path], text: str):
         self.controls: dict[str, widgets.Widget] = {}
         self.answer, self.paused = widgets.HTML(), False
-        self.model = self.add("model", widgets.Dropdown, options=dict(models))
+        self.models = models
+        others = [*models, NOTHING]
+        self.model = self.add("model", widgets.Dropdown, options=list(models))
+        self.beside = self.add("beside it", widgets.Dropdown, options=others, value=others[1])
         self.text = self.add("text", widgets.Textarea, value=text, rows=4)
 
     def add(self, name: str, kind: Callable[..., widgets.Widget], **options: Any) -> widgets.Widget:
@@ -62,31 +77,40 @@ class Form:
 
     @property
     def box(self) -> widgets.VBox:
-        model, text, *others = self.controls.values()
-        return widgets.VBox([model, text, self.answer, *others])
+        model, beside, text, *others = self.controls.values()
+        return widgets.VBox([model, beside, text, self.answer, *others])
 
-    def respond(self) -> str:
+    def respond(self, model: str | Path) -> str:
+        """One model's answer, as HTML."""
         raise NotImplementedError
+
+    def column(self, label: str) -> str:
+        try:
+            if len(self.text.value) > LONGEST_TEXT:
+                raise UserError(f"This box takes up to {LONGEST_TEXT:,} characters.")
+            content = self.respond(self.models[label])
+        except UserError as error:
+            content = html.escape(str(error))
+        title = f"<small>{html.escape(label)}</small>"
+        return f'<div style="flex:1 1 18em;min-width:0">{title}<br>{content}</div>'
 
     def update(self, change: object = None) -> None:
         if self.paused:
             return
-        try:
-            if len(self.text.value) > LONGEST_TEXT:
-                raise UserError(f"This box takes up to {LONGEST_TEXT:,} characters.")
-            content = self.respond()
-        except UserError as error:
-            content = html.escape(str(error))
-        style = "line-height:1.6;min-height:7em"
-        self.answer.value = html_block(f'<div style="{style}">{content}</div>')
+        labels = [label for label in (self.model.value, self.beside.value) if label != NOTHING]
+        style = "display:flex;flex-wrap:wrap;gap:1.5em;line-height:1.6;min-height:7em"
+        columns = "".join(map(self.column, labels))
+        self.answer.value = html_block(f'<div style="{style}">{columns}</div>')
 
 
 class Summarizing(Form):
-    """A control for every search setting. Choosing a model sets them to its recipe."""
+    """A control for every search setting. Choosing the first model sets them to its recipe. The
+    second keeps its own recipe, but for the settings that the reader then changes."""
 
     def __init__(self, models: Mapping[str, str | Path]):
         super().__init__(models, sample_rows()[2]["source"])
         self.load = cache(lambda model: Writer.load(model, "cpu"))
+        self.add("tokens", widgets.Checkbox, tooltip="Write as for a test set.")
         for name, field in SearchSettings.model_fields.items():
             tip = field.description
             if name == "extractive_weights":
@@ -106,9 +130,12 @@ class Summarizing(Form):
         self.model.observe(self.reset, "value")
         self.reset()
 
+    @property
+    def recipe(self) -> SearchSettings:
+        return self.load(self.models[self.model.value]).recipe
+
     def reset(self, change: object = None) -> None:
-        recipe = self.load(self.model.value).recipe
-        values = recipe.model_dump(include=set(SearchSettings.model_fields))
+        values = self.recipe.model_dump(include=set(SearchSettings.model_fields))
         values.update(zip(FEATURES, values.pop("extractive_weights")))
         values["frequent_words"] = values["frequent_words"] or 0
         self.paused = True
@@ -127,26 +154,38 @@ class Summarizing(Form):
             values["min_length"] = values["max_length"] = values["duc_length"]
         return {name: values[name] for name in SearchSettings.model_fields}
 
-    def respond(self) -> str:
+    def respond(self, model: str | Path) -> str:
         if not self.text.value.strip():
             raise UserError("The text is empty. Type a sentence of news.")
-        usual = self.load(self.model.value)
-        changes = {k: v for k, v in self.settings().items() if v != getattr(usual.recipe, k)}
-        writer = usual.decoding(changes)
-        if not (source := writer.accept(self.text.value)):
+        changes = {k: v for k, v in self.settings().items() if v != getattr(self.recipe, k)}
+        writer = self.load(model)
+        headlines = Headlines(writer, changes, self.controls["tokens"].value)
+        if not (article := headlines.accept(self.text.value)):
             raise UserError(NO_SUMMARY)
-        writer = writer.fitted_to(source)
-        (found,) = writer.search([writer.pair(source)], n_best=BEST_SHOWN)
-        lines = [f"{html.escape(writer.text(h, source))} ({h.score:.2f})" for h in found]
-        read = " ".join(
-            html.escape(word) if word in writer.vocabulary.ids else f"<u>{html.escape(word)}</u>"
-            for word in source.words
+        (found,) = headlines.n_best([article], BEST_SHOWN)
+        best, *others = [f"{html.escape(each.text)} ({each.score:.2f})" for each in found]
+        lines = [f"<b>{best}</b>", *others]
+        if article.tokens.cut:
+            lines.append("<small>The model reads only the start of this text.</small>")
+        if attention := writer.force(article.tokens, found[0].tokens).attention:
+            lines.append(attention_table(article.tokens.words, found[0].tokens, attention))
+        return "<br>".join(lines)
+
+
+def attention_table(source: list[str], summary: list[str], weights: list[list[float]]) -> str:
+    """Each word of the summary, beside the source words that had most of its attention."""
+    rows = []
+    for word, row in zip(summary, weights):
+        attended = " ".join(
+            f'<span style="background:rgb(30 144 230/{0.65 * weight:.2f});padding:0 .2em">'
+            f"{html.escape(token)}&nbsp;<small>{weight:.0%}</small></span>"
+            for weight, token in sorted(zip(row, source), reverse=True)[:BEST_SHOWN]
         )
-        return (
-            f"<b>{lines[0]}</b><br>{''.join(f'{line}<br>' for line in lines[1:])}"
-            f"<small>The best summaries, with their scores. The model read this, where unknown "
-            f"words are underlined: {read}{' (The rest was cut.)' * source.cut}</small>"
-        )
+        rows.append(f"<div>{html.escape(word)}</div><div>{attended}</div>")
+    return (
+        '<div style="display:grid;grid-template-columns:auto 1fr;gap:0 1em;margin:.5em 0">'
+        f"<small>It wrote</small><small>and attended most to</small>{''.join(rows)}</div>"
+    )
 
 
 class Explaining(Form):
@@ -156,5 +195,5 @@ class Explaining(Form):
         self.top = self.add("sentences", widgets.IntSlider, value=2, min=1, max=10)
         self.update()
 
-    def respond(self) -> str:
-        return highlighted(self.load(self.model.value).explain(self.text.value, self.top.value))
+    def respond(self, model: str | Path) -> str:
+        return highlighted(self.load(model).explain(self.text.value, self.top.value))

@@ -13,12 +13,17 @@ from sumbook.search.top import top
 from sumbook.text.vocabulary import END, PAD, UNK
 
 
-def allowed_words(words: Tensor, source_columns: Tensor, settings: SearchSettings) -> Tensor:
-    """[B, C]: the columns that an input may use at any step."""
+def allowed_words(
+    words: Tensor, source_columns: Tensor, settings: SearchSettings, copy_only: Tensor | None = None
+) -> Tensor:
+    """[B, C]: the columns that an input may use at any step. `copy_only` [V] marks the words that
+    it may use only if its source has them."""
     allowed = words != PAD
+    in_source = torch.zeros_like(allowed).scatter(1, source_columns, True)
     if settings.source_only:
-        in_source = torch.zeros_like(allowed).scatter(1, source_columns, True)
         allowed &= in_source | (words == END)
+    if copy_only is not None:  # an id past the vocabulary is a source word's
+        allowed &= in_source | ~copy_only[words.clamp(max=len(copy_only) - 1)]
     return allowed & (words != UNK) if settings.no_unknown else allowed
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from sumbook.choices import LONGEST_TEXT
 from sumbook.errors import UserError
 from sumbook.text.controls import without_controls
 from sumbook.text.lines import read_lines
@@ -32,6 +33,16 @@ def read_prose(path: str | Path | None) -> Iterator[str]:
     opening = _checked(itertools.islice(lines, OPENING), name)
     yield from opening if path in (None, "-") else list(opening)  # a pipe may wait for answers
     yield from lines
+
+
+def read_whole(path: str | Path | None) -> str:
+    """`read_prose`, as one text."""
+    lines, size = [], -1
+    for line in read_prose(path):
+        lines.append(line)
+        if (size := size + len(line) + 1) > LONGEST_TEXT:
+            raise UserError(f"The text is longer than {LONGEST_TEXT:,} characters.")
+    return "\n".join(lines)
 
 
 def _checked(opening: Iterator[str], name: str) -> Iterator[str]:

@@ -28,6 +28,7 @@ BREAK = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+PUNKT_ABBREVIATIONS = {*ABBREVIATIONS.split("|"), "e.g", "i.e", "u.s", "u.k", "a.k.a"}
 WINDOW = 20_000  # characters that Punkt gets at once: NLTK gives up on a text that takes too long
 
 
@@ -58,7 +59,7 @@ def _splitter() -> Any:
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer  # slow to import
 
     parameters = PunktParameters()
-    parameters.abbrev_types = {*ABBREVIATIONS.split("|"), "e.g", "i.e", "u.s", "u.k", "a.k.a"}
+    parameters.abbrev_types = set(PUNKT_ABBREVIATIONS)
     return PunktSentenceTokenizer(parameters)
 
 

@@ -7,7 +7,7 @@ the same path. A general Treebank tokenizer cannot do that: it breaks `#.##` and
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sumbook.text.scripts import CLOSING_QUOTES, FULL_STOPS, MARK, NOTHING, UNSPACED
 
@@ -63,6 +63,13 @@ ENDS_IN_STOP = re.compile(r".*[a-z]\.")
 LONGEST_CHUNK = 60  # characters; this bounds the memory of `_chunk_tokens`
 
 
+class Piece(NamedTuple):
+    """A token as its text spells it."""
+
+    text: str
+    touching: bool  # whether it follows the one before with no space
+
+
 def tokenize(text: str, style: Style = "rush", any_script: bool = True) -> list[str]:
     """Split `text` into lower-case tokens. `UNK` and `<unk>` both become `<unk>`.
 
@@ -94,23 +101,30 @@ def _chunk_tokens(chunk: str, style: Style, any_script: bool) -> list[str] | Non
 
 
 def tokenize_whole(text: str, style: Style, any_script: bool = True) -> list[str]:
-    """The rules themselves. `tokenize` gives the same tokens sooner."""
+    """`tokenize` gives the same tokens sooner, by remembering those of each run of characters."""
+    tokens = [piece.text.lower() for piece in pieces(text, any_script)]
+    return [_escape(token) for token in tokens] if style == "rush" else tokens
+
+
+def pieces(text: str, any_script: bool = True) -> list[Piece]:
+    """The rules themselves. Each token still has its capitals and digits."""
     if not text.isascii():
         text = PILED_MARKS.sub(r"\1", INVISIBLE.sub("", text))
         text = unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
     text = OPENING.sub(lambda quote: " `` " if quote[1] else " ` ", text).replace('"', " '' ")
-    tokens: list[str] = []
+    found: list[Piece] = []
     end = 0
     for match in (TOKEN if any_script else SPACED_TOKEN).finditer(text):
-        token = UNKNOWN if match[0] == "UNK" else match[0].lower()
-        touching, end = bool(tokens) and match.start() == end, match.end()
-        if token == "." and touching and _is_abbreviation(tokens[-1], text, match.start()):
-            tokens[-1] += "."
-        elif parts := CLITIC.fullmatch(token):
-            tokens += parts.groups()
+        token = UNKNOWN if match[0] == "UNK" else match[0]
+        touching, end = bool(found) and match.start() == end, match.end()
+        if token == "." and touching and _is_abbreviation(found[-1].text.lower(), text, end - 1):
+            found[-1] = found[-1]._replace(text=f"{found[-1].text}.")
+        elif parts := CLITIC.fullmatch(token.lower()):
+            size = len(parts[2])
+            found += Piece(token[:-size], touching), Piece(token[-size:], True)
         else:
-            tokens.append(token)
-    return [_escape(token) for token in tokens] if style == "rush" else tokens
+            found.append(Piece(token, touching))
+    return found
 
 
 def _is_abbreviation(word: str, text: str, stop: int) -> bool:

@@ -3,7 +3,6 @@
 import pytest
 
 from sumbook.display.browser.export import export
-from sumbook.display.browser.patterns import to_javascript
 from sumbook.errors import UserError
 
 
@@ -11,9 +10,8 @@ from sumbook.errors import UserError
     "chapter, variant, changes, cause",
     [
         ("rush2015", "abs", {"source_only": True}, "source_only"),
-        ("rush2015", "abs", {"consensus": 3}, "consensus"),
         ("nallapati2016", "words-lvt2k", {"temporal": True}, "temporal"),
-        ("free2026", "mixture", {}, "soft switch"),
+        ("free2026", "mixture", {"features": True}, "features"),
     ],
 )
 def test_a_model_that_the_browser_would_run_wrongly_is_refused(
@@ -22,8 +20,3 @@ def test_a_model_that_the_browser_would_run_wrongly_is_refused(
     with pytest.raises(UserError, match=cause):
         export(untrained(chapter, variant, **changes), tmp_path)
     assert not list(tmp_path.iterdir())
-
-
-def test_a_pattern_that_cannot_be_rewritten_is_refused():
-    with pytest.raises(NotImplementedError, match="GROUPREF"):
-        to_javascript(r"(a)\1")

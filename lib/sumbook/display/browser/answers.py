@@ -5,14 +5,12 @@ A page shows these answers until its model has loaded, and the tests hold the br
 
 from typing import Any
 
-import torch
-
 from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.headlines import NO_SUMMARY, Headlines
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
-from sumbook.papers import all_papers
+from sumbook.papers import all_papers, get_paper
 from sumbook.paths import WEIGHTS
-from sumbook.text.controls import without_controls
 from sumbook.text.review_tokens import words
 
 Model = Writer | Reader
@@ -21,13 +19,13 @@ Answer = dict[str, Any]
 
 def committed() -> list[str]:
     """The chapters that come with a trained model, in the book's order."""
-    names = [paper.chapter for paper in all_papers()]
-    return [name for name in names if (WEIGHTS / name / model_files.CARD).is_file()]
+    chapters = [paper.chapter for paper in all_papers()]
+    return [name for name in chapters if (WEIGHTS / name / model_files.CARD).is_file()]
 
 
 def load(chapter: str) -> Model:
-    model = model_files.load(chapter, torch.device("cpu"))
-    return Writer.of(model) if hasattr(model.recipe, "beam") else Reader.of(model)
+    kind = Writer if get_paper(chapter).task == "summaries" else Reader
+    return kind.load(chapter, "cpu")
 
 
 def answer(model: Model, text: str) -> Answer:
@@ -35,12 +33,15 @@ def answer(model: Model, text: str) -> Answer:
 
 
 def _headline(writer: Writer, text: str) -> Answer:
-    source, known = writer.read(without_controls(text)), writer.vocabulary.ids
-    summary, _ = writer.fitted_to(source).own_summary(source)
+    headlines, known = Headlines(writer, {}), writer.vocabulary.ids
+    if not (article := headlines.accept(text)):
+        return {"refusal": NO_SUMMARY}
+    ((best,),) = headlines.n_best([article], 1)
     return {
-        "source": [{"token": word, "known": word in known} for word in source.words],
-        "cut": source.cut,
-        "summary": [{"token": word, "known": word in known} for word in summary],
+        "source": [{"token": word, "known": word in known} for word in article.tokens.words],
+        "cut": article.tokens.cut,
+        "summary": [{"token": word, "known": word in known} for word in best.tokens],
+        "words": [word._asdict() for word in best.words],
     }
 
 
@@ -50,6 +51,7 @@ def _verdict(reader: Reader, text: str) -> Answer:
         {
             "text": sentence["text"],
             "score": sentence["score"],
+            "supports": sentence["supports"],
             "words": [
                 {"token": token, "known": token in known, "score": word["score"]}
                 for (token, _), word in zip(words(sentence["text"]), sentence["words"])

@@ -11,15 +11,21 @@ from typing import Any
 
 from IPython.display import HTML
 
-from sumbook.corpora.store import SAMPLE, load_split
-from sumbook.display.browser.answers import Answer, Model, answer, committed, load
+from sumbook.choices import DEFAULT_MODEL
+from sumbook.display.browser.answers import Answer, Model, committed, load
+from sumbook.display.browser.examples import examples
 from sumbook.display.colours import colour
-from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import choose
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.writer import Writer
+from sumbook.papers import get_paper
+from sumbook.text.detokenize import Word, as_text
 
-EXAMPLES = 4
+RUNTIME_BYTES = 15_000_000  # ONNX Runtime as book/vendor.toml pins it, rounded up
+CAVEATS = {
+    "summaries": "These small, old models garble and invent",
+    "labels": "These small, old models can be sure and wrong",
+}
 
 
 def try_it(chapter: str) -> HTML:
@@ -34,37 +40,32 @@ def try_all() -> HTML:
 
 def _box(names: Sequence[str]) -> HTML:
     models = {name: load(name) for name in names}
-    if any(isinstance(model, Writer) for model in models.values()):
-        texts = [row["source"] for row in sample_rows()[:EXAMPLES]]
-    else:
-        rows = load_split(SAMPLE, "test", "labels").rows
-        texts = [row["text"] for row in rows[:: len(rows) // EXAMPLES]]
-    answers = [[answer(model, text) for model in models.values()] for text in texts]
+    shown, main = examples(list(models.values())), names[0] if len(names) == 1 else DEFAULT_MODEL
     data = {
         "models": [_describe(name, model) for name, model in models.items()],
-        "examples": [{"text": text, "answers": row} for text, row in zip(texts, answers)],
+        "examples": shown,
+        "runtime": RUNTIME_BYTES,
+        "caveat": CAVEATS[get_paper(main).task],
+        "failures": f"book/chapters/{main}.html#where-it-fails",
     }
     plain = "".join(
-        f"<p><b>{_title(name)}:</b> {escape(_in_words(found))}</p>"
-        for name, found in zip(models, answers[0])
+        f"<p><b>{escape(get_paper(name).name)}:</b> {escape(_in_words(found))}</p>"
+        for name, found in zip(models, shown[0]["answers"])
     )
     return HTML(
         f'<div class="sumbook-try mathjax_ignore" data-models="{" ".join(models)}" '
         f'data-box="{escape(json.dumps(data))}">'
-        f"<p><b>Model-written example:</b> {escape(texts[0])}</p>{plain}"
+        f"<p><b>Model-written example:</b> {escape(shown[0]['text'])}</p>{plain}"
         "<p><i>On the book's web site, this box takes your own text. In a notebook, call "
         "<code>sumbook.summarize</code> or <code>sumbook.explain</code>.</i></p></div>",
         metadata={"sumbook_models": list(models)},  # the build exports these
     )
 
 
-def _title(chapter: str) -> str:
-    return f"{chapter[:-4].title()} {chapter[-4:]}"
-
-
 def _describe(chapter: str, model: Model) -> dict[str, Any]:
-    size = (model_files.locate(chapter) / model_files.TENSORS).stat().st_size
-    about = {"name": chapter, "title": _title(chapter), "colour": colour(chapter), "bytes": size}
+    size = sum(file.stat().st_size for file in model_files.locate(chapter).iterdir())
+    title = get_paper(chapter).name
+    about = {"name": chapter, "title": title, "colour": colour(chapter), "bytes": size}
     if not isinstance(model, Writer):
         return about | {"task": "labels"}
     shown = {"beam", "min_length", "max_length", "preprocessing", "mark_source_end"}
@@ -72,7 +73,9 @@ def _describe(chapter: str, model: Model) -> dict[str, Any]:
 
 
 def _in_words(found: Answer) -> str:
-    if "summary" in found:
-        return " ".join(word["token"] for word in found["summary"])
-    best = max(found["sentences"], key=lambda sentence: sentence["score"])
+    if "refusal" in found:
+        return str(found["refusal"])
+    if "words" in found:
+        return as_text([Word(**word) for word in found["words"]])
+    best = max(found["sentences"], key=lambda sentence: (sentence["supports"], sentence["score"]))
     return f"{found['label']} ({found['probability']:.0%}), above all for “{best['text']}”"

@@ -9,8 +9,10 @@ from sumbook.display.browser.answers import Model
 from sumbook.display.browser.tracing import WEIGHTS, share_weights
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import sha256
+from sumbook.experiments.runs.headlines import NO_SUMMARY
 from sumbook.experiments.runs.reader import LABELS, NO_LABEL
-from sumbook.experiments.runs.writer import NO_SUMMARY, Writer
+from sumbook.experiments.runs.writer import Writer
+from sumbook.search.consensus import SHARPNESS
 from sumbook.search.settings import SearchSettings
 from sumbook.text.reading import TextSettings
 
@@ -19,7 +21,7 @@ SEARCH = {
     *("beam", "min_length", "max_length", "score_end"),
     *("length_penalty", "recombine", "no_repeat"),
 }
-SEARCH |= {"no_unknown", "frequent_words", "duc_length"}
+SEARCH |= {"no_unknown", "frequent_words", "consensus", "duc_length"}
 UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal")  # in no committed model
 
 
@@ -28,6 +30,8 @@ def export(model: Model, folder: Path) -> None:
     if isinstance(model, Writer):
         card = {"task": "summaries", "rules": rules.news_rules(), "settings": _settings(model)}
         card["target_size"] = len(model.network.output)
+        card["soft_switch"] = bool(model.network.switch and model.network.switch.soft)
+        card |= {"readable": rules.readable_rules(), "sharpness": SHARPNESS}
         traced, refusal = graphs.summarizer_graphs(model.network), NO_SUMMARY
     else:
         card = {"task": "labels", "rules": rules.review_rules(), "labels": LABELS}
@@ -51,8 +55,6 @@ def _settings(writer: Writer) -> dict[str, Any]:
     for name, field in SearchSettings.model_fields.items():
         if name not in SEARCH and getattr(recipe, name) != field.default:
             asked.append(name)
-    if writer.network.switch and writer.network.switch.soft:
-        asked.append("a soft switch")
     if asked:
         raise UserError(f"The browser cannot run a model with {' and '.join(asked)}.")
     return recipe.model_dump(include={*TextSettings.model_fields, *SEARCH})

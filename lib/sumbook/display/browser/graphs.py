@@ -24,7 +24,8 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
 
     encode: words [1, S] -> keys, values, mask, state0, state1, ...
     step:   previous [K], parents [K], candidates [C], and all that `encode` gave
-            -> generate [K, C], point [K, S] if the model has a switch, next0, next1, ...
+            -> generate [K, C], point [K, S] if the model has a switch, attention [K, S] if it has
+               any, next0, next1, ...
 
     `parents` names the row of the state that each hypothesis continues.
     """
@@ -40,25 +41,27 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
         out = network.decoder(previous[:, None], memory, tuple(x[parents] for x in parts[3:]))
         features = out.features[:, 0]
         generate = network.output(features, candidates).log_softmax(dim=-1)
-        if network.switch:
-            return [*network.switch(features, generate, out.scores[:, 0]), *out.state]
-        return [generate, *out.state]
+        attention = [] if out.scores is None else [out.scores[:, 0]]
+        actions = network.switch(features, generate, *attention) if network.switch else [generate]
+        return [*actions, *attention, *out.state]
 
     ids = torch.arange(3, 10)
     parts = encode(ids[None])
     states = range(len(parts) - 3)
     encoded = dict(zip(["keys", "values", "mask", *(f"state{i}" for i in states)], parts))
     inputs = {"previous": ids[:2].clone(), "parents": ids[:2] * 0, "candidates": ids % 3} | encoded
-    actions = ["generate", "point"] if network.switch else ["generate"]
+    outputs = ["generate", "point"] if network.switch else ["generate"]
+    if len(step(*inputs.values())) > len(outputs) + len(states):
+        outputs.append("attention")
     return {
         "encode": trace(network, encode, {"words": ids[None]}, list(encoded)),
-        "step": trace(network, step, inputs, [*actions, *(f"next{i}" for i in states)]),
+        "step": trace(network, step, inputs, [*outputs, *(f"next{i}" for i in states)]),
     }
 
 
 def classifier_graphs(network: ConvNet) -> dict[str, onnx.ModelProto]:
     """explain: words [N, S], lengths [N], size [1] -> probabilities [2], by_sentence [N],
-    by_word [N, S], for one review of `size` sentences.
+    by_word [N, S], for one review of `size` sentences. A sentence's score has its sign.
 
     The runtime cannot differentiate, so PyTorch's backward pass is recorded with the forward one.
     That fixes the shapes: a review is padded to MOST_SENTENCES by MOST_WORDS.
@@ -74,7 +77,7 @@ def classifier_graphs(network: ConvNet) -> dict[str, onnx.ModelProto]:
         by_word = gradient_times_input(
             lambda e: inverted_loss(logits(network.sentence(e, lengths))), e
         )
-        return [logits(s)[0].log_softmax(dim=0).exp(), by_sentence.abs(), by_word.abs()]
+        return [logits(s)[0].log_softmax(dim=0).exp(), by_sentence, by_word.abs()]
 
     inputs = {
         "words": torch.ones(MOST_SENTENCES, MOST_WORDS, dtype=torch.int64),

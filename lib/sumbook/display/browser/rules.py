@@ -1,29 +1,26 @@
-"""The tokenizers' patterns and tables, for the JavaScript that applies them."""
+"""The patterns and tables of sumbook.text, for the JavaScript that applies them."""
 
+import json
+from pathlib import Path
 from typing import Any
 
-from sumbook.display.browser.patterns import to_javascript
-from sumbook.text import controls, review_tokens, tokenize, vocabulary
+from sumbook.text import detokenize, review_tokens, tokenize, vocabulary
 
-SPACE = r"\s"
+PATTERNS = Path(__file__).with_name("patterns.json")  # written by tools/browser_patterns.py
+
+
+def _patterns(script: str) -> dict[str, Any]:
+    return {"patterns": json.loads(PATTERNS.read_bytes())[script]}
 
 
 def input_rules() -> dict[str, Any]:
     """For the twins of `without_controls` and `Vocabulary.knows` in text.js."""
-    patterns = {"SEQUENCE": controls.SEQUENCE, "WORD": vocabulary.WORD}
-    return {
-        "patterns": {name: to_javascript(pattern) for name, pattern in patterns.items()},
-        "least": vocabulary.LEAST_KNOWN,
-    }
+    return _patterns("text") | {"least": vocabulary.LEAST_KNOWN}
 
 
 def news_rules() -> dict[str, Any]:
     """For news.js."""
-    names = "TOKEN KEEPS_STOP MAY_KEEP_STOP MID_SENTENCE CLITIC OPENING INVISIBLE ENDS_IN_STOP"
-    patterns = {name: getattr(tokenize, name) for name in [*names.split(), "PILED_MARKS"]}
-    patterns["SPACE"] = SPACE
-    return {
-        "patterns": {name: to_javascript(pattern) for name, pattern in patterns.items()},
+    return _patterns("news") | {
         "typography": {chr(code): text for code, text in tokenize.TYPOGRAPHY.items()},
         "escapes": tokenize.ESCAPES,
         "stops": sorted(tokenize.STOPS),
@@ -31,25 +28,27 @@ def news_rules() -> dict[str, Any]:
     }
 
 
-def review_rules() -> dict[str, Any]:
-    """For review_tokens.js and punkt.js. Punkt's patterns are those of the installed NLTK."""
-    punkt = review_tokens._splitter()
-    language, token = punkt._lang_vars, punkt._Token
-    patterns = {
-        "SPACE": SPACE,
-        "BREAK": review_tokens.BREAK,
-        "TOKEN": review_tokens.TOKEN,
-        "POSSIBLE_END": language.period_context_re(),
-        "PUNKT_WORD": language._word_tokenizer_re(),
-        "CLOSING": language.re_boundary_realignment,
-        "NUMERIC": token._RE_NUMERIC,
-        "INITIAL": token._RE_INITIAL,
+def readable_rules() -> dict[str, Any]:
+    """For detokenize.js."""
+    return _patterns("detokenize") | {
+        "capitals": detokenize.CAPITALS,
+        "unescaped": detokenize.UNESCAPED,
+        "pairs": detokenize.PAIRS,
+        "openers": sorted(detokenize.OPENERS),
+        "before_sentence": sorted(detokenize.BEFORE_SENTENCE),
+        "joins": sorted(detokenize.JOINS),
+        "stops": sorted(tokenize.STOPS),
     }
-    return {
-        "patterns": {name: to_javascript(pattern) for name, pattern in patterns.items()},
-        "abbreviations": sorted(punkt._params.abbrev_types),
-        "stops": language.sent_end_chars,
-        "punctuation": punkt.PUNCTUATION,
+
+
+def review_rules() -> dict[str, Any]:
+    """For reviews.js and punkt.js."""
+    from nltk.tokenize.punkt import PunktLanguageVars, PunktSentenceTokenizer  # slow to import
+
+    return _patterns("reviews") | {
+        "abbreviations": sorted(review_tokens.PUNKT_ABBREVIATIONS),
+        "stops": PunktLanguageVars.sent_end_chars,
+        "punctuation": PunktSentenceTokenizer.PUNCTUATION,
         "number": review_tokens.NUMBER,
         "symbol": review_tokens.SYMBOL,
     }

@@ -45,12 +45,13 @@ def highlighted(found: dict[str, Any]) -> str:
             f'<span style="background:rgb(30 144 230/{0.65 * heat:.2f})">{html.escape(text)}</span>'
             for text, heat in pieces
         )
+        side = "for" if sentence["supports"] else "against"
         bar, weight = ("#e68c00", 700) if sentence["selected"] else ("transparent", 400)
         lines.append(
             f'<div style="display:flex;gap:.7em;margin:.2em 0;padding-left:.5em;'
             f'border-left:5px solid {bar};font-weight:{weight}">'
             f'<span style="flex:none;font-variant-numeric:tabular-nums">{sentence["score"]:.2f}'
-            f"</span><span>{words}</span></div>"
+            f'</span><span style="flex:none;width:3.6em">{side}</span><span>{words}</span></div>'
         )
     return "".join(lines)
 

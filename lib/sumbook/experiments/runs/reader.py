@@ -15,7 +15,7 @@ from sumbook.experiments.runs.devices import pick_device
 from sumbook.nn.batch import Reviews
 from sumbook.nn.convnet import ConvNet
 from sumbook.saliency.extraction import extract
-from sumbook.saliency.reviews import sentence_embeddings, sentence_scores, word_scores
+from sumbook.saliency.reviews import sentence_embeddings, signed_scores, word_scores
 from sumbook.text.controls import without_controls
 from sumbook.text.review_tokens import words
 from sumbook.text.scripts import FULL_STOPS
@@ -60,14 +60,15 @@ class Reader:
         batch = self.collate([review])
         s = sentence_embeddings(self.network, batch)
         probability, label = self.network.classify(s, batch.sizes)[0].softmax(dim=0).max(dim=0)
-        scores = sentence_scores(self.network, s, batch.sizes).cpu().numpy()
-        selected = extract(scores, batch.sizes.cpu().numpy(), min(top, len(review)))
+        scores = signed_scores(self.network, s, batch.sizes).cpu().numpy()
+        selected = extract(abs(scores), batch.sizes.cpu().numpy(), min(top, len(review)))
 
         by_word = iter(word_scores(self.network, batch).tolist())
         sentences = [
             {
                 "text": sentence,
-                "score": float(score),
+                "score": abs(float(score)),
+                "supports": bool(score >= 0),
                 "selected": bool(chosen),
                 "words": [
                     {"text": sentence[start:end], "start": start, "score": next(by_word)}
@@ -86,8 +87,9 @@ def explain(
 
     Returns `{"label", "probability", "sentences"}`. The label is "negative" or "positive", and the
     probability is that label's. The sentences are in document order, as they were written, each
-    `{"text", "score", "selected", "words"}`; the `top` best are selected. Each word is
-    `{"text", "start", "score"}`, where `start` is its place in the sentence's text.
+    `{"text", "score", "supports", "selected", "words"}`. `supports` is True if the sentence argues
+    for the label, and False if against it. The `top` best scores are selected, of either side. Each
+    word is `{"text", "start", "score"}`, where `start` is its place in the sentence's text.
 
     `model` is a chapter's name or a run's folder. A review may hold up to 1,000,000 characters.
     If the model knows under a fifth of its words, there is no label: it raises `UserError`.

@@ -1,6 +1,5 @@
 """A summarizer with its vocabulary and settings: text in, summaries out."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +19,6 @@ from sumbook.search.consensus import by_consensus
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus
 from sumbook.search.settings import SearchSettings
-from sumbook.text.controls import without_controls
 from sumbook.text.features import WordFeatures
 from sumbook.text.reading import Tokens, read_source, read_target
 from sumbook.text.scripts import joined
@@ -28,13 +26,11 @@ from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.batching import in_length_order
 
 HYPOTHESES_AT_ONCE = 320  # inputs in a batch × beam, unless the caller names a batch size
-NO_SUMMARY = "The model knows none or almost none of the text's words, so it writes no summary."
 
 
-class Alignment(NamedTuple):
-    source: list[str]
-    summary: list[str]
-    weights: torch.Tensor  # [T, S]: the attention when each summary word was written
+class Forced(NamedTuple):
+    log_probabilities: list[float]  # of each token, and last of the end symbol
+    attention: list[list[float]] | None  # [T, S], as each token was written
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,6 @@ class Writer:
     vocabulary: Vocabulary
     features: WordFeatures | None = None
     any_script: bool = True  # see `tokenize`
-    length_asked: bool = False  # whether `min_length` is the caller's, not the recipe's
 
     @classmethod
     def load(cls, model: str | Path, device: str = "auto") -> "Writer":
@@ -62,8 +57,7 @@ class Writer:
         """The same network under other search settings."""
         for name in changes:
             choose("decoding setting", name, SearchSettings.model_fields)
-        asked = self.length_asked or "min_length" in changes
-        return replace(self, recipe=self.recipe.changed(changes), length_asked=asked)
+        return replace(self, recipe=self.recipe.changed(changes))
 
     def read(self, text: str) -> Tokens:
         return read_source(text, self.recipe, self.any_script)
@@ -82,6 +76,7 @@ class Writer:
         n_best: int = 1,
         batch_size: int | None = None,
         watch: Callable[[Watched], None] | None = None,
+        copy_only: torch.Tensor | None = None,
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each pair's source, in the order given."""
         network, r = self.network.eval(), self.recipe
@@ -90,7 +85,8 @@ class Writer:
         for rows in in_length_order([len(pair) for pair in pairs], size):
             source = self.collate([pairs[row] for row in rows]).source
             candidates = network.shortlist.for_each_input(source, r.frequent_words)
-            allowed = candidates.real & allowed_words(candidates.words, candidates.source, r)
+            allowed = allowed_words(candidates.words, candidates.source, r, copy_only)
+            allowed &= candidates.real
             weights = r.extractive_weights
             bonus = extractive_bonus(candidates.source, weights) if any(weights) else None
             n = r.consensus or n_best  # so that asking for more cannot change who votes
@@ -108,33 +104,9 @@ class Writer:
         found = self.search([self.pair(source) for source in sources], batch_size=batch_size)
         return [self.text(best, source) for (best,), source in zip(found, sources)]
 
-    def accept(self, text: str) -> Tokens | None:
-        """`read`, for a person's text. None if the model knows almost none of its words."""
-        source = self.read(without_controls(text))
-        return source if self.vocabulary.knows(source.words) else None
-
-    def fitted_to(self, source: Tokens) -> "Writer":
-        """A recipe's `min_length` suits its corpus. Of a source that is no longer than that, half
-        is enough, or the model would have to invent the rest."""
-        if self.length_asked or len(source.words) > self.recipe.min_length:
-            return self
-        return self.decoding({"min_length": max(len(source.words) // 2, 1)})
-
-    def answer(self, sources: Sequence[Tokens | None], batch_size: int | None = None) -> list[str]:
-        """`write`, for what `accept` gave. None has a blank summary."""
-        alike: defaultdict[int, dict[int, Tokens]] = defaultdict(dict)
-        for row, source in enumerate(sources):
-            if source:
-                alike[self.fitted_to(source).recipe.min_length][row] = source
-        written: dict[int, str] = {}
-        for fewest, rows in alike.items():
-            writer = self.decoding({"min_length": fewest})
-            written.update(zip(rows, writer.write(list(rows.values()), batch_size)))
-        return [written.get(row, "") for row in range(len(sources))]
-
-    def summarize(self, texts: Sequence[str], batch_size: int | None = None) -> list[str]:
-        """One summary for each of a person's texts. A test set goes through `write`."""
-        return self.answer([self.accept(text) for text in texts], batch_size)
+    def summarize(self, texts: Sequence[str]) -> list[str]:
+        """The model's own tokens for each text. `Headlines` gives a person readable ones."""
+        return self.write([self.read(text) for text in texts])
 
     def own_summary(self, source: Tokens) -> tuple[list[str], Batch]:
         """The words that the model writes, and a batch of one that has them as its target."""
@@ -143,11 +115,12 @@ class Writer:
         return words, self.collate([encode(source, words, self.vocabulary, self.features)])
 
     @torch.no_grad()
-    def align(self, text: str) -> Alignment:
-        """Summarize a text, and say where the model looked."""
-        source = self.read(text)
-        words, batch = self.own_summary(source)
-        scores = self.network.read(batch).scores
-        if scores is None:
-            raise UserError("This model has no attention.")
-        return Alignment(source.words, words, scores[0, : len(words)].softmax(dim=-1).cpu())
+    def force(self, source: Tokens, summary: Sequence[str]) -> Forced:
+        """Forced decoding: what the model makes of a given summary."""
+        batch = self.collate([encode(source, summary, self.vocabulary, self.features)])
+        log_p, scores = (
+            self.network.eval().log_likelihood(batch)[0],
+            self.network.read(batch).scores,
+        )
+        attention = None if scores is None else scores[0, :-1].softmax(dim=-1).tolist()
+        return Forced(log_p.tolist(), attention)

@@ -1,14 +1,23 @@
-"""Python's regular expressions, rewritten for JavaScript, so that each rule is written once.
+"""Write lib/sumbook/display/browser/patterns.json: the tokenizers' patterns, for JavaScript.
+
+Run it after changing a pattern in sumbook.text. It reads private names of Python and of NLTK, which
+is why its output is committed and the book's build never runs it.
 
 The two dialects differ where it matters to a tokenizer: in JavaScript, `\\w`, `\\d` and `\\b` know
 only ASCII, `\\s` is another set, and there is no verbose mode. So a pattern is parsed by Python's
 own parser and written out in terms that leave nothing to the dialect.
 """
 
+import json
 import re
 import string
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
+
+from nltk.tokenize.punkt import PunktLanguageVars, PunktToken
+
+from sumbook.display.browser.rules import PATTERNS
+from sumbook.text import controls, detokenize, review_tokens, tokenize, vocabulary
 
 SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 CATEGORIES = {
@@ -22,6 +31,34 @@ REGEX_CATEGORIES = CATEGORIES | {
     "SPACE": r"\p{White_Space}",
 }
 FOLDED = string.ascii_letters + "İıſ\u212a"  # all that IGNORECASE takes for an ASCII letter
+
+
+def patterns() -> dict[str, dict[str, str]]:
+    """For each script in book/_static/try that has patterns, its patterns by name."""
+
+    def named(module: object, names: str) -> dict[str, Any]:
+        return {name: getattr(module, name) for name in names.split()}
+
+    punkt: Any = PunktLanguageVars()
+    news = "TOKEN KEEPS_STOP MAY_KEEP_STOP MID_SENTENCE CLITIC OPENING INVISIBLE ENDS_IN_STOP"
+    groups = {
+        "text": {"SEQUENCE": controls.SEQUENCE, "WORD": vocabulary.WORD},
+        "news": named(tokenize, f"{news} PILED_MARKS") | {"SPACE": r"\s"},
+        "detokenize": named(detokenize, "NUMBER RAISED CURRENCY CLINGS SET_CLOSE"),
+        "reviews": named(review_tokens, "BREAK TOKEN")
+        | {
+            "SPACE": r"\s",
+            "POSSIBLE_END": punkt.period_context_re(),
+            "PUNKT_WORD": punkt._word_tokenizer_re(),
+            "CLOSING": punkt.re_boundary_realignment,
+            "NUMERIC": PunktToken._RE_NUMERIC,
+            "INITIAL": PunktToken._RE_INITIAL,
+        },
+    }
+    return {
+        script: {name: to_javascript(pattern) for name, pattern in group.items()}
+        for script, group in groups.items()
+    }
 
 
 def to_javascript(pattern: re.Pattern[str] | str) -> str:
@@ -45,7 +82,8 @@ def to_javascript(pattern: re.Pattern[str] | str) -> str:
                 members = categories[str(value).rpartition("_")[2]]
                 return _any_but(members) if "_NOT_" in str(value) else members
             case "IN":
-                members = "|".join(node(str(k), v, flags) for k, v in value if str(k) != "NEGATE")
+                listed = [node(str(k), v, flags) for k, v in value if str(k) != "NEGATE"]
+                members = "|".join(sorted(listed))  # NLTK lists some in the order of a set
                 members = re.sub(r"(?<!\[\^)\]\|\[", "", members)  # one class is quicker than many
                 return _any_but(members) if str(value[0][0]) == "NEGATE" else f"(?={members})[^]"
             case "ANY":
@@ -88,3 +126,7 @@ def _anchor(name: str, flags: int, word: str) -> str:
         "AT_END": r"(?![^\n])" if lines else r"(?=\n?$)",
         "AT_BOUNDARY": f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))",
     }[name]
+
+
+if __name__ == "__main__":
+    PATTERNS.write_text(json.dumps(patterns(), indent=1) + "\n", "utf-8")

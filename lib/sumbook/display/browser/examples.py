@@ -1,0 +1,54 @@
+"""A box's opening examples: the sample's rows that its models do best on, and the worst."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sumbook.corpora.store import SAMPLE, Row, load_split
+from sumbook.display.browser.answers import Model, answer
+from sumbook.display.tables.examples import sample_rows
+from sumbook.experiments.runs.headlines import Headlines
+from sumbook.experiments.runs.reader import LABELS, Reader
+from sumbook.experiments.runs.writer import Writer
+from sumbook.scoring.summaries import rouge1
+
+GOOD = 3
+
+
+def examples(models: Sequence[Model]) -> list[dict[str, Any]]:
+    """News stories or, if no model summarizes, reviews. Each comes with every model's answer."""
+    if writers := [model for model in models if isinstance(model, Writer)]:
+        rows, field, kind = sample_rows(), "source", "stories, by ROUGE-1"
+        merits = [_overlaps(writer, rows) for writer in writers]
+    else:
+        rows, field = load_split(SAMPLE, "test", "labels").rows, "text"
+        kind = "reviews, by the true label's probability"
+        merits = [_beliefs(model, rows) for model in models if isinstance(model, Reader)]
+    totals = [sum(each) for each in zip(*merits)]
+    ranked = sorted(range(len(rows)), key=lambda row: -totals[row])
+    found = []
+    for row in [*ranked[:GOOD], ranked[-1]]:
+        text, failure = rows[row][field], row == ranked[-1]
+        rank = "The worst" if failure else "Among the best"
+        found.append(
+            {
+                "text": text,
+                "answers": [answer(model, text) for model in models],
+                "failure": failure,
+                "remark": f"{rank} of {len(rows)} model-written {kind}.",
+            }
+        )
+    return found
+
+
+def _overlaps(writer: Writer, rows: Sequence[Row]) -> list[float]:
+    headlines = Headlines(writer, {})
+    written = headlines.write([headlines.accept(row["source"]) for row in rows])
+    return [rouge1(text, row["targets"], "gigaword") for text, row in zip(written, rows)]
+
+
+def _beliefs(reader: Reader, rows: Sequence[Row]) -> list[float]:
+    found = [reader.explain(row["text"]) for row in rows]
+    return [
+        each["probability"] if each["label"] == LABELS[row["label"]] else 1 - each["probability"]
+        for each, row in zip(found, rows)
+    ]

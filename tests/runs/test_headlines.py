@@ -1,0 +1,74 @@
+"""What a person gets from each committed summarizer. The leads are model-written."""
+
+import re
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sumbook
+from sumbook.experiments.runs.headlines import Headlines
+from sumbook.papers import all_papers
+from sumbook.paths import WEIGHTS
+
+SHIPPED = [p.chapter for p in all_papers() if p.task == "summaries"]
+SHIPPED = [chapter for chapter in SHIPPED if (WEIGHTS / chapter).is_dir()]
+LEADS = [
+    "A bomb killed {} people and wounded {} in Iraq's capital on Monday, police said.",
+    "Shares in AT&T (the phone company) rose {}% to ${} after it reported a higher profit.",
+    "Brazil beat Chile {}-{} on Sunday to reach the World Cup's final.",
+    "The European Union fined a bank €{} billion on {}/7 trading, officials said.",
+]
+FIGURE = r"\d+(?:[.,]\d+)*|\b(?:two|three|four|five|six|ten|dozens?|\w+illion|hundreds?)\b"
+NUMBERS = st.one_of(
+    st.integers(0, 10**7).map("{:,}".format),
+    st.floats(0, 999).map("{:.1f}".format),
+    st.sampled_from(["many", "several", "three", ""]),
+)
+
+load = cache(lambda chapter: sumbook.load_model(chapter, device="cpu"))
+
+
+@pytest.mark.parametrize("chapter", SHIPPED)
+@settings(derandomize=True, deadline=None, database=None, max_examples=20)
+@given(lead=st.sampled_from(LEADS), first=NUMBERS, second=NUMBERS)
+def test_a_headline_has_no_mask_or_escape_and_no_number_that_its_source_lacks(
+    chapter, lead, first, second
+):
+    text = lead.format(first, second)
+    (headline,) = load(chapter).summarize([text], beam=3)
+    assert set(re.findall(FIGURE, headline.lower())) <= set(re.findall(FIGURE, text))
+    assert headline and not re.search(r"#|-[lr][rsc]b-|&amp;|\\/|<unk>| 's|``|''", headline)
+
+
+def test_a_model_that_would_invent_a_number_may_not():
+    text, model = "A bomb killed many people in Iraq on Monday, police said.", load("chopra2016")
+    found = model.n_best(text, 10, tokens=True), model.n_best(text, 10)
+    own, readable = (" ".join(each["text"] for each in best) for best in found)
+    assert re.search(f"#|{FIGURE}", own) and not re.search(f"#|{FIGURE}", readable)
+
+
+@pytest.mark.parametrize(("position", "number"), [(1, "14"), (4, "60")])
+def test_of_two_numbers_with_one_mask_attention_chooses(untrained, position, number):
+    writer = untrained("nallapati2016", "words-lvt2k-ptr", min_length=1, max_length=1)
+    writer.network.switch.v.bias.data.fill_(-100)  # it always points
+
+    def look(module, inputs, scores):
+        scores[..., position] += 100
+
+    writer.network.decoder.score.register_forward_hook(look)
+    headlines = Headlines(writer, {})
+    assert headlines.write([headlines.accept("the 14 cat saw 60 dog")]) == [number]
+
+
+def test_a_fraction_is_not_joined_to_the_number_before_it(untrained):
+    article = Headlines(untrained("rush2015", "abs"), {}).accept("the cat ran 1½ day")
+    assert "11" not in [piece.text for piece in article.spellings]
+
+
+@pytest.mark.parametrize("chapter", SHIPPED)
+def test_a_short_source_gets_a_short_headline_unless_a_length_is_asked_for(chapter):
+    for text in ("Stocks fell", "Heavy rain closed the harbour"):
+        assert 1 <= len(load(chapter).n_best(text, 1)[0]["tokens"]) <= len(text.split())
+    assert len(load(chapter).n_best("Stocks fell", 1, min_length=6)[0]["tokens"]) >= 6
