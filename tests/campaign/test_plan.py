@@ -27,7 +27,7 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(plan):
     names = {planned.name for planned in plan}
     for paper in map(get_paper, chapters()):
         planned = {planned.variant for planned in plan if planned.chapter == paper.chapter}
-        assert planned >= set(paper.variants_and_baselines)
+        assert planned >= set(paper.run_by_default)
     assert names >= {
         "rush2015/cpu/gigaword-35k/abs/seed3+beam=1",
         "rush2015/cpu/gigaword-35k/abs-plus/seed3-on-duc2004",

@@ -43,8 +43,7 @@ def test_simple_attention_reads_out_550_of_600_units_twice():
 @pytest.mark.parametrize("corpus", ["gigaword-35k", "reuters21578", "cnndm-25k"])
 def test_the_variants_of_a_chapter_get_one_budget(paper, scale, corpus):
     recipes = [
-        paper.recipe_for(variant, scale, corpus_kind(corpus))
-        for variant in paper.variants_and_baselines
+        paper.recipe_for(variant, scale, corpus_kind(corpus)) for variant in paper.run_by_default
     ]
     assert len({(r.examples, r.epochs, r.train_rows) for r in recipes}) == 1
 

@@ -59,6 +59,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     variants: dict[str, Values]
     exceptions: list[RecipeException] = []
     baselines: list[str] = []
+    only_when_named: list[str] = []  # variants that "all" leaves out
     pretrained: dict[str, Values] = {}  # run only if asked for by name
     default_corpora: dict[str, str]  # for each scale but smoke
     opening: Literal["sentences", "paragraphs"] = "sentences"  # how a long text's start is cut
@@ -96,6 +97,10 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     @property
     def variants_and_baselines(self) -> list[str]:
         return [*self.variants, *self.baselines]
+
+    @property
+    def run_by_default(self) -> list[str]:
+        return [name for name in self.variants_and_baselines if name not in self.only_when_named]
 
     @property
     def main_system(self) -> Selector:

@@ -77,7 +77,7 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
 
 
 def _jobs(paper: Paper, given: Parameters, build: Build | None = None) -> list[Job]:
-    names = given.variants or paper.variants_and_baselines
+    names = given.variants or paper.run_by_default
     variants = [Variant.named(paper.chapter, name) for name in names]
     if build:
         _, code = read_code(build)

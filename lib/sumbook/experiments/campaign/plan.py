@@ -9,9 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sumbook.corpora.store import split_file
+from sumbook.errors import UserError
 from sumbook.experiments.campaign.planned import PlannedRun, Published
 from sumbook.experiments.records.record import Record
-from sumbook.experiments.runs.model_files import CARD, MODEL
+from sumbook.experiments.runs.model_files import BOOK, CARD, MODEL, locate
 from sumbook.papers import get_paper
 
 
@@ -115,6 +116,11 @@ def _lacks(planned: PlannedRun) -> str:
     for corpus, split in needed:
         if not split_file(corpus, split, kind):
             return f"the corpus {corpus}"
+    if (start := planned.recipe.start_from) and not planned.tested_on:
+        try:
+            locate(start.removeprefix(BOOK))
+        except UserError:
+            return f"the model {start}"
     if planned.is_pretrained and not find_spec("transformers"):
         return "the package transformers"
     return ""

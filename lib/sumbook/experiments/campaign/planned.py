@@ -14,6 +14,8 @@ from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.papers import get_paper
 from sumbook.papers.claims import describe
 
+PLACE = ("chapter", "scale", "corpus", "variant", "seed")
+
 
 @dataclass(frozen=True)
 class PlannedRun:
@@ -111,6 +113,8 @@ def _same_but_for(free: set[str], recipe: Any, record: Record) -> bool:
         found = type(recipe).checked(record.run.recipe)
     except UserError:  # it has a field that is gone
         return False
+    if found.start_from and recipe.start_from:  # a record names the weights, and a recipe a folder
+        free = free | {"start_from"}
     return bool(found.model_dump(exclude=free) == recipe.model_dump(exclude=free))
 
 
@@ -121,13 +125,19 @@ class Published:
         self.records = {PlannedRun.of(record).name: record for record in records}
 
     def current(self, planned: PlannedRun) -> Record | None:
-        """The run's record, unless its recipe is outdated or it decodes an outdated model."""
+        """The run's record, unless its recipe is outdated, or the model that it decodes or that it
+        started from."""
         record = self.records.get(planned.name)
         if record is None or not planned.describes(record):
             return None
         if planned.tested_on and planned.parent:
             trained = self.current(planned.parent)
             return record if trained and trained.run.weights == record.run.weights else None
+        if start := record.run.notes.get("started_from"):
+            first = PlannedRun(**{name: start[name] for name in PLACE})
+            if first.name in self.records and first.name != planned.name:
+                trained = self.current(first)
+                return record if trained and trained.run.weights == start["weights"] else None
         return record
 
 

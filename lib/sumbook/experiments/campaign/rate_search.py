@@ -26,9 +26,8 @@ def variants(chapter: str, scale: str) -> list[PlannedRun]:
     """Those that train a network of their own."""
     paper = get_paper(chapter)
     scale = paper.only_scale or scale
-    plan = (
-        PlannedRun(chapter, scale, paper.default_corpus(scale), name) for name in paper.variants
-    )
+    names = [name for name in paper.variants if name in paper.run_by_default]
+    plan = (PlannedRun(chapter, scale, paper.default_corpus(scale), name) for name in names)
     return [planned for planned in plan if not planned.parent]
 
 

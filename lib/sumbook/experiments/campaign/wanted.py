@@ -77,7 +77,7 @@ def _for_claims(paper: Paper, scale: str) -> Iterator[PlannedRun]:
 
 
 def _variants(paper: Paper, scale: str) -> Iterator[PlannedRun]:
-    for variant in paper.variants_and_baselines:
+    for variant in paper.run_by_default:
         yield first_seed(Selector(chapter=paper.chapter, variant=variant), scale, why="variant")
 
 
