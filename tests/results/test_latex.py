@@ -67,6 +67,11 @@ def test_every_table_fits_the_page_and_has_a_label_of_its_own(tables, tmp_path):
     assert len(set(labels)) == "".join(texts).count(r"\begin{table}") > len(chapters())
 
 
+def test_a_chapter_s_scores_and_the_paper_s_stand_side_by_side():
+    headings = re.findall(r"\\toprule\n(.*)", results_table("nallapati2016").latex())
+    assert headings and all("ROUGE-1" in line and "Paper R-L" in line for line in headings)
+
+
 def test_every_table_of_results_can_be_cited(tables):
     def has_a_result(table):
         return any(isinstance(cell, Interval) for row in table.rows for cell in row.values())

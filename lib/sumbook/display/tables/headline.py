@@ -60,7 +60,9 @@ def summary_table(records: Records = None, scale: str | None = None) -> Table:
         at, full = headline.at, headline.table()
         metric = at.paper.main_metrics[0]
         label = metric_label(at.paper, metric)
-        captions.append(f"{label}: {str(at)[0].lower()}{str(at)[1:]}")
+        captions.append(
+            f"{label} is at scale {at.scale}, trained on {at.paper.trained_on(at.corpus)}."
+        )
         is_repeat = at is not next(each.at for each in found if each.at.paper is at.paper)
         for row, cells in zip(headline.rows, full.rows):
             if not row.system:

@@ -22,6 +22,8 @@ WIDTHS = {  # of characters. Any other is taken to be a capital.
     **dict.fromkeys("ijl.,:;'’[]!", 2.5),
     **dict.fromkeys("mMW%@&#—", 8.7),
 }
+NAMES = 75  # the width that the first column should have
+SPAN = re.compile(r"\([\d.]+–[\d.]+\)")
 LONGEST_WORD = 24  # in characters. A longer one may break.
 ESCAPES = str.maketrans({
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
@@ -63,7 +65,8 @@ def _label(table: "Table") -> str:
 def _tabular(widths: Sequence[float], lines: Sequence[Line]) -> list[str]:
 
     def cell(text: str) -> str:
-        return rf"\raggedright {_escaped(text)}" if len(_words(text)) > 1 else _escaped(text)
+        escaped = re.sub(r"\([\d.]+--[\d.]+\)$", r"{\\scriptsize\g<0>}", _escaped(text))
+        return rf"\raggedright {escaped}" if len(_words(text)) > 1 else escaped
 
     # The page is 3 points wider than WIDTH, which leaves room for rounding.
     columns = "".join(rf"p{{{width / (WIDTH + 3):.3f}\linewidth}}" for width in widths)
@@ -101,12 +104,20 @@ def _by_height(lines: Sequence[Line], room: float) -> Iterator[tuple[list[float]
 
 
 def _widths(columns: Sequence[Line]) -> list[float]:
-    """Each column has room for its longest word. What is left goes to those with longer texts."""
-    least = list(map(_least, columns))
-    wanted = [max(max(map(_width, column[1:])) - low, 0) for column, low in zip(columns, least)]
-    spare = max(WIDTH - GAP * (len(columns) - 1) - sum(least), 0)
-    share = min(spare / sum(wanted), 1) if any(wanted) else 0
-    return [low + share * more for low, more in zip(least, wanted)]
+    """Each column has room for its longest word. What is left goes first to the rows' names, then
+    to keeping intervals on one line, and then to the longer texts."""
+    widths = list(map(_least, columns))
+    whole = [max(map(_width, column[1:])) + 1 for column in columns]
+    names = [min(whole[0], NAMES), *widths[1:]]
+    spans = [
+        max(_width(part) for text in c for part in SPAN.findall(text) or [""]) for c in columns
+    ]
+    for goal in (names, spans, whole):
+        wanted = [max(aim - width, 0) for aim, width in zip(goal, widths)]
+        spare = max(WIDTH - GAP * (len(columns) - 1) - sum(widths), 0)
+        share = min(spare / sum(wanted), 1) if any(wanted) else 0
+        widths = [width + share * more for width, more in zip(widths, wanted)]
+    return widths
 
 
 def _least(column: Line) -> float:
@@ -124,8 +135,8 @@ def _count(text: str, width: float) -> int:
 
 
 def _words(text: str) -> list[str]:
-    """TeX may end a line at a space, or after a hyphen. ROUGE-1 is kept whole."""
-    return re.split(r"[ \u200b]|(?<=[a-z\d]-)", _breakable(text))
+    """TeX may end a line at a space, or after a hyphen or a dash. ROUGE-1 is kept whole."""
+    return re.split(r"[ \u200b]|(?<=[a-z\d][-–])", _breakable(text))
 
 
 def _width(text: str) -> float:
