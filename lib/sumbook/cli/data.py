@@ -7,8 +7,6 @@ examples:
 """
 
 import argparse
-import contextlib
-import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from sumbook.corpora.rows import SPLITS
 from sumbook.errors import UserError
+from sumbook.experiments.runs.signals import stopping_gently
 
 if TYPE_CHECKING:
     from sumbook.corpora.importing.corpus import Report
@@ -107,17 +106,8 @@ def _length(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> None:
-    with _tidy_on_sigterm():
+    with stopping_gently():  # so that SIGTERM, too, removes the scratch folder
         args.action(args)
-
-
-@contextlib.contextmanager
-def _tidy_on_sigterm() -> Iterator[None]:
-    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _list(args: argparse.Namespace) -> None:
