@@ -1,6 +1,9 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: The basics
+    chapters:
+      - file: book/chapters/primer
   - caption: The papers
     chapters:
       - file: book/chapters/rush2015
@@ -30,6 +33,7 @@ parts:
       - file: book/guide/publishing
   - caption: Reference
     chapters:
+      - file: book/glossary
       - file: book/notation
       - file: book/guide/library
       - file: book/guide/api

@@ -87,6 +87,12 @@ def test_a_mistake_stops_before_anything_runs(arguments, message, capsys):
     assert not Path("runs").exists()
 
 
+def test_a_chapter_that_trains_nothing_is_not_offered(capsys):
+    nbformat.write(new_notebook(cells=[new_code_cell("1 + 1")]), "primer.ipynb")
+    assert main(["run", "primer"]) == 2
+    assert "tiny" in capsys.readouterr().err
+
+
 def test_plain_papermill_passes_yaml():
     assert papermill("-y", "{seeds: [4, 5], overrides: {beam: 1}}").returncode == 0
     assert last_outputs("out.ipynb") == ["smoke (4, 5) {'beam': 1} None\n"]

@@ -18,6 +18,7 @@ example:
 """
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from sumbook.display.chapter.parameters import check_parameters
 
-    chapters = sorted(file.stem for file in paths.CHAPTERS.glob("*.ipynb"))
+    chapters = sorted(file.stem for file in paths.CHAPTERS.glob("*.ipynb") if has_parameters(file))
     chapter = choose("chapter", args.chapter, chapters)
     given = dict(args.parameters)
     if args.out and given.setdefault("output_dir", args.out) != args.out:
@@ -64,3 +65,9 @@ def run(args: argparse.Namespace) -> int:
     print(f"As a web page: {write_webpage(executed)}", file=sys.stderr)
     print(executed)
     return 0
+
+
+def has_parameters(notebook: Path) -> bool:
+    """The opening and closing chapters have none, since they train nothing."""
+    cells = json.loads(notebook.read_bytes())["cells"]
+    return any("parameters" in cell["metadata"].get("tags", []) for cell in cells)

@@ -15,11 +15,18 @@ from sumbook.papers.paper import Paper
 
 
 def claims_table(
-    chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
+    chapter: str,
+    records: Records = None,
+    *,
+    scale: str | None = None,
+    corpus: str | None = None,
+    numbers: Sequence[int] | None = None,
 ) -> Table:
-    """Each claim at each scale and corpus that has runs for it. The first is `#claim-N`."""
+    """Each claim, or each of `numbers`, at each scale and corpus that has runs for it. The first
+    is `#claim-N`."""
     paper = get_paper(chapter)
     found = verdicts(paper, published_unless(records), scale, corpus)
+    found = [verdict for verdict in found if numbers is None or verdict.claim.number in numbers]
     firsts = {verdict.claim.number: verdict for verdict in reversed(found)}
 
     def is_waiting(verdict: Verdict) -> bool:
