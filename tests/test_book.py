@@ -107,3 +107,18 @@ def test_a_chapter_s_citation_is_of_its_headline_variant(chapter, capsys):
     has_run = (ROOT / "book/results" / chapter).exists()
     expected = get_paper(chapter).headline + (") scores" if has_run else " has no")
     assert expected in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_solution_checks_itself_and_is_folded_on_the_site_in_jupyter_and_in_colab(path):
+    cells = nbformat.read(path, as_version=4).cells
+    solutions = [cell for cell in cells if "solution" in cell.metadata.get("tags", [])]
+    exercises = [cell for cell in cells if re.search(r"(?m)^\*\*Exercise \d", cell.source)]
+    assert len(solutions) == len(exercises)
+    for cell in solutions:
+        nodes = list(ast.walk(ast.parse(cell.source)))
+        assert any(isinstance(node, ast.Assert) for node in nodes)
+        names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        assert not names & {"build", "session", "report", *DEFAULTS}  # these are the reader's
+        assert cell.metadata.jupyter.source_hidden and cell.metadata.cellView == "form"
+        assert cell.source.startswith("# @title Solution")

@@ -49,17 +49,20 @@ def webpage(notebook: nbformat.NotebookNode, title: str) -> str:
         if cell.cell_type == "markdown":
             parts.append(LINK_TO_THE_BOOK.sub(r"\1", markdown.render(cell.source)))
         elif cell.cell_type == "code":
-            if "remove-input" not in tags:
-                parts.append(highlighted(cell.source))
+            code = "" if "remove-input" in tags else highlighted(cell.source)
             shown = "".join(f'<div class="output">{_output(each)}</div>' for each in cell.outputs)
-            folded = f"<details><summary>Show the output</summary>{shown}</details>"
-            parts.append(folded if "hide-output" in tags else shown)
+            both = code + (_folded("Show the output", shown) if "hide-output" in tags else shown)
+            parts.append(_folded("Show the solution", both) if "solution" in tags else both)
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{html.escape(title)}</title><style>{STYLE}</style></head>"
         f"<body><main>{''.join(parts)}</main></body></html>\n"
     )
+
+
+def _folded(title: str, content: str) -> str:
+    return f"<details><summary>{title}</summary>{content}</details>"
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
