@@ -1,5 +1,10 @@
 from sumbook.display.figures.pictures import Picture, canvas, training_curves
-from sumbook.display.tables.examples import sample_rows, under_settings, worst_summaries
+from sumbook.display.tables.examples import (
+    sample_rows,
+    under_settings,
+    where_settings_differ,
+    worst_summaries,
+)
 from sumbook.display.tables.recipes import recipe_table, settings_table
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.writer import Writer
@@ -26,6 +31,12 @@ def test_each_line_of_a_search_table_has_its_own_settings(trained):
     settings = {str(n): {"min_length": n, "max_length": n} for n in (2, 5)}
     table = under_settings(Writer.load(trained()), "Shares rose in London.", settings)
     assert [len(row["Summary"].split()) for row in table.rows] == [2, 5]
+
+
+def test_a_table_of_beam_against_greedy_search_shows_two_different_headlines():
+    settings = {"Beam": {}, "Greedy": {"beam": 1}}
+    beam, greedy = where_settings_differ(Writer.load("chopra2016", "cpu"), settings).rows
+    assert beam["Summary"] != greedy["Summary"]
 
 
 def test_the_curves_draw_the_record_s_points_and_flag_a_smoke_run(trained):

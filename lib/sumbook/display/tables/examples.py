@@ -1,6 +1,7 @@
 """Example summaries, from the model-written sample: real corpora may not be shown."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
 from sumbook.display.tables.table import Cell, Table
@@ -38,3 +39,16 @@ def under_settings(
     return Table(
         f"Model-written source: {text}", ["Search", "Summary"], lines, wrap={"Summary": 14}
     )
+
+
+def where_settings_differ(writer: Writer, settings: Mapping[str, Mapping[str, object]]) -> Table:
+    """The first story of the sample for which the settings write the most different summaries."""
+    texts = [row["source"] for row in sample_rows()]
+    written = zip(*(writer.decoding(changes).summarize(texts) for changes in settings.values()))
+    kinds = [len(set(summaries)) for summaries in written]
+    table = under_settings(writer, texts[kinds.index(max(kinds))], settings)
+    note = (
+        f"Chosen to show a difference: {sum(count > 1 for count in kinds)} of the sample's "
+        f"{len(texts)} stories have one."
+    )
+    return replace(table, notes=[note])

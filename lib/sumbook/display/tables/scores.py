@@ -93,7 +93,8 @@ def _table(
         if row.system and row.system.yours:
             return False
         if show is not None:
-            return row.name not in show and row.name.code not in show
+            has_own_title = bool(row.system and row.system.selector.title)  # such as a control
+            return row.name not in show and (has_own_title or row.name.code not in show)
         run = row.system.run if row.system else None
         return len(rows) > LONG and bool(run and (run.overrides or run.decoding))
 
