@@ -1,4 +1,5 @@
-"""A Sphinx extension that shows a chapter's parameters and set-up as one folded cell.
+"""A Sphinx extension that shows a chapter's parameters and set-up as one folded cell, which
+the search leaves out.
 
 Only the page changes. The notebook that a reader downloads keeps its cells apart, for papermill.
 """
@@ -7,10 +8,11 @@ import json
 from itertools import groupby
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 FOLDED = {
-    "tags": ["hide-input"],
+    "tags": ["hide-input", "set-up"],
     "mystnb": {
         "code_prompt_show": "Show the parameters and set-up",
         "code_prompt_hide": "Hide the parameters and set-up",
@@ -35,6 +37,21 @@ def fold(app: Sphinx, page: str, source: list[str]) -> None:
     source[0] = json.dumps(notebook | {"cells": cells})
 
 
+def keep_out_of_search(app: Sphinx) -> None:
+    """Sphinx 7 has no way to mark a part of a page, so its index gets a copy without that part."""
+    index_page = app.builder.index_page
+
+    def index_without_set_up(page: str, tree: nodes.document, title: str) -> None:
+        tree = tree.deepcopy()
+        for cell in list(tree.findall(nodes.container)):
+            if "tag_set-up" in cell["classes"]:
+                cell.parent.remove(cell)
+        index_page(page, tree, title)
+
+    app.builder.index_page = index_without_set_up
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("builder-inited", keep_out_of_search)
     app.connect("source-read", fold)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,5 +1,22 @@
-// Whatever scrolls sideways, such as a long formula, can be reached and scrolled from the keyboard.
+// On a phone the contents are a drawer over the page. It closes when one of its links is followed.
+for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
+  drawer.addEventListener("click", (event) => {
+    if (event.target.closest("a[href]")) drawer.close();
+  });
+}
 
+// Sphinx takes a search result's excerpt from the page itself. Leave out the set-up cell, as the
+// index does, and the list of contents that is there for printing.
+if (typeof Search !== "undefined") {
+  const { htmlToText } = Search;
+  Search.htmlToText = (html, anchor) => {
+    const page = new DOMParser().parseFromString(html, "text/html");
+    for (const part of page.querySelectorAll(".tag_set-up, .onlyprint, .bd-header-article")) part.remove();
+    return htmlToText(page.documentElement.outerHTML, anchor);
+  };
+}
+
+// Whatever scrolls sideways, such as a long formula, can be reached and scrolled from the keyboard.
 await window.MathJax?.startup?.promise;
 const resized = new ResizeObserver((entries) => {
   for (const { target } of entries) {

@@ -1,4 +1,5 @@
-from sumbook.display.figures.pictures import Picture, canvas, training_curves
+from sumbook.display.figures.canvas import Picture, canvas
+from sumbook.display.figures.pictures import training_curves
 from sumbook.display.tables.examples import (
     sample_rows,
     under_settings,
@@ -14,7 +15,7 @@ from sumbook.scoring.summaries import rouge1
 
 def test_a_picture_s_words_stay_text():
     with canvas(2, 1) as figure:
-        figure.suptitle("$x^$")
+        figure.subplots().set_title("$x^$ --><b>")
     page = Picture(figure, '"><script>', "<b>")._repr_html_()
     assert "<b>" not in page and 'alt="&quot;&gt;&lt;script&gt;"' in page
 

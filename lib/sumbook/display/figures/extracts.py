@@ -7,7 +7,7 @@ import numpy as np
 import seaborn as sns
 
 from sumbook.display.colours import BASELINE, LESSER, colour
-from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.table import Better, Cell, Cite, Table
 from sumbook.errors import UserError
@@ -89,11 +89,11 @@ class Extracts:
     def size_figure(self, caption: str = "") -> Picture:
         whole = self.score("whole")
         axes_of = {"Sentences kept": (COUNTS, ""), "Share of sentences kept (%)": (PERCENTS, "pct")}
-        with canvas(7.5, 3.8) as figure:
+        with canvas(7.5, 3.5) as figure:
             panels = figure.subplots(1, 2, sharey=True)
             for axes, (label, (sizes, unit)) in zip(panels, axes_of.items()):
-                axes.axhline(whole.score, color="0.3", linestyle="--", label="Whole review")
-                axes.axhspan(whole.low, whole.high, color="0.3", alpha=0.12, linewidth=0)
+                axes.axhline(whole.score, color="black", linestyle="--", label="Whole review")
+                axes.axhspan(whole.low, whole.high, color="black", alpha=0.12, linewidth=0)
                 for method, marker in zip(AT_EVERY_SIZE, "osD^"):
                     found = [self.score(f"{method}_{size}{unit}") for size in sizes]
                     y, low, high = zip(*((f.score, f.low, f.high) for f in found))
@@ -101,8 +101,6 @@ class Extracts:
                     sns.lineplot(x=sizes, y=y, legend=False, ax=axes, **style)
                     axes.fill_between(sizes, low, high, color=HUES[method], alpha=0.2, linewidth=0)
                 axes.set(xlabel=label, ylabel="Naive Bayes accuracy (%)", xticks=sizes)
-            handles = panels[0].get_legend_handles_labels()
-            figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)
         lines = ", ".join(
             f"{METHODS[m]} {self.score(f'{m}_2').score:.1f} to {self.score(f'{m}_5').score:.1f}"
             for m in AT_EVERY_SIZE

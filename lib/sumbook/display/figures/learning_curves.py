@@ -7,7 +7,7 @@ from matplotlib import ticker
 from sumbook.corpora.identity import KNOWN
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
-from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import main_models, published, scored, summarizer_runs
@@ -28,7 +28,7 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
         return Sentence(f"The learning curves are not run. {rest}")
 
     told, quoted, full = [], [], KNOWN["gigaword"].splits["train"].rows
-    with canvas(7, 4.4) as figure:
+    with canvas(7, 4.2) as figure:
         axes = figure.subplots()
         for (selector, points), marker in zip(curves, cycle(MARKERS)):
             name, shade = name_of(selector).readable, colour(selector.variant)
@@ -45,10 +45,9 @@ def learning_curves(records: Records = None) -> Picture | Sentence:
                 quoted.append(f"{theirs.name}, {theirs} ({theirs.paper}, {theirs.source})")
         if prefix := scored(at, PREFIX):
             level = prefix.score("test", "rouge1").score
-            axes.axhline(level, color="0.45", ls=":", label="The first 75 characters")
+            axes.axhline(level, color="black", alpha=0.6, ls=":", label="The first 75 characters")
         axes.set(xscale="log", xlim=(3e3, 6e6), xlabel="Training pairs", ylabel="ROUGE-1 F1")
         axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
-        figure.legend(loc="outside upper center", ncols=2, frameon=False, fontsize=9)
 
     caption = f"Filled marks are ours, at scale {at.scale}, with 95% intervals. "
     caption += f"Hollow marks are published, on the same test rows: {'; '.join(quoted)}."

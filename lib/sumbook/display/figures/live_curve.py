@@ -8,7 +8,8 @@ import seaborn as sns
 from IPython.display import DisplayHandle
 from matplotlib import ticker
 
-from sumbook.display.figures.pictures import CURVES, Picture, canvas
+from sumbook.display.figures.canvas import Picture, canvas
+from sumbook.display.figures.pictures import CURVES
 from sumbook.experiments.runs.training import OnStep
 from sumbook.training.state import History
 

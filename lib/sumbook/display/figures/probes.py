@@ -8,7 +8,7 @@ import pandas as pd
 import seaborn as sns
 
 from sumbook.display.colours import BASELINE, colour
-from sumbook.display.figures.pictures import Picture, canvas
+from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.figures.stories import MODEL_WRITTEN, SHOWN, story
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.tables.examples import sample_rows
@@ -88,7 +88,6 @@ def unit_figure(record: Record | None = None) -> Picture:
         axes = figure.subplots()
         sns.barplot(table, x="value", y="class", hue="Network", palette=hues, ax=axes)
         axes.set(xlim=(0.5, 1), ylabel="", xlabel="Held-out area under the curve (0.5 is chance)")
-        sns.move_legend(axes, "lower left", bbox_to_anchor=(0, 1), ncols=2, title="", frameon=False)
     rows = study.to_dict("records")
     scores = (f"{r['class']} {r['auc']:.2f} against {r['untrained_auc']:.2f}" for r in rows)
     ahead = int((study["auc"] > study["untrained_auc"]).sum())

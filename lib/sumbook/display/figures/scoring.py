@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 import seaborn as sns
-from matplotlib.figure import Figure
 
-from sumbook.display.figures.pictures import Picture
+from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.errors import UserError
 from sumbook.paths import BOOK
 
@@ -38,9 +37,8 @@ def mistakes_table(studies: list[Study]) -> pd.DataFrame:
 
 def mistakes_figure(studies: list[Study]) -> Picture:
     """A row of panels for each baseline and a column for each metric, all on one scale."""
-    with sns.axes_style("whitegrid"):
-        heights = [len(study["mistakes"]) for study in studies]
-        figure = Figure(figsize=(9, 0.36 * sum(heights) + 2), layout="constrained")
+    heights = [len(study["mistakes"]) for study in studies]
+    with canvas(7.5, 0.26 * sum(heights) + 1.1 * len(studies)) as figure:
         grid = figure.subplots(
             len(studies), 3, sharex=True, sharey="row", height_ratios=heights, squeeze=False
         )
@@ -49,18 +47,17 @@ def mistakes_figure(studies: list[Study]) -> Picture:
                 truth = study["right"][metric]
                 moves = [wrong[metric] - truth["score"] for wrong in study["mistakes"].values()]
                 band = truth["low"] - truth["score"], truth["high"] - truth["score"]
-                axes.axvspan(*band, color="0.8", linewidth=0)
+                axes.axvspan(*band, color="black", alpha=0.2, linewidth=0)
                 sns.barplot(
                     x=moves, y=list(study["mistakes"]), orient="h", color="C0", lw=0, ax=axes
                 )
-                axes.bar_label(axes.containers[0], fmt="%+.2f", padding=4, fontsize=9)
-                axes.set_title(f"{label} is {truth['score']:.2f}", fontsize=10)
+                axes.bar_label(axes.containers[0], fmt="%+.2f", padding=2, fontsize=9)
+                title = [*study["title"].split(", "), f"{label} is {truth['score']:.2f}"]
+                axes.set_title("\n".join(title), fontsize=9)
                 axes.grid(visible=False)
-            panels[0].set_ylabel(study["title"].replace(", ", ",\n"), fontsize=9, weight="bold")
         left, right = grid[0, 0].get_xlim()
-        room = 0.42 * (right - left)  # for the labels
+        room = 0.6 * (right - left)  # for the labels
         grid[0, 0].set_xlim(left - room, right + room)
-        figure.align_ylabels()
         figure.supxlabel("Wrong score less right score, in ROUGE points", fontsize=10)
     largest = []
     for study in studies:
