@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from sumbook.experiments.runs.headlines import Article, Headlines
-    from sumbook.experiments.runs.model_files import Saved
+    from sumbook.experiments.runs.model_files import LoadedModel
 
 Scores = dict[str, dict[str, dict[str, float]]]
 
@@ -20,7 +20,7 @@ Scores = dict[str, dict[str, dict[str, float]]]
 class Model:
     """A trained model, ready for any number of calls. `load_model` makes one."""
 
-    def __init__(self, saved: "Saved"):
+    def __init__(self, saved: "LoadedModel"):
         self._saved = saved
 
     def __repr__(self) -> str:

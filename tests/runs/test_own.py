@@ -78,7 +78,7 @@ def test_it_trains_and_is_imported_again_only_on_request(tmp_path, brief, forget
         assert "add --variant mine:build" in capsys.readouterr().err
     assert main(["summarize", "story.txt", "--model", "run", "--variant", "json:loads"]) == 2
     assert main(["export", "--results", "run"]) == 0
-    assert "mine:build (yours)" in capsys.readouterr().out
+    assert "Yours: mine:build" in capsys.readouterr().out
     assert set(sumbook.load_results("run").query("source == 'yours'").variant) == {"mine:build"}
     assert not (tmp_path / "imported").exists()
 
@@ -147,7 +147,9 @@ def test_a_rewritten_helper_is_trained_fresh_and_the_run_keeps_the_old(brief, fo
     set_width(2)
     (second,) = chapter.run()
     assert (width(first.folder), width(second.folder)) == (11, 12)
-    assert first.run.overrides["more"] == 10 and len(group([first, second])) == 2
+    assert first.run.overrides["more"] == 10
+    assert len({system.label for system in group([first, second])}) == 2
+    assert sumbook.load_results("out").query("source == 'yours'").code.nunique() == 2
 
     forget()
     with pytest.warns(match="has changed"), pytest.raises(sumbook.UserError, match="no longer"):

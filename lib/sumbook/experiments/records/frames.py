@@ -38,11 +38,13 @@ def varying(records: Sequence[Record]) -> list[str]:
     for name in {name for run in runs for name in run.recipe} - set(FITTED):
         if len({repr(run.recipe[name]) for run in runs if name in run.recipe}) > 1:
             changed.add(name)
+    if len({run.code for run in runs} - {None}) > 1:  # the hash of a reader's own code
+        changed.add("code")
     return sorted(changed)
 
 
 def _value(run: Run, setting: str) -> object:
-    value = run.recipe.get(setting)
+    value = ({"code": run.code} | run.recipe).get(setting)
     return tuple(value) if isinstance(value, list) else value  # pandas cannot group by a list
 
 

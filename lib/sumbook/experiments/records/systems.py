@@ -24,6 +24,7 @@ POOLED = ("rouge", "bleu")  # metrics whose seeds are taken to vary alike in com
 class System:
     records: tuple[Record, ...]  # one for each seed, in order
     peers: tuple["System", ...] = field(default=(), compare=False, repr=False)  # see `_peers`
+    version: str = ""  # of a reader's code, where the variant has been run with several
 
     @property
     def run(self) -> Run:
@@ -53,8 +54,9 @@ class System:
         """Picks out this system. It has a title, if the paper's file gives one."""
         run = self.run
         titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
+        recipe = run.overrides | ({"code": self.version} if self.version else {})
         plain = Selector(
-            chapter=run.chapter, variant=run.variant, recipe=run.overrides, decoding=run.decoding
+            chapter=run.chapter, variant=run.variant, recipe=recipe, decoding=run.decoding
         )
         return next(filter(self.matches, titled), plain)
 
@@ -109,16 +111,16 @@ class System:
             run = record.run.model_copy(update={"overrides": rest})
             return record.model_copy(update={"run": run})
 
-        return System(tuple(map(plain, self.records)), self.peers)
+        return System(tuple(map(plain, self.records)), self.peers, self.version)
 
     def matches(self, selector: Selector) -> bool:
         """A run with overrides matches only a selector that asks for each of them."""
-        run = self.run
+        run, recipe = self.run, {"code": self.version} | self.run.recipe
         return (
             (run.chapter, run.variant) == (selector.chapter, selector.variant)
             and run.decoding == selector.decoding
             and run.overrides.keys() <= selector.recipe.keys()
-            and all(fits(run.recipe.get(name), want) for name, want in selector.recipe.items())
+            and all(fits(recipe.get(name), want) for name, want in selector.recipe.items())
         )
 
 
@@ -138,7 +140,14 @@ def group(records: Iterable[Record]) -> list[System]:
         seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
     systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]
     repeated = [system for system in systems if len(system.records) > 1]
-    return [System(system.records, _peers(system, repeated)) for system in systems]
+    return [System(s.records, _peers(s, repeated), _version(s.run, systems)) for s in systems]
+
+
+def _version(run: Run, systems: Sequence[System]) -> str:
+    """The start of the hash of its code, if the same name has been run with other code."""
+    if run.code and any(s.run.variant == run.variant and s.run.code != run.code for s in systems):
+        return run.code[:6]
+    return ""
 
 
 def _peers(system: System, repeated: Sequence[System]) -> tuple[System, ...]:

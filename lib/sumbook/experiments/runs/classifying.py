@@ -76,7 +76,7 @@ def training_splits(whole: Split, recipe: Recipe) -> tuple[Split, Split]:
     return hold_out(whole, recipe.valid_rows)
 
 
-def training_reviews(model: model_files.Saved) -> Sequence[Review] | None:
+def training_reviews(model: model_files.LoadedModel) -> Sequence[Review] | None:
     """What a saved model was trained on, if this machine has that corpus."""
     run = model.card.run
     if not split_file(run.corpus, "train", "labels"):
@@ -89,7 +89,7 @@ def training_reviews(model: model_files.Saved) -> Sequence[Review] | None:
 
 
 def assessor(
-    model: model_files.Saved, train: Sequence[Review] | None
+    model: model_files.LoadedModel, train: Sequence[Review] | None
 ) -> Callable[[Split], tuple[Evidence, list[str]]]:
     """A function that gives every measure of the model on a split, and the predicted labels."""
     reader = Reader.of(model)

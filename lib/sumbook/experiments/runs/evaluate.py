@@ -89,7 +89,7 @@ def _open(
 
 
 def _summarizer(
-    model: model_files.Saved, corpus: str, settings: Mapping[str, object]
+    model: model_files.LoadedModel, corpus: str, settings: Mapping[str, object]
 ) -> tuple[Run, Assess]:
     """The user's settings outrank the protocol's. The run lists those that change something."""
     writer = Writer.of(model)

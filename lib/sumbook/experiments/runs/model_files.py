@@ -53,7 +53,7 @@ class Card(BaseModel):
 
 
 @dataclass(frozen=True)
-class Saved:
+class LoadedModel:
     network: nn.Module
     recipe: Any
     card: Card
@@ -148,7 +148,7 @@ def read_tensors(folder: Path, card: Card) -> dict[str, torch.Tensor]:
     return safetensors.torch.load(weights)
 
 
-def load(model: str | Path, device: torch.device) -> Saved:
+def load(model: str | Path, device: torch.device) -> LoadedModel:
     folder = locate(model)
     card = read_card(folder)
     found = read_tensors(folder, card)
@@ -167,4 +167,4 @@ def load(model: str | Path, device: torch.device) -> Saved:
         raise UserError(f"{folder / CARD} was edited: its sizes are not those of {TENSORS}.")
     for name, tensor in wanted.items():
         tensor.data.copy_(found[name])
-    return Saved(network.to(device).eval(), recipe, card, variant)
+    return LoadedModel(network.to(device).eval(), recipe, card, variant)

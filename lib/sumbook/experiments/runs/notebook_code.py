@@ -44,7 +44,8 @@ def require_unpatched_library() -> None:
     parts = ("sumbook.nn.", "sumbook.papers.")
     modules = [module for name, module in sys.modules.copy().items() if name.startswith(parts)]
     classes = [c for module in modules for c in vars(module).values() if inspect.isclass(c)]
-    for owner in (*modules, *(c for c in classes if c.__module__.startswith(parts))):
+    owners: list[Any] = [*modules, *(c for c in classes if c.__module__.startswith(parts))]
+    for owner in owners:
         for name, value in vars(owner).items():
             if is_from_a_cell(value):
                 raise UserError(
@@ -85,11 +86,10 @@ def gather(function: Callable[..., Any]) -> str:
 
     while waiting:
         add(waiting.pop(0))
-    for alias in (
-        alias for node in imports if isinstance(node, ast.Import) for alias in node.names
-    ):
-        if "." in alias.name and any(f"{alias.name}." in text for text in definitions.values()):
-            statements.add(f"import {alias.name}")  # its package alone may not bring it
+    modules = {a.name for node in imports if isinstance(node, ast.Import) for a in node.names}
+    for module in modules:  # `import a` alone may not bring `a.b`
+        if "." in module and any(f"{module}." in text for text in definitions.values()):
+            statements.add(f"import {module}")
     imports_first = sorted(statements, key=lambda line: (" = " in line, line))
     return "\n\n\n".join(["\n".join(imports_first), *definitions.values()]).lstrip() + "\n"
 
@@ -196,7 +196,7 @@ def _cells(namespace: dict[str, Any]) -> list[str]:
     return ["".join(linecache.getlines(namespace.get("__file__", ""))), *namespace.get("In", [])]
 
 
-def _nodes(cells: list[str], kind: UnionType) -> Iterator[Any]:
+def _nodes(cells: list[str], kind: type | UnionType) -> Iterator[Any]:
     for cell in cells:
         with suppress(SyntaxError):  # the history keeps cells that failed
             yield from (node for node in ast.walk(ast.parse(cell)) if isinstance(node, kind))

@@ -39,7 +39,7 @@ class Reader:
         return cls.of(model_files.load(model, pick_device(device)))
 
     @classmethod
-    def of(cls, model: model_files.Saved) -> "Reader":
+    def of(cls, model: model_files.LoadedModel) -> "Reader":
         if not isinstance(model.network, ConvNet):
             raise UserError("That model writes summaries, not labels: use `sumbook summarize`.")
         return cls(model.network, model.card.vocabulary, model.card.any_script)

@@ -147,9 +147,10 @@ class Variant:
             yield self.name
             return
         with tempfile.TemporaryDirectory() as folder:
-            copy = self.code.save(Path(folder))
-            original = self.code.root / copy.relative_to(folder)  # data may lie beside it
-            yield f"{self.base}+{original if self.code.on_disk else copy}:{self.code.name}"
+            file = self.code.save(Path(folder))
+            if self.code.on_disk and all((self.code.root / f).is_file() for f in self.code.files):
+                file = self.code.root / file.relative_to(folder)  # data may lie beside it
+            yield f"{self.base}+{file}:{self.code.name}"
 
 
 def is_own(variant: str) -> bool:

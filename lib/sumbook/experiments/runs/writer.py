@@ -47,7 +47,7 @@ class Writer:
         return cls.of(model_files.load(model, pick_device(device)))
 
     @classmethod
-    def of(cls, model: model_files.Saved) -> "Writer":
+    def of(cls, model: model_files.LoadedModel) -> "Writer":
         if not isinstance(model.network, Summarizer):
             raise UserError("That model labels reviews and writes nothing: use `sumbook explain`.")
         card = model.card

@@ -11,7 +11,7 @@ from typing import Any
 from sumbook.corpora.reviews import Review
 from sumbook.corpora.store import Split
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.model_files import Saved
+from sumbook.experiments.runs.model_files import LoadedModel
 from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.batch import Pair
 from sumbook.scoring.statistics import Measure
@@ -34,7 +34,7 @@ class NoStudy:
         """For a summarizer: further measures on a split."""
         return {}
 
-    def review_measures(self, model: Saved, train: Sequence[Review] | None) -> MeasureReviews:
+    def review_measures(self, model: LoadedModel, train: Sequence[Review] | None) -> MeasureReviews:
         """For a classifier: a function that gives further measures on a split. `train` is what it
         was trained on, if this machine has that."""
         return lambda split, reviews: {}

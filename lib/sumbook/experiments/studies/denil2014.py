@@ -14,7 +14,7 @@ from sumbook.corpora.store import SAMPLE, Split, load_split, split_file
 from sumbook.errors import UserError
 from sumbook.experiments.baselines.linear import NaiveBayes, Word2VecClassifier, add_up
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.model_files import Saved
+from sumbook.experiments.runs.model_files import LoadedModel
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.reader import Reader
@@ -50,7 +50,7 @@ class Study(NoStudy):
             print(f"No {RATIONALES} corpus: agreement with people is left out.", file=terminal())
         return [load_split(RATIONALES, name, "labels") for name in names]
 
-    def review_measures(self, model: Saved, train: Sequence[Review] | None) -> MeasureReviews:
+    def review_measures(self, model: LoadedModel, train: Sequence[Review] | None) -> MeasureReviews:
         """The linear classifiers are not saved with a model, so they are fitted here."""
         reader, control, r, run = Reader.of(model), untrained(model), model.recipe, model.card.run
         if train:
@@ -83,7 +83,7 @@ class Study(NoStudy):
         return measure
 
 
-def untrained(model: Saved) -> Reader:
+def untrained(model: LoadedModel) -> Reader:
     """The control: the same network, with the random weights that it started from."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(model.card.run.seed)
