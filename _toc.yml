@@ -15,26 +15,29 @@ parts:
     chapters:
       - file: book/chapters/free2026
       - file: book/chapters/comparison
-  - caption: Guide
+  - caption: Run it yourself
     chapters:
+      - file: book/guide/install
       - file: book/guide/run
-      - file: book/guide/sweeps
-      - file: book/guide/distributed
-      - file: book/guide/own-data
-      - file: book/guide/new-idea
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results
+  - caption: Your own research
+    chapters:
+      - file: book/guide/own-data
+      - file: book/guide/new-idea
+      - file: book/guide/sweeps
+      - file: book/guide/distributed
+      - file: book/guide/library
+  - caption: Reference
+    chapters:
+      - file: book/glossary
+      - file: book/notation
+      - file: book/guide/api
       - file: book/guide/benchmarks
+      - file: book/references
   - caption: For maintainers
     chapters:
       - file: book/guide/contributing
       - file: book/guide/maintaining
       - file: book/guide/publishing
-  - caption: Reference
-    chapters:
-      - file: book/glossary
-      - file: book/notation
-      - file: book/guide/library
-      - file: book/guide/api
-      - file: book/references
