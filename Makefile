@@ -99,7 +99,7 @@ readme: env
 	mv $(VENV)/README.md README.md
 
 screenshot: book
-	$(BIN)/python tests/browser/screenshot.py
+	$(BIN)/python benchmarks/screenshot.py
 
 check-rouge: env
 	$(BIN)/python benchmarks/check_rouge.py

@@ -18,10 +18,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, sync_playwright
 from report import report
+from viewing import chromium, serving
 
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser.answers import committed
-from sumbook.display.site.viewing import chromium, serving
 from sumbook.display.tables.examples import sample_rows
 from sumbook.paths import BOOK
 

@@ -9,10 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from benchmarks.viewing import SUB_PATH, chromium, serving
 from playwright.sync_api import sync_playwright
 
 from sumbook.display.site import vendor
-from sumbook.display.site.viewing import SUB_PATH, chromium, serving
 
 ROOT = Path(__file__).parents[2]
 USERS_CACHE = os.environ.get("SUMBOOK_CACHE", "")  # read before the tests get a cache of their own

@@ -22,7 +22,7 @@ WIDTHS = {  # of characters. Any other is taken to be a capital.
     **dict.fromkeys("ijl.,:;'’[]!", 2.5),
     **dict.fromkeys("mMW%@&#—", 8.7),
 }
-NAMES = 75  # the width that the first column should have
+NAMES = 69  # the width that the first column should have
 SPAN = re.compile(r"\([\d.]+–[\d.]+\)")
 LONGEST_WORD = 24  # in characters. A longer one may break.
 ESCAPES = str.maketrans({

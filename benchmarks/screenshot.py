@@ -6,10 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
+from viewing import chromium, serving
 
-from sumbook.display.site.viewing import chromium, serving
-
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 site = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "_build/html"
 
 with serving(site) as url, sync_playwright() as playwright:
