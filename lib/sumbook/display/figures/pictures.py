@@ -10,7 +10,9 @@ from matplotlib import ticker
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
+from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
+from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import comparable_runs
 
 CURVES = {
@@ -27,13 +29,16 @@ def training_curves(
     records: Records = None,
     *,
     show: Sequence[str] = ("perplexity", "train_loss"),
+    variants: Sequence[str] | None = None,
     caption: str = "",
 ) -> Picture | Sentence:
-    """A panel for each of `show`, and a line for each variant. A band spans the seeds."""
+    """A panel for each of `show`, and a line for each system, or for those that `variants` names,
+    as in "abs". A band spans the seeds."""
     at = comparable_runs(chapter, published_unless(records))
+    drawn = [system for system in at.own if variants is None or system.label in variants]
     points = pd.DataFrame(
-        {"variant": system.label, **point.model_dump()}
-        for system in at.own
+        {"variant": as_text(name_of(system, chapter)), **point.model_dump()}
+        for system in drawn
         for record in system.records
         if not record.run.trained and not record.run.recipe.get("tune_extractive")
         for point in record.run.curve
@@ -41,12 +46,11 @@ def training_curves(
     if points.empty:
         return Sentence(f"{at} No network was trained, so there are no curves.")
     points["perplexity"] = np.exp(points["valid_loss"])
-    names, variants = (
-        list(dict.fromkeys(points["variant"])),
-        {s.label: s.run.variant for s in at.own},
-    )
-    palette = {name: colour(at.paper.base_of(variants[name]), chapter) for name in names}
-    dashes = {name: "" if name == variants[name] else (3, 2) for name in names}  # a changed recipe
+    names = list(dict.fromkeys(points["variant"]))
+    systems = {as_text(name_of(system, chapter)): system for system in drawn}
+    palette = {n: colour(at.paper.base_of(s.run.variant), chapter) for n, s in systems.items()}
+    # A changed recipe is dashed.
+    dashes = {n: "" if s.label == s.run.variant else (3, 2) for n, s in systems.items()}
     show = [name for name in show if name in points]
 
     with canvas(7.5, 3.1) as figure:
