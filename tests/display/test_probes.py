@@ -1,5 +1,8 @@
+import re
+
 import numpy as np
 
+from sumbook.display.figures import probes
 from sumbook.display.figures.probes import unit_explorer
 from sumbook.display.figures.stories import shown_texts
 from sumbook.experiments.studies.lopyrev2015 import attention_units
@@ -12,3 +15,17 @@ def test_a_unit_s_shading_follows_its_values(untrained):
     assert len(data["units"]) == values.shape[1] == 3
     for shades, unit in zip(data["stories"][0]["values"], values.T, strict=True):
         assert np.corrcoef(shades, unit)[0, 1] > 0.95
+
+
+def test_a_class_s_sentence_counts_the_words_at_the_end_that_its_sign_names(untrained, monkeypatch):
+    def high_on_the(writer, sources):
+        return [
+            np.array([[word in ("the", "a", "an")] for word in s.words], float) for s in sources
+        ]
+
+    monkeypatch.setattr(probes, "attention_units", high_on_the)
+    classes = [{"class": "determiner", "unit": 0, "sign": sign} for sign in (1, -1)]
+    high, low = unit_explorer(untrained("lopyrev2015", "simple"), classes).data["classes"]
+    assert re.search(r"highest \(blue\), [789]\d% are determiners, against \d% ", high["text"])
+    assert "the" in re.search(r"Among them: (.*?)\.", high["text"])[1].split(" · ")
+    assert re.search(r"lowest \(orange\), \d% are determiners", low["text"])

@@ -24,13 +24,7 @@ mount(({ stories, units, classes }) => {
     finds.input.selectedIndex = named < 0 ? other.index : named;
     grid.mark({ row: i });
     for (const [n, line] of lines.entries()) line.shade(stories[n].values[i]);
-    const best = classes[named];
-    show(
-      said,
-      html("b", {}, `Unit ${i}`),
-      ` is highest on: ${units[i].high.join(" · ")}. It is lowest on: ${units[i].low.join(" · ")}. `,
-      best && `It marks the class “${best.class}” by going ${best.sign > 0 ? "high (blue)" : "low (orange)"}.`,
-    );
+    show(said, classes[named]?.text ?? units[i]);
   }
   choose(classes[0]?.unit ?? 0);
   return [
@@ -38,7 +32,7 @@ mount(({ stories, units, classes }) => {
     heading("Every unit, on the first story"),
     grid,
     heading("The chosen unit, on each story"),
-    html("div", { class: "sb-stories" }, lines),
     said,
+    html("div", { class: "sb-stories" }, lines),
   ];
 });

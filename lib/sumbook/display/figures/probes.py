@@ -17,7 +17,7 @@ from sumbook.experiments.records.record import Record, load_records
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.writer import Writer
-from sumbook.experiments.studies.lopyrev2015 import attention_units, word_probes
+from sumbook.experiments.studies.lopyrev2015 import attention_units, word_classes, word_probes
 
 CHAPTER = "lopyrev2015"
 HEADINGS = {
@@ -51,28 +51,37 @@ def unit_explorer(writer: Writer, classes: Sequence[dict[str, Any]], count: int 
     every, words = np.concatenate(values), [word for source in sources for word in source.words]
     mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
 
-    def first_words(order: np.ndarray) -> list[str]:
-        return list(dict.fromkeys(words[i] for i in order))[:6]
+    def first_words(places: np.ndarray, count: int = 6) -> str:
+        return " · ".join(list(dict.fromkeys(words[i] for i in places))[:count])
 
+    def finding(name: str, unit: int, sign: int) -> str:
+        extreme = (-sign * every[:, unit]).argsort()[: len(words) // 10]
+        marked = in_class[name][extreme]
+        return (
+            f"Of the tenth of words on which unit {unit} is "
+            f"{'highest (blue)' if sign > 0 else 'lowest (orange)'}, {marked.mean():.0%} are "
+            f"{name}s, against {in_class[name].mean():.0%} of all words. "
+            f"Among them: {first_words(extreme[marked], 4) or 'none'}. "
+            f"It also responds to: {first_words(extreme[~marked], 4) or 'nothing else'}."
+        )
+
+    in_class = word_classes(sources)
+    found = [{**c, "text": finding(c["class"], c["unit"], c["sign"])} for c in classes]
     units = [
-        {"high": first_words(order[::-1]), "low": first_words(order)}
-        for order in every.argsort(axis=0).T
+        f"Unit {unit} is highest on: {first_words(order[::-1])}. "
+        f"It is lowest on: {first_words(order)}."
+        for unit, order in enumerate(every.argsort(axis=0).T)
     ]
     shades = (((values[i] - mean) / spread / 3).clip(-1, 1).T for i in SHOWN[:count])
     stories = [{**story(writer, texts[i]), "values": rounded(s, 2)} for i, s in zip(SHOWN, shades)]
-    ends = (
-        f"Unit {best['unit']}, the best for “{best['class']}”, is most extreme on: "
-        f"{', '.join(units[best['unit']]['high' if best['sign'] > 0 else 'low'][:3])}."
-        for best in classes
-    )
     return Interactive(
         "units",
         "What each attention unit responds to",
-        {"stories": stories, "units": units, "classes": list(classes)},
-        f"Stories, shaded by one of {len(units)} units. {' '.join(ends)}",
+        {"stories": stories, "units": units, "classes": found},
+        f"Stories, shaded by one of {len(units)} units. {' '.join(c['text'] for c in found)}",
         "Pick a unit with the slider, the menu or the grid. Blue is above the unit's mean and "
-        "orange below, at full strength three standard deviations away. Notice whether a unit "
-        "marks single words, or switches on and stays on for a phrase. Means and extremes are "
+        "orange below, at full strength three standard deviations away. Notice that a unit leans "
+        "towards its class, but responds to other words too. Means and shares are "
         f"over {len(texts)} stories. {MODEL_WRITTEN}",
     )
 

@@ -85,6 +85,17 @@ def attention_units(writer: Writer, sources: Sequence[Tokens]) -> list[np.ndarra
     return [found[i] for i in range(len(sources))]
 
 
+def word_classes(sources: Sequence[Tokens]) -> dict[str, np.ndarray]:
+    """For each class, which of the sources' words belong to it."""
+    from sumbook.text.tagger import tag  # slow to import
+
+    parts = [part for source in sources for part, _ in tag(source.words)]
+    return {
+        name: np.array([part.startswith(tags) for part in parts])
+        for name, tags in WORD_CLASSES.items()
+    }
+
+
 def area_under_curve(units: np.ndarray, marked: np.ndarray) -> np.ndarray:
     """For each unit of [N, units], the chance that it is higher on a marked word than not."""
     from scipy.stats import rankdata  # slow to import
@@ -108,17 +119,13 @@ def best_unit(units: np.ndarray, marked: np.ndarray) -> tuple[int, int, float] |
 def unit_study(writer: Writer, untrained: Summarizer, texts: Sequence[str]) -> list[dict[str, Any]]:
     """How well single attention units detect each word class. An untrained network is the
     control: any unit that depends on the word will tell some frequent words from the others."""
-    from sumbook.text.tagger import tag  # slow to import
-
     sources = [writer.read(text) for text in texts]
-    parts = [part for source in sources for part, _ in tag(source.words)]
     trained, control = (
         np.concatenate(attention_units(replace(writer, network=network), sources))
         for network in (writer.network, untrained)
     )
     study = []
-    for name, tags in WORD_CLASSES.items():
-        marked = np.array([part.startswith(tags) for part in parts])
+    for name, marked in word_classes(sources).items():
         if (ours := best_unit(trained, marked)) and (chance := best_unit(control, marked)):
             found = dict(zip(("unit", "sign", "auc"), ours))
             study.append(
