@@ -5,9 +5,15 @@ for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
   });
 }
 
-// Sphinx takes a search result's excerpt from the page itself. Leave out the set-up cell, as the
-// index does, and the list of contents that is there for printing.
 if (typeof Search !== "undefined") {
+  // Sphinx ranks every heading alike. Put first a page that has the words in its own title.
+  const words = (text) => splitQuery(text.toLowerCase());
+  const asked = words(new URLSearchParams(location.search).get("q") ?? "");
+  Scorer.score = ([, title, anchor, , score]) =>
+    !anchor && asked.every((word) => words(title).includes(word)) ? score + Scorer.title : score;
+
+  // A result's excerpt comes from the page itself. Leave out the set-up cell, as the index does,
+  // and the list of contents that is there for printing.
   const { htmlToText } = Search;
   Search.htmlToText = (html, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 from sumbook.display.site.pages import table_of_contents
 
@@ -148,6 +149,34 @@ def test_search_finds_a_word_in_its_chapter(open_page, site_url):
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*=rush2015]").first.click()
     page.wait_for_selector("article h1:has-text('Rush 2015')")
+
+
+def search(open_page, site_url, query):
+    page = open_page(f"{site_url}search.html?q={query}")
+    page.wait_for_selector("#search-results h2:text('Search Results')")
+    page.wait_for_load_state("networkidle")
+    return page.locator("#search-results li")
+
+
+def test_a_search_for_gpu_finds_its_page_first(open_page, site_url):
+    found = search(open_page, site_url, "GPU").locator("> a").all_inner_texts()
+    assert found[0] == "Run on a GPU" and len(found) > 3
+
+
+def test_search_leaves_out_the_set_up_code(open_page, site_url, site_folder):
+    assert "output_dir" in (site_folder / "book/chapters/chopra2016.html").read_text("utf-8")
+    found = search(open_page, site_url, "output_dir").locator("> a").all_inner_texts()
+    assert "Running a chapter" in found and not any("Chopra" in title for title in found)
+    excerpts = search(open_page, site_url, "smoke").all_inner_texts()
+    assert len(excerpts) > 3 and not any('scale = "smoke"' in text for text in excerpts)
+
+
+def test_on_a_phone_the_contents_close_after_a_tap(open_page, site_url):
+    page = open_page(f"{site_url}book/guide/corpora.html", width=375, height=667)
+    page.locator("button.secondary-toggle:visible").click()
+    page.locator("a[href='#the-cache']:visible", has_text="The cache").first.click()
+    expect(page.locator(".bd-toc-nav")).not_to_be_in_viewport()
+    expect(page.locator("#the-cache > h2")).to_be_in_viewport()
 
 
 def test_the_site_carries_the_licences_of_its_scripts(site_folder):
