@@ -57,6 +57,16 @@ def test_claims_are_judged_on_the_reader_s_runs_alone(book, make_record):
     assert "judge none" in yours.your_claims("rush2015", [mine[0], make_record("bow")])
 
 
+def test_a_note_on_the_book_s_runs_does_not_pass_for_one_on_the_reader_s(book, make_record):
+    runs = [
+        make_record(variant, rouge(score), {"perplexity": score}, chapter="chopra2016")
+        for variant, score in [("ras-elman", 20), ("ras-lstm", 25)]
+    ]
+    assert "of its own runs: “The paper blames" in str(yours.your_claims("chopra2016", runs))
+    in_the_book = str(claims_table("chopra2016", runs))
+    assert "The paper blames" in in_the_book and "of its own runs" not in in_the_book
+
+
 def test_no_run_is_left_out(book, make_record):
     mine = [
         make_record("abs", rouge(11), overrides=SMALL),

@@ -62,6 +62,9 @@ class Picture:
     alt: str
     caption: str = ""
 
+    def __repr__(self) -> str:
+        return f"{self.alt} {self.caption}".strip()
+
     def _repr_html_(self) -> str:
         with rc_context(PLOT_STYLE):
             wide = _svg(_with_legend(copy.deepcopy(self.figure)))

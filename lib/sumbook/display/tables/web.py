@@ -97,7 +97,8 @@ def _target(table: "Table", number: int) -> str:
 def _cell(cell: Cell) -> str:
     match cell:
         case Interval():
-            return f'{cell.score:.2f}<br><span style="{QUIET}">{span(cell)}</span>'
+            score, ends = (text.replace("-", "−") for text in (f"{cell.score:.2f}", span(cell)))
+            return f'{score}<br><span style="{QUIET}">{ends}</span>'
         case Name() if cell.code:
             return f'{escape(cell.readable)}<br><span style="{QUIET}">{escape(cell.code)}</span>'
         case Strong(text):

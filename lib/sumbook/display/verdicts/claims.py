@@ -120,7 +120,10 @@ def _basis(verdict: Verdict) -> Cell:
 
 def _evidence(paper: Paper, verdict: Verdict) -> Folded:
     """Why the claim has its label, and a plot. The other comparisons' sentences are folded."""
-    text = " ".join(filter(None, [evidence.summary(paper, verdict), verdict.claim.note]))
+    note = verdict.claim.note
+    if note and any(system.yours for system in verdict.systems):
+        note = f"The book adds, of its own runs: “{note}”"
+    text = " ".join(filter(None, [evidence.summary(paper, verdict), note]))
     told = [id(outcome) for outcome in evidence.telling(verdict)]
     ordered = sorted(verdict.outcomes, key=lambda outcome: id(outcome) not in told)
     lines = [evidence.sentence(paper, outcome) for outcome in ordered[len(told) :]]

@@ -25,7 +25,7 @@ def summary(paper: Paper, verdict: Verdict) -> str:
         sentences.append(f"Needs {'; '.join(verdict.missing)}.")
     if shown := telling(verdict):
         if len(parts) > 1:
-            sentences.append(f"Of {len(parts)} comparisons: {_tally(parts)}.")
+            sentences.append(_tally(parts))
         sentences += [sentence(paper, part) for part in shown]
     sentences += [_retested(paper, retest) for retest in verdict.retests]
     if (new := verdict.on_new_seeds) is not None:
@@ -167,7 +167,11 @@ def _retested(paper: Paper, retest: Retest) -> str:
 
 def _tally(parts: Sequence[Outcome]) -> str:
     ordered = sorted(parts, key=lambda part: -TELLING.index(part.finding))
-    return ", ".join(f"{count} {name}" for name, count in Counter(map(finding, ordered)).items())
+    counts = Counter(map(finding, ordered))
+    if len(counts) == 1:
+        every = "Both" if len(parts) == 2 else f"All {len(parts)}"
+        return f"{every} comparisons: {finding(parts[0])}."
+    return f"Of {len(parts)} comparisons: {', '.join(f'{n} {name}' for name, n in counts.items())}."
 
 
 def _place(term: Term) -> str:
