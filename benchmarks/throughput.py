@@ -1,6 +1,8 @@
 """How fast our models train: pairs a second, the wait for data, and the use of the processor.
 
-python benchmarks/throughput.py [--device cuda] [--compile]
+From a few timed steps, it also gives the minutes that a whole run would take on this device.
+
+python benchmarks/throughput.py [--device cuda] [--scale gpu] [--corpus highlights] [--compile]
 """
 
 import argparse
@@ -16,9 +18,11 @@ from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from sumbook.corpora import reviews
+from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.prepared import Pairs
 from sumbook.corpora.store import load_split
-from sumbook.experiments.fast.trainer import FastTrainer, autocast
+from sumbook.experiments.fast import precision
+from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.preparing import training_split
@@ -36,12 +40,20 @@ def now(device: torch.device) -> float:
 
 
 class Timed:
-    """A variant at the `cpu` scale, with the real loop's batches and step."""
+    """A variant, with the real loop's batches and step."""
 
-    def __init__(self, chapter: str, variant: str, device: torch.device, **overrides: object):
+    def __init__(
+        self,
+        chapter: str,
+        variant: str,
+        device: torch.device,
+        scale: str = "cpu",
+        corpus: str | None = None,
+        **overrides: object,
+    ):
         paper = get_paper(chapter)
-        corpus = paper.default_corpus("cpu")
-        self.recipe = r = paper.recipe_for(variant, "cpu", overrides=overrides)
+        corpus = corpus or paper.default_corpus(scale)
+        self.recipe = r = paper.recipe_for(variant, scale, corpus_kind(corpus), overrides)
         collate: Callable[[list[Any]], Any] = collate_pairs
         if paper.task == "labels":
             examples = reviews.read_reviews(load_split(corpus, "train", "labels"))
@@ -56,6 +68,7 @@ class Timed:
         self.network: nn.Module = make_network(paper.build, r, vocabulary).to(device).train()
         trainer = FastTrainer(self.network, examples, [], collate, r, seed=1)
         self.device, self.batches, self.step = device, trainer.batches(), trainer.step
+        self.budget = trainer.budget
 
     def timed(self, steps: int) -> dict[str, float]:
         for _ in range(WARM_UP):
@@ -67,12 +80,17 @@ class Timed:
             waited, seen = waited + time.perf_counter() - asked, seen + size
             self.step(batch)
         seconds = now(self.device) - started
-        return {"examples_a_second": seen / seconds, "waiting": waited / seconds}
+        return {
+            "examples_a_second": seen / seconds,
+            "waiting": waited / seconds,
+            "minutes_for_a_run": self.budget * seconds / seen / 60,
+        }
 
     def operations_an_example(self, steps: int) -> float:
         """Multiplications and additions in matrix products and convolutions. The counter cannot
         see inside the fused recurrent kernels, so they are turned off, and knows no `addmm_`."""
-        in_place = {torch.ops.aten.addmm_: lambda _, a, b, **__: 2 * a[0] * a[1] * b[1]}
+        products = torch.ops.aten.addmm_, torch.ops.aten.baddbmm_
+        in_place = dict.fromkeys(products, lambda _, a, b, **__: 2 * a.numel() * b[-1])
         seen = 0
         with (
             torch.backends.mkldnn.flags(enabled=False, allow_tf32=None),
@@ -90,7 +108,7 @@ def matrix_rate(device: torch.device) -> float:
     """The most operations a second in ten products of large square matrices."""
     n = 1024 if device.type == "cpu" else 8192
     a, seconds = torch.randn(n, n, device=device), []
-    with autocast(device, "auto"):
+    with precision.autocast(device, precision.matrix_format(device, "auto")):
         for _ in range(10):
             started = now(device)
             a @ a
@@ -98,10 +116,15 @@ def matrix_rate(device: torch.device) -> float:
     return 2 * n**3 / min(seconds)
 
 
-def headline_models(device: torch.device, compiled: bool = False) -> dict[str, Any]:
+def headline_models(
+    device: torch.device, scale: str, corpus: str | None, compiled: bool
+) -> dict[str, Any]:
+    """With a corpus, only the papers' four summarizers."""
     rate, models = matrix_rate(device), {}
     for paper in map(get_paper, chapters()):
-        trainer = Timed(paper.chapter, paper.headline, device)
+        if corpus and not (paper.task == "summaries" and paper.claims):
+            continue
+        trainer = Timed(paper.chapter, paper.headline, device, scale, corpus)
         operations = trainer.operations_an_example(8)
         if compiled:
             trainer.network.compile(dynamic=True)
@@ -109,16 +132,19 @@ def headline_models(device: torch.device, compiled: bool = False) -> dict[str, A
         found = trainer.timed(40)
         share = operations * found["examples_a_second"] / rate
         models[f"{paper.chapter} {paper.headline}"] = found | {"share_of_matrix_rate": share}
+        print(f"{paper.chapter}: {json.dumps(found)}", flush=True)
     return {"matrix_rate": rate, "models": models}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--scale", default="cpu", choices=["cpu", "gpu", "paper"])
+    parser.add_argument("--corpus", help="by default the scale's own")
     parser.add_argument("--compile", action="store_true", help="try torch.compile")
     options = parser.parse_args()
     device = pick_device(options.device)
-    found = headline_models(device, options.compile)
+    found = headline_models(device, options.scale, options.corpus, options.compile)
     print(json.dumps(found, indent=1))
-    if device.type == "cpu" and not options.compile:
+    if (device.type, options.scale) == ("cpu", "cpu") and not (options.corpus or options.compile):
         report("throughput", found)

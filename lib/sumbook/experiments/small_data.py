@@ -109,9 +109,12 @@ class CalibratedShortlist(Shortlist):
 
     def correction(self, source: Source, words: Tensor) -> Tensor:
         """-log q [B, len(words)]. A row's source words are always listed, so their q is 1."""
-        self.listed[words] += 1
-        q = self.listed[words] / self.listed.max()
         ids = self.source_words(source)
         in_source = torch.zeros(len(ids), self.V, dtype=torch.bool, device=ids.device)
         in_source.scatter_(1, ids.where(ids < self.V, PAD), True)
-        return torch.where(in_source.index_select(1, words), 0.0, -q.log())
+        return torch.where(in_source.index_select(1, words), 0.0, self.count(words))
+
+    def count(self, words: Tensor) -> Tensor:
+        """Note that these words have been listed once more, and give their -log q."""
+        self.listed[words] += 1
+        return -(self.listed[words] / self.listed.max()).log()

@@ -22,7 +22,10 @@ class ElmanCell(nn.Module):
 
     def forward(self, y: Tensor, c: Tensor, state: State) -> State:
         (h,) = state
-        return (self.activation(self.W(torch.cat([y, h, c], dim=-1))),)  # σ(W1 y + W2 h + W3 c)
+        return self.update(self.W(torch.cat([y, h, c], dim=-1)), state)  # W1 y + W2 h + W3 c
+
+    def update(self, summed: Tensor, state: State) -> State:
+        return (self.activation(summed),)  # h = σ(W1 y + W2 h + W3 c)
 
 
 class LinearOutputLSTMCell(nn.Module):
@@ -35,7 +38,10 @@ class LinearOutputLSTMCell(nn.Module):
         self.W = nn.Linear(3 * size, 4 * size)
 
     def forward(self, y: Tensor, c: Tensor, state: State) -> State:
-        h, m = state
-        i, g, f, o = self.W(torch.cat([y, h, c], dim=-1)).chunk(4, dim=-1)
+        h, _ = state
+        return self.update(self.W(torch.cat([y, h, c], dim=-1)), state)
+
+    def update(self, summed: Tensor, state: State) -> State:
+        (i, g, f, o), (_, m) = summed.chunk(4, dim=-1), state
         m = m * f.sigmoid() + i.sigmoid() * g.tanh()
         return m * o.sigmoid(), m

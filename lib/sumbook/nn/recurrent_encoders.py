@@ -42,9 +42,11 @@ class BiGRU(nn.Module):
         B, S = mask.shape
         rows = torch.arange(B, device=x.device)[:, None]
         mirror = (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(S, device=x.device)) % S
-        ahead, _ = self.forwards(x)
-        behind, _ = self.backwards(x[rows, mirror])
+        ahead, behind = self.both_ways(x, x[rows, mirror])
         return torch.cat([ahead, behind[rows, mirror]], dim=-1)  # [B, S, 2H]
+
+    def both_ways(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, Tensor]:
+        return self.forwards(x)[0], self.backwards(mirrored)[0]
 
 
 class BiGRUEncoder(nn.Module):

@@ -74,15 +74,18 @@ class Trainer:
         """One update. Returns the batch's summed loss and its number of predictions."""
         losses, counts = self.losses(batch)  # each [B]
         loss, count = losses.sum(), counts.sum()
-        self.optimizer.zero_grad()
-        (loss / (count if self.settings.loss_per == "token" else len(losses))).backward()
-        if self.settings.clip:
-            nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
-        self.optimizer.step()
+        self.update(loss / (count if self.settings.loss_per == "token" else len(losses)))
         return torch.stack([loss.detach(), count])
 
     def losses(self, batch: Any) -> tuple[Tensor, Tensor]:
         return self.model(batch)
+
+    def update(self, loss: Tensor) -> None:
+        self.optimizer.zero_grad()
+        loss.backward()
+        if self.settings.clip:
+            nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
+        self.optimizer.step()
 
     def validate(self) -> None:
         """Add a point to the curve, and keep the weights if it is the best so far."""

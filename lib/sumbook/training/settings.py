@@ -38,8 +38,8 @@ class TrainingSettings(Settings):
     embedding_norm: PositiveFloat | None = None
     """After each epoch, cap each embedding's length at this."""
     precision: Literal["float32", "auto"] = "float32"
-    """Of matrix products in training. `auto` is bfloat16 on hardware that is built for it.
-    Weights, validation and decoding are always 32-bit."""
+    """Of matrix products in training. `auto` is a 16-bit format, on hardware that is built for one.
+    Weights stay 32-bit, and validation and decoding use no 16-bit format."""
     validate_every: PositiveInt | None = None
     """Examples between validations; one epoch if unset."""
     patience: PositiveInt | None = None

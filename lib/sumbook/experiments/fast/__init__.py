@@ -9,12 +9,14 @@ from sumbook.experiments.fast import attention, output
 from sumbook.experiments.fast.convnet import FastConvNet
 from sumbook.experiments.fast.dropout import FastDropout
 from sumbook.experiments.fast.encoders import FastHierarchicalEncoder, FastLSTMEncoder
+from sumbook.experiments.fast.recurrences import FastBiGRU, FastGRUDecoder, FastRASDecoder
 from sumbook.experiments.fast.summarizer import FastSummarizer
 from sumbook.experiments.small_data import CalibratedShortlist
 from sumbook.nn.attention import AdditiveScore, Attend, DotScore, HierarchicalScore
+from sumbook.nn.attentive_decoders import GRUDecoder, RASDecoder
 from sumbook.nn.convnet import ConvNet
 from sumbook.nn.output import WordSoftmax
-from sumbook.nn.recurrent_encoders import HierarchicalEncoder, StackedLSTMEncoder
+from sumbook.nn.recurrent_encoders import BiGRU, HierarchicalEncoder, StackedLSTMEncoder
 from sumbook.nn.shortlists import Shortlist
 from sumbook.nn.summarizer import Summarizer
 
@@ -28,6 +30,9 @@ TUNED: dict[type[nn.Module], type[nn.Module]] = {
     CalibratedShortlist: output.FastCalibratedShortlist,
     StackedLSTMEncoder: FastLSTMEncoder,
     HierarchicalEncoder: FastHierarchicalEncoder,
+    BiGRU: FastBiGRU,
+    RASDecoder: FastRASDecoder,
+    GRUDecoder: FastGRUDecoder,
     Attend: attention.FastAttend,
     DotScore: attention.FastDotScore,
     AdditiveScore: attention.FastAdditiveScore,
@@ -40,8 +45,8 @@ def tuned(network: Network) -> Network:
     """Turn each part into its tuned subclass, in place. A reader's own subclass of a part is left
     as it is, so whatever it overrides still runs."""
     parts = list(network.modules())
-    if type(network) is Summarizer and type(network.output) is not WordSoftmax:
-        parts.remove(network)  # the tuned loss would go round that output layer
+    if type(network) is Summarizer and {type(network.output), type(network.shortlist)} - {*TUNED}:
+        parts.remove(network)  # the tuned loss would go round that part
     for part in parts:
         part.__class__ = TUNED.get(type(part), type(part))
     return network

@@ -4,27 +4,35 @@ It equals `(h @ W.T + bias).log_softmax(-1)[range(N), gold]`. Left to autograd, 
 [N, V] matrices. This fills one. Taking a few rows at a time measured slower.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 
+class Offset(NamedTuple):
+    """Constants to add to the logits."""
+
+    amounts: Tensor  # [V]
+    exempt: Tensor  # [N, *]: the columns in each row that get none
+
+
 class LogLikelihood(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, h: Tensor, W: Tensor, bias: Tensor, gold: Tensor, offset: Tensor | None
+        ctx: Any, h: Tensor, W: Tensor, bias: Tensor, gold: Tensor, offset: Offset | None
     ) -> Tensor:
-        """h [N, D], W [V, D], bias [V] and gold [N] give log p(gold) [N]. A constant `offset`
-        [N, V] is added to the logits."""
-        z = torch.addmm(bias, h, W.T).to(bias.dtype)
-        if offset is not None:
-            z += offset
-        log_p = torch.log_softmax(z, dim=-1, out=z).gather(1, gold[:, None])
+        """h [N, D], W [V, D], bias [V] and gold [N] give log p(gold) [N]."""
+        z = torch.addmm((bias + offset.amounts if offset else bias).to(h.dtype), h, W.T)
+        rows = torch.arange(len(z), device=z.device)
+        if offset:
+            exempt = rows[:, None], offset.exempt
+            z[exempt] = (z[exempt] - offset.amounts[offset.exempt]).to(z.dtype)
+        log_p = torch.log_softmax(z, dim=-1, out=z)[rows, gold]
         if any(ctx.needs_input_grad):
-            error = z.exp_().scatter_(1, gold[:, None], log_p.expm1())  # P - one_hot(gold)
-            ctx.save_for_backward(h, W, error.to(h.dtype))
-        return log_p[:, 0]
+            error = z.exp_().index_put_((rows, gold), log_p.expm1())  # P - one_hot(gold)
+            ctx.save_for_backward(h, W, error)
+        return log_p.to(bias.dtype)
 
     @staticmethod
     @torch.autograd.function.once_differentiable

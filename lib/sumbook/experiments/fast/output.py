@@ -8,22 +8,29 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sumbook.experiments.fast.log_loss import LogLikelihood
+from sumbook.experiments.fast.log_loss import LogLikelihood, Offset
 from sumbook.experiments.small_data import CalibratedShortlist
+from sumbook.nn.batch import Source
 from sumbook.nn.output import WordSoftmax
 from sumbook.nn.shortlists import Candidates, Shortlist
+from sumbook.text.vocabulary import PAD
 
 
 class FastWordSoftmax(WordSoftmax):
+    def rows(self, words: Tensor | None) -> tuple[Tensor, Tensor]:
+        if words is None or not self.table.sparse:  # see `TableGradients`
+            return super().rows(words)
+        return F.embedding(words, self.table.weight, sparse=True), self.bias.index_select(0, words)
+
     def log_likelihood(
-        self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Tensor | None = None
+        self, features: Tensor, gold: Tensor, words: Tensor | None, offset: Offset | None = None
     ) -> Tensor:
         """log p(gold) [N] from features [N, *]. A shortlist is sorted and holds every gold id."""
         column = gold if words is None else torch.searchsorted(words, gold)
         h, (W, bias) = self.project(features), self.rows(words)
         kind = h.device.type
         if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
-            h, W = h.bfloat16(), W.bfloat16()
+            h, W = (x.to(torch.get_autocast_dtype(kind)) for x in (h, W))
         return LogLikelihood.apply(h, W, bias, column, offset)
 
     @torch.no_grad()
@@ -53,6 +60,13 @@ class FastShortlist(Shortlist):
             return torch.from_numpy(self.neighbour_on_host)[words]
         return super().neighbours_of(words)
 
+    def offset(self, source: Source, words: Tensor, rows: Tensor) -> Offset | None:
+        """`correction(source, words)[rows]`, without writing it out."""
+        return None
+
 
 class FastCalibratedShortlist(FastShortlist, CalibratedShortlist):
-    pass
+    def offset(self, source: Source, words: Tensor, rows: Tensor) -> Offset | None:
+        ids = self.source_words(source)
+        columns = torch.searchsorted(words, ids.where(ids < self.V, PAD).contiguous())
+        return Offset(self.count(words), columns.index_select(0, rows))

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from sumbook.experiments.fast.transfers import to_device
 from sumbook.nn.interface import Decoder, Memory, Readout
 
 
@@ -32,7 +31,7 @@ def decode_skipping_padding(
     first = decoder(previous[:, :cut], memory, decoder.start(memory))
     if cut == T:
         return first
-    rows = to_device(real[:, cut].nonzero()[:, 0], previous.device)
+    rows = real[:, cut].nonzero()[:, 0]
     state = tuple(part[rows] for part in first.state)
     rest = decoder(previous[rows, cut:], rows_of(memory, rows), state)
 

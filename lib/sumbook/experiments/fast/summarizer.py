@@ -1,12 +1,13 @@
 """The summarizer, without its work on padding, and without waiting for the device."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from sumbook.experiments.fast.attention import FastAttend, folded
-from sumbook.experiments.fast.output import FastWordSoftmax
+from sumbook.experiments.fast.output import FastShortlist, FastWordSoftmax
 from sumbook.experiments.fast.padding import decode_skipping_padding, rows_of
 from sumbook.experiments.fast.transfers import source_to_device, to_device
 from sumbook.nn.batch import Batch, Source
@@ -16,45 +17,75 @@ from sumbook.nn.summarizer import Step, Summarizer, shifted
 from sumbook.text.vocabulary import PAD, UNK
 
 
+class SentBatch(NamedTuple):
+    """A `Batch` on the host, and all that the device needs of it."""
+
+    source: Source
+    target: Tensor
+    real: Tensor  # [B, T], on the host like the two above
+    sent: Batch  # with the target that `gold` gives
+    previous: Tensor  # [B, T]
+    counts: Tensor  # [B]
+    places: Tensor  # [N]: the real words, among the B·T
+    words: Tensor | None  # the shortlist
+    gold: Tensor  # [N]
+    pointed: Tensor | None  # [N, S]
+
+
 class FastSummarizer(Summarizer):
     """Its batch may lie on the host, where whatever decides a shape is then worked out."""
 
     output: FastWordSoftmax
+    shortlist: FastShortlist
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        losses, counts = super().forward(batch)
-        return losses, to_device(counts, losses.device)
-
-    def log_likelihood(self, batch: Batch, x: Tensor | None = None) -> Tensor:
+    def send(self, batch: Batch | SentBatch, training: bool) -> SentBatch:
+        """The host's share of a step. It draws no random number, so a thread may do it ahead."""
+        if isinstance(batch, SentBatch):
+            return batch
         target, pointed = self.gold(batch)
-        real = target != PAD
-        places = real.flatten().nonzero()[:, 0]  # the N real words, among the B·T
-        rare = target >= len(self.output)
-        generated = target.where(~rare, UNK)
-        words = self.shortlist.for_batch(batch.source, generated) if self.training else None
+        real, device = target != PAD, self.output.bias.device
+        places = real.flatten().nonzero()[:, 0]
+        generated = target.where(target < len(self.output), UNK)
+        words = self.shortlist.for_batch(batch.source, generated) if training else None
+        return SentBatch(
+            *batch,
+            real,
+            sent=Batch(source_to_device(batch.source, device), to_device(target, device)),
+            previous=to_device(shifted(target), device),
+            counts=to_device(real.sum(dim=1), device),
+            places=to_device(places, device),
+            words=None if words is None else to_device(words, device),
+            gold=to_device(target[real], device),
+            pointed=to_device(pointed[real], device) if self.switch else None,
+        )
 
-        device = self.output.bias.device
-        source, places = source_to_device(batch.source, device), to_device(places, device)
-        words = None if words is None else to_device(words, device)
+    def forward(self, batch: Batch | SentBatch) -> tuple[Tensor, Tensor]:
+        batch = self.send(batch, self.training)
+        return -self.log_likelihood(batch).sum(dim=1), batch.counts
 
-        def each(values: Tensor) -> Tensor:  # the output layer is costly, so it skips padding
-            return to_device(values, device).flatten(0, 1).index_select(0, places)
-
-        memory, previous = self.encode(source, x), to_device(shifted(target), device)
+    def log_likelihood(self, batch: Batch | SentBatch, x: Tensor | None = None) -> Tensor:
+        batch = self.send(batch, self.training)
+        (source, target), real, places, words = batch.sent, batch.real, batch.places, batch.words
+        memory, previous = self.encode(source, x), batch.previous
         if self.training and self.feedback:
             previous = self.feed_back(previous, memory, words, real)
-        out = decode_skipping_padding(self.decoder, previous, memory, real)
+        if previous.is_cpu:
+            out = decode_skipping_padding(self.decoder, previous, memory, real)
+        else:  # a GPU's time goes on launching kernels, and padding adds none
+            out = self.decoder(previous, memory, self.decoder.start(memory))
 
-        features = self.dropout(each(out.features))
-        offset = None if words is None else self.shortlist.correction(source, words)
-        if offset is not None:
-            offset = offset.index_select(0, places // real.shape[1])
-        log_p = self.output.log_likelihood(features, each(generated), words, offset)
-        if self.switch and out.scores is not None:
-            log_p = log_p.masked_fill(each(rare), -math.inf)
-            log_p = self.switch.log_likelihood(features, log_p, each(out.scores), each(pointed))
+        def each(values: Tensor) -> Tensor:  # the output layer is costly, so it skips padding
+            return values.flatten(0, 1).index_select(0, places)
+
+        features, rare = self.dropout(each(out.features)), batch.gold >= len(self.output)
+        rows = places // real.shape[1]
+        offset = None if words is None else self.shortlist.offset(source, words, rows)
+        log_p = self.output.log_likelihood(features, batch.gold.where(~rare, UNK), words, offset)
+        if self.switch and out.scores is not None and batch.pointed is not None:
+            log_p = log_p.masked_fill(rare, -math.inf)
+            log_p = self.switch.log_likelihood(features, log_p, each(out.scores), batch.pointed)
         log_p = log_p.new_zeros(real.numel()).index_copy(0, places, log_p).view(real.shape)
-        return self.with_extra_loss(log_p, out, memory, to_device(target, device))
+        return self.with_extra_loss(log_p, out, memory, target)
 
     @torch.no_grad()
     def feed_back(

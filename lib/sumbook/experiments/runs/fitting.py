@@ -6,6 +6,7 @@ from typing import Any
 
 from torch import nn
 
+from sumbook.experiments.fast.precision import describe_precision
 from sumbook.experiments.records.record import RECORD, Run
 from sumbook.experiments.runs import data_parallel, resuming
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
@@ -38,9 +39,11 @@ def train_network(
     elif job.start:
         job.start.load_into(network)
     parameters = sum(parameter.numel() for parameter in network.parameters())
+    notes = run.notes | {"precision": describe_precision(job.device, job.recipe.precision)}
 
     def keep(history: History) -> Run:
-        trained = Run.model_validate(dict(run) | asdict(history) | {"parameters": parameters})
+        found = asdict(history) | {"parameters": parameters, "notes": notes}
+        trained = Run.model_validate(dict(run) | found)
         save(trained)
         return trained
 

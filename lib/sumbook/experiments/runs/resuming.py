@@ -102,7 +102,8 @@ def describe_reused_run(trained: Run, now: Run) -> Run:
     if other := {name: value for name, value in was.items() if value != new[name]}:
         attempts = [*attempts, {"until": trained.examples, **other}]
     mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
-    mine["notes"] |= {"resumed": attempts} if attempts else {}
+    of_training = {"resumed": attempts, "precision": trained.notes.get("precision")}
+    mine["notes"] |= {name: note for name, note in of_training.items() if note}
     return trained.model_copy(
         update=mine | {"provenance": trained.provenance.model_copy(update=new)}
     )

@@ -1,0 +1,128 @@
+"""The recurrent parts' loops over time, for training.
+
+All that does not depend on the state is computed before the loop, and the gradients of weights,
+keys and values after it. The loop is in the weights' own precision, so no step converts anything.
+"""
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sumbook.experiments.fast.attention import FastAdditiveScore, FastAttend, FastDotScore
+from sumbook.experiments.fast.step_products import StepProducts
+from sumbook.nn.attention import temporal
+from sumbook.nn.attentive_decoders import GRUDecoder, RASDecoder
+from sumbook.nn.cells import ElmanCell, LinearOutputLSTMCell
+from sumbook.nn.interface import Memory, Readout, State
+from sumbook.nn.recurrent_encoders import BiGRU
+
+
+class FastRASDecoder(RASDecoder):
+    def forward(self, previous: Tensor, memory: Memory, state: State) -> Readout:
+        usual = FastDotScore, FastAttend, ElmanCell, LinearOutputLSTMCell
+        if not (self.training and are_among(usual, self.score, self.attend, self.cell)):
+            return super().forward(previous, memory, state)
+        y, W, P = self.embedding(previous.T), self.cell.W, self.score.P  # y is [T, B, D]
+        T, _, D = y.shape
+        gates = StepProducts(W.weight[:, D:].T, F.linear(y, W.weight[:, :D], W.bias))
+        score = StepProducts(memory.keys.to(y.dtype).mT, padding(memory, y).expand(T, -1, -1, -1))
+        attend = weighted_means(memory, y)
+
+        steps = []
+        with full_precision(y):
+            for _ in range(T):
+                scores = score(P(state[0])[:, None])
+                c = attend(scores.softmax(dim=-1)).squeeze(1)
+                state = self.cell.update(gates(torch.cat([state[0], c], dim=-1)), state)
+                steps.append((state[0], c, scores.squeeze(1)))
+        h, c, scores = (torch.stack(part, dim=1) for part in zip(*steps))
+        return Readout(torch.cat([h, c], dim=-1), scores, state)
+
+
+class FastGRUDecoder(GRUDecoder):
+    def forward(self, previous: Tensor, memory: Memory, state: State) -> Readout:
+        usual = FastAdditiveScore, FastAttend, nn.GRUCell
+        if not (self.training and are_among(usual, self.score, self.attend, self.cell)):
+            return super().forward(previous, memory, state)
+        y, cell, W, v = self.embedding(previous.T), self.cell, self.score.W, self.score.v
+        (T, B, D), H = y.shape, cell.hidden_size
+        queries = StepProducts(W.weight[:, :H].T, F.linear(y, W.weight[:, H:]))
+        from_input = StepProducts(
+            cell.weight_ih[:, D:].T, F.linear(y, cell.weight_ih[:, :D], cell.bias_ih)
+        )
+        from_state = StepProducts(cell.weight_hh.T, cell.bias_hh.expand(T, B, -1))
+        keys, barred, attend = (
+            memory.keys.to(y.dtype),
+            padding(memory, y),
+            weighted_means(memory, y),
+        )
+
+        (h, past), steps = (part.to(y.dtype) for part in state), []
+        with full_precision(y):
+            for _ in range(T):
+                scores = v((keys + queries(h)[:, None]).tanh_()).view(B, 1, -1)
+                if self.damp_repeats:
+                    scores, past = temporal(scores, past)
+                scores = scores + barred
+                c = attend(scores.softmax(dim=-1)).squeeze(1)
+                h = gru_update(from_input(c), from_state(h), h)
+                steps.append((h, c, scores.squeeze(1)))
+        states, c, scores = (torch.stack(part, dim=1) for part in zip(*steps))
+        return Readout(torch.cat([states, y.transpose(0, 1), c], dim=-1), scores, (h, past))
+
+
+class FastBiGRU(BiGRU):
+    """On a CPU, both directions share one loop. A GPU has cuDNN's."""
+
+    def both_ways(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, Tensor]:
+        grus = self.forwards, self.backwards
+        if not (self.training and x.is_cpu and are_among((nn.GRU,), *grus)):
+            return super().both_ways(x, mirrored)
+        (B, S, _), H = x.shape, self.forwards.hidden_size
+        W_i, W_h, b_i, b_h = zip(*(gru.parameters() for gru in grus))
+        inputs = [F.linear(x.transpose(0, 1), *ih) for x, *ih in zip((x, mirrored), W_i, b_i)]
+        biases = torch.stack(b_h)[:, None].expand(S, 2, B, -1)
+        from_state = StepProducts(torch.stack(W_h).mT, biases)
+
+        states = [b_h[0].new_zeros(2, B, H)]
+        with full_precision(x):
+            for from_input in torch.stack(inputs, dim=1).unbind():
+                states.append(gru_update(from_input, from_state(states[-1]), states[-1]))
+        ahead, behind = torch.stack(states[1:], dim=2).unbind()
+        return ahead, behind
+
+
+def gru_update(from_input: Tensor, from_state: Tensor, h: Tensor) -> Tensor:
+    """The next state, from the two matrix products of `nn.GRUCell`, each [..., 3H]."""
+    if h.is_cuda:  # the one kernel that `nn.GRUCell` uses there
+        return torch.ops.aten._thnn_fused_gru_cell(from_input, from_state, h)[0]
+    sizes = [2 * h.shape[-1], h.shape[-1]]
+    (gates_x, new_x), (gates_h, new_h) = from_input.split(sizes, -1), from_state.split(sizes, -1)
+    reset, keep = (gates_x + gates_h).sigmoid_().chunk(2, dim=-1)
+    new = (reset * new_h).add_(new_x).tanh_()
+    return (keep * (h - new)).add_(new)
+
+
+def padding(memory: Memory, like: Tensor) -> Tensor:
+    """[B, 1, S]: what to add to the scores, so that padding gets no weight."""
+    return torch.where(memory.mask[:, None], 0.0, -math.inf).to(like.dtype)
+
+
+def weighted_means(memory: Memory, y: Tensor) -> StepProducts:
+    """For each of y's steps, from the attention's weights [B, 1, S] to the context [B, 1, *]."""
+    zeros = y.new_zeros(()).expand(*y.shape[:2], 1, memory.values.shape[-1])
+    return StepProducts(memory.values.to(y.dtype), zeros)
+
+
+def are_among(classes: tuple[type, ...], *parts: nn.Module) -> bool:
+    """A reader's own part must be called, so it gets the plain loop."""
+    return all(type(part) in classes for part in parts)
+
+
+def full_precision(x: Tensor) -> AbstractContextManager[object]:
+    kind = x.device.type
+    known = torch.amp.is_autocast_available(kind)
+    return torch.autocast(kind, enabled=False) if known else nullcontext()
