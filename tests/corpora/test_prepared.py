@@ -4,7 +4,6 @@ from sumbook.corpora import prepared
 from sumbook.corpora.cache import cache_folder
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.corpora.store import load_split
-from sumbook.corpora.texts import Joined
 from sumbook.errors import UserError
 from sumbook.nn.batch import encode
 from sumbook.text.features import WordFeatures
@@ -50,8 +49,7 @@ def test_the_cache_gives_what_reading_each_row_would(add_corpus, changes):
     train = prepare("mine", settings)
     assert (len(train), train.hash) == (153, split.hash)
     assert (train.vocabulary(), train.features(vocabulary)) == (vocabulary, features)
-    both = Joined(train.sources, train.targets)
-    assert list(both) == list(both) == texts + targets
+    assert (list(train.sources), list(train.targets)) == (texts, targets)
     pairs = Pairs(train, vocabulary, features)
     assert list(lengths_of(pairs)) == [len(text) for text in texts]
     for pair, source, target in zip(pairs, sources, targets, strict=True):

@@ -44,6 +44,7 @@ class Prepared:
 
     def __init__(self, corpus: str, folder: Path, settings: TextSettings):
         self.corpus, self.settings = corpus, settings
+        self.key = folder.name  # stands for the rows, and for how they were read
         self.sources, self.targets = Texts(folder / "sources"), Texts(folder / "targets")
         self.sentence = mapped(folder / "sources.sentence", _sentence_type(settings))
         self.tags = mapped(folder / "sources.tags", np.uint8).reshape(-1, 2)  # for features

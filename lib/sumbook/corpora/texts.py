@@ -3,8 +3,7 @@
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,14 +65,3 @@ class Texts(Sequence[list[str]]):
 
     def __getitem__(self, row: Any) -> Any:
         return self.words.take(self.tokens[self.span(row)]).tolist()
-
-
-@dataclass(frozen=True)
-class Joined:
-    """One lot of texts and then another, for as many passes as are wanted."""
-
-    first: Texts
-    second: Texts
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return itertools.chain(self.first, self.second)

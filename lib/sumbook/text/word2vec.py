@@ -29,11 +29,12 @@ def word_vectors(
     epochs: int = 5,
     *,
     skip_gram: bool = True,
+    workers: int = 1,
 ) -> np.ndarray:
     """Skip-gram or continuous-bag-of-words vectors [V, size]. A word that the texts lack gets
     zeros. The texts are read several times, so an iterator will not do.
 
-    One worker, because gensim's threads race and a seed would no longer fix the result.
+    Several workers race, so the seed fixes the result only for one.
     """
     try:
         from gensim.models import Word2Vec
@@ -44,7 +45,13 @@ def word_vectors(
         ) from None
     known = _Known(texts, vocabulary)
     model = Word2Vec(
-        known, vector_size=size, sg=skip_gram, min_count=1, epochs=epochs, seed=seed, workers=1
+        known,
+        vector_size=size,
+        sg=skip_gram,
+        min_count=1,
+        epochs=epochs,
+        seed=seed,
+        workers=workers,
     )
     vectors = np.zeros((len(vocabulary), size), dtype=np.float32)
     vectors[vocabulary.encode(model.wv.index_to_key)] = model.wv.vectors

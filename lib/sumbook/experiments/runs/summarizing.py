@@ -1,7 +1,6 @@
 """Training a summarizer and scoring it."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,6 @@ import torch
 
 from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
-from sumbook.corpora.texts import Joined
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.fitting import train_network
@@ -19,10 +17,10 @@ from sumbook.experiments.runs.networks import batch_device, make_network
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.resuming import describe_reused_run
 from sumbook.experiments.runs.scoring import summary_evidence
+from sumbook.experiments.runs.word_vectors import start_from_word2vec
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies import NoStudy, study_of
 from sumbook.nn.batch import Pair, collate
-from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.encoders import NoEncoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.recipes import SummarizerRecipe
@@ -81,8 +79,7 @@ def train_summarizer(job: Job, train: Prepared, valid: Split) -> None:
     network = make_network(job.variant.build, recipe, vocabulary)
     assert isinstance(network, Summarizer)
     if (recipe.word2vec_epochs or recipe.neighbours) and not job.earlier:
-        texts = Joined(train.sources, train.targets)
-        start_from_word2vec(network, texts, vocabulary, recipe, job.seed)
+        start_from_word2vec(network, train, vocabulary, recipe, job.seed)
     writer = Writer(network, recipe, vocabulary, features)
 
     def bleu() -> dict[str, float]:
@@ -102,33 +99,6 @@ def train_summarizer(job: Job, train: Prepared, valid: Split) -> None:
 
     run, held = job.describe([train, valid], vocabulary=predicts), pairs_of(writer, valid)
     train_network(job, network, pairs, held, batch, run, save=save, monitor=bleu)
-
-
-@torch.no_grad()
-def start_from_word2vec(
-    network: Summarizer,
-    texts: Iterable[list[str]],
-    vocabulary: Vocabulary,
-    recipe: SummarizerRecipe,
-    seed: int,
-) -> None:
-    """Each vector is centred and set to the length of a random one, since word2vec's vectors
-    share one large direction and grow with a word's frequency."""
-    from sumbook.text.word2vec import word_vectors  # slow to import
-
-    found = word_vectors(texts, vocabulary, recipe.embedding, seed, recipe.word2vec_epochs or 5)
-    vectors = torch.from_numpy(found)
-    seen = vectors.any(dim=-1, keepdim=True)
-    vectors = torch.nn.functional.normalize(vectors - vectors.mean(dim=0)) * seen
-    if recipe.neighbours:
-        network.shortlist.find_neighbours(vectors)
-    if not recipe.word2vec_epochs:  # the neighbours were all that was wanted
-        return
-    vectors *= recipe.embedding_scale * recipe.embedding**0.5
-    for table in {network.embedding, *network.decoder.modules()}:
-        if isinstance(table, WordEmbedding) and table.embedding_dim == recipe.embedding:
-            rows = slice(table.num_embeddings)
-            table.weight.copy_(vectors[rows].where(seen[rows], table.weight))
 
 
 def pairs_of(writer: Writer, split: Split) -> list[Pair]:
