@@ -1,5 +1,6 @@
 """Made-up archives of the real layouts, from a server on this machine."""
 
+import contextlib
 import gzip
 import hashlib
 import io
@@ -23,6 +24,7 @@ from sumbook.corpora.fetching.download import Link
 from sumbook.corpora.fetching.sources import DOWNLOADS
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.store import Split, load_split
+from sumbook.display.chapter import session
 from sumbook.errors import UserError
 
 
@@ -404,3 +406,33 @@ def test_a_hostile_or_wrong_archive_leaves_nothing(data, monkeypatch, case):
     assert message in data(f"fetch {name} --from archive", status=2)
     left = {p.name for p in Path().rglob("*") if p.suffix != ".bin" and p.parts[0] != "cache"}
     assert left == {"archive", "data"}
+
+
+def start_chapter(**parameters):
+    return session.start("rush2015", {"scale": "gpu", "variants": "abs"} | parameters)
+
+
+def test_a_chapter_downloads_nothing_unasked(server):
+    with pytest.raises(UserError, match="-p fetch true"):
+        start_chapter()
+    with pytest.raises(UserError, match="beem"):
+        start_chapter(fetch="true", overrides="beem=1")
+    assert not server.requests
+
+
+def test_a_chapter_fetches_the_corpus_that_it_lacks_when_told(server):
+    assert start_chapter(fetch="true").jobs[0].corpus == "gigaword"
+    assert rows_of("gigaword") == ROWS["gigaword"] and server.requests == 1
+
+
+@pytest.mark.parametrize(("answer", "downloads"), [("Y", 1), (" yes", 1), ("", 0), ("no", 0)])
+def test_a_person_is_shown_the_terms_and_asked(server, monkeypatch, capsys, answer, downloads):
+    def asked(question):
+        assert DOWNLOADS["gigaword"].terms in capsys.readouterr().err
+        return answer
+
+    monkeypatch.setattr(session, "attended", lambda: True)
+    monkeypatch.setattr("builtins.input", asked)
+    with contextlib.nullcontext() if downloads else pytest.raises(UserError):
+        start_chapter()
+    assert server.requests == downloads

@@ -3,6 +3,7 @@
 parameters:
   scale       smoke (the default, which takes seconds), cpu, gpu or paper
   corpus      a corpus's name; by default the scale's own
+  fetch       true downloads that corpus if it is missing; at a terminal you are asked
   variants    all (the default), or names such as abs,bow
   seeds       the seeds to run, such as 1 (the default) or 1,2,3
   device      auto (the default), cpu, cuda, cuda:N or mps
@@ -57,6 +58,11 @@ def run(args: argparse.Namespace) -> int:
     from sumbook.display.chapter.execute import ChapterFailed, execute
     from sumbook.display.chapter.webpage import write_webpage
 
+    if parameters.scale != "smoke" or parameters.corpus:
+        from sumbook.display.chapter.fetching import fetch_if_wanted
+        from sumbook.papers import get_paper
+
+        fetch_if_wanted(get_paper(chapter), parameters, may_ask=sys.stdin.isatty())
     try:
         execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})
     except ChapterFailed as error:

@@ -22,6 +22,7 @@ from sumbook.experiments.kernel import under_papermill
 DEFAULTS = {
     "scale": "smoke",
     "corpus": "",
+    "fetch": False,
     "variants": "all",
     "seeds": 1,
     "device": "auto",
@@ -45,6 +46,7 @@ class Parameters(BaseModel, frozen=True):
 
     scale: str
     corpus: StrictStr | None = Field(description=TEXT)  # None: the scale's own
+    fetch: bool = Field(description="true or false")
     variants: tuple[StrictStr | Callable[..., Any], ...] | None = Field(
         min_length=1, description="'all', or names separated by commas"
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from sumbook.display.chapter.fetching import fetch_if_wanted
 from sumbook.display.chapter.parameters import Parameters, read_parameters
 from sumbook.errors import UserError
 from sumbook.experiments.kernel import attended
@@ -73,6 +74,7 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
     if given.processes > (cores := os.cpu_count() or 1):
         raise UserError(f"processes={given.processes} is more than this machine's cores ({cores}).")
     pick_devices(given.device, given.processes)
+    fetch_if_wanted(paper, given, may_ask=attended())
     return Session(paper, given, _jobs(paper, given))
 
 
