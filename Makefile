@@ -1,5 +1,5 @@
 # Each target creates .venv if it must. To choose its Python: make env PYTHON=python3.12
-# lab, test-colab, wheel and campaign pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
+# lab, test-colab, wheel, campaign and pack pass ARGS on: make campaign SCALE=gpu ARGS=--dry-run
 
 # The first Python on the PATH from 3.$(1) to 3.13, which is the last that gensim has a wheel for.
 find_python = $(shell for name in python3 python3.13 python3.12 python3.11; do \
@@ -19,7 +19,7 @@ SITE := _build/html/index.html
 ONE_THREAD := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 .PHONY: help env book serve lab lint test test-browser test-colab wheel check-rouge benchmark \
-    campaign readme screenshot constraints
+    campaign pack readme screenshot constraints
 
 help:
 	@echo "make book          execute the notebooks and build the site in _build/html"
@@ -32,6 +32,7 @@ help:
 	@echo "make lint          only lint and check types"
 	@echo "make env           only create .venv"
 	@echo "make campaign      run and publish what the book lacks at SCALE: cpu, gpu or paper"
+	@echo "make pack          pack the code and a corpus for a GPU node with no network"
 	@echo "make check-rouge   compare our ROUGE with the reference scorer"
 	@echo "make benchmark     time training and decoding, scoring, preparation and the browser"
 	@echo "make readme        put the published figures into the README"
@@ -93,6 +94,9 @@ wheel: env
 campaign: env
 	$(BIN)/sumbook campaign --scale "$(SCALE)" $(ARGS)
 
+pack: env
+	$(BIN)/python tools/pack.py $(ARGS)
+
 readme: env
 	{ sed '/<!-- headline -->/q' README.md && $(BIN)/sumbook export && \
 	  sed -n '/<!-- .headline -->/,$$p' README.md; } > $(VENV)/README.md
@@ -107,6 +111,7 @@ check-rouge: env
 benchmark: book
 	$(BIN)/python benchmarks/peer.py
 	$(BIN)/python benchmarks/throughput.py --device cpu
+	$(BIN)/python benchmarks/releases.py
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/preparation.py $(PAIRS)
 	$(BIN)/python benchmarks/browser.py

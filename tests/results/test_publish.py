@@ -1,7 +1,10 @@
+import tarfile
+
 import pytest
 
+from sumbook.cli import main
 from sumbook.errors import UserError
-from sumbook.experiments.records.publish import publish, published_path
+from sumbook.experiments.records.publish import publish, published_path, unpacked
 from sumbook.experiments.records.record import load_records
 
 
@@ -83,3 +86,34 @@ def test_each_kind_of_run_has_its_own_place(make_record, make_run):
     for place, changes in places.items():
         path = published_path(make_record(rows=5, **changes))
         assert path.as_posix() == f"rush2015/cpu/gigaword-35k/{place}"
+
+
+def packed(folder, archive, name):
+    with tarfile.open(archive, "w:gz") as files:
+        for file in folder.iterdir():
+            member = files.gettarinfo(file)
+            member.name = f"{name}/{file.name}"
+            with file.open("rb") as data:
+                files.addfile(member, data)
+    return archive
+
+
+@pytest.mark.parametrize("name", ["abs-seed1", "out/abs", "../../outside", "/absolute"])
+def test_an_archive_of_runs_is_published_whatever_its_folders_are_called(
+    make_record, book, tmp_path, name
+):
+    record = make_record()
+    archive = packed(record.folder, tmp_path / "records.tar.gz", name)
+    with unpacked(archive) as folder:
+        assert len(list(folder.glob("*/record.json"))) == 1
+    assert main(["publish", str(archive), "--results", str(book)]) == 0
+    assert [found.id for found in load_records(book)] == [record.id]
+
+
+def test_an_archive_that_is_cut_or_holds_no_run_is_refused(make_record, book, tmp_path, capsys):
+    whole = packed(make_record().folder, tmp_path / "whole.tar.gz", "run")
+    (tmp_path / "cut.tar.gz").write_bytes(whole.read_bytes()[:-200])
+    tarfile.open(tmp_path / "empty.tar.gz", "w:gz").close()
+    for name, message in {"cut.tar.gz": "cut off", "empty.tar.gz": "no finished run"}.items():
+        assert main(["publish", str(tmp_path / name), "--results", str(book)]) == 2
+        assert message in capsys.readouterr().err and not book.exists()

@@ -1,16 +1,19 @@
 """Copy finished runs' records into the book's results, or into your own.
 
-A folder may be one run, or hold many. Smoke runs, runs on the sample, tuning runs, unfinished
-runs and runs from uncommitted code are refused, and then nothing is published. Models stay behind.
+A folder may be one run, or hold many, as may the archive from a GPU node. Smoke runs, runs on the
+sample, tuning runs, unfinished runs and runs from uncommitted code are refused, and then nothing
+is published. Models stay behind.
 
 With --results, records go to a folder of your own, which takes any finished run.
 
 examples: sumbook publish runs/rush2015
+          sumbook publish records.tar.gz
           sumbook publish runs/mine --results results
 """
 
 import argparse
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from sumbook.cli._shared import add_results
@@ -26,11 +29,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.experiments.records.publish import publish
+    from sumbook.experiments.records.publish import publish, unpacked
     from sumbook.experiments.records.record import RECORD
 
     root = args.results or RESULTS
-    for record, action in publish(args.folders, args.replace, root, own=bool(args.results)):
+    with ExitStack() as stack:
+        folders = [stack.enter_context(unpacked(p)) if p.is_file() else p for p in args.folders]
+        published = publish(folders, args.replace, root, own=bool(args.results))
+    for record, action in published:
         print(f"{action} {record.id} {record.folder.relative_to(root).as_posix()}")
     for model in (model for folder in args.folders for model in folder.rglob("model")):
         if model.is_dir() and not (model.parent / RECORD).exists():

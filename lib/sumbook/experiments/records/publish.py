@@ -1,10 +1,14 @@
 """Copying finished runs into the book, and the rules for what may go there."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from sumbook.corpora.kinds import is_gigaword
+from sumbook.corpora.unpacking import MAX_UNPACKED, tar_members
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import (
     OUTPUTS,
@@ -53,6 +57,21 @@ def publish(
         if action != "unchanged":
             _copy(record, target)
     return [(read_record(target), action) for target, (_, action) in plan.items()]
+
+
+@contextmanager
+def unpacked(archive: Path) -> Iterator[Path]:
+    """A folder with the records in a tar archive. No name in it can lead outside that folder."""
+    if not archive.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
+        raise UserError(f"{archive} is not a folder or a tar archive. Name a run's folder.")
+    wanted = re.compile(f"^(.*/)?({'|'.join(map(re.escape, (RECORD, ROWS, OUTPUTS)))})$")
+    with TemporaryDirectory() as scratch:
+        for name, data in tar_members(archive, wanted, MAX_UNPACKED):
+            folder = f"{archive.name}-{quote(name[1] or '', safe='').removesuffix('%2F')}"
+            write_whole(Path(scratch, folder), {name[2]: data})
+        if not record_folders(Path(scratch)):
+            raise UserError(f"{archive} holds no finished run.")
+        yield Path(scratch)
 
 
 def require_writable(root: Path, own: bool) -> None:
