@@ -7,6 +7,7 @@ from sumbook.experiments.campaign.costs import Costs, timed_on
 from sumbook.experiments.campaign.plan import PlanEntry, matching, within
 from sumbook.experiments.campaign.planned import PlannedRun, Published
 from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.records.provenance import describe_hardware
 from sumbook.experiments.records.record import load_records, read_record
 from sumbook.experiments.verdicts.claims import verdicts
 from sumbook.papers import chapters, get_paper
@@ -57,7 +58,7 @@ def test_the_order_is_one_seed_then_more_then_learning_curves(plan):
 
 def test_the_papers_scale_takes_the_full_corpora():
     corpora = {planned.corpus for planned in wanted("paper")}
-    assert corpora == {"gigaword", "cnndm", "reuters21578", "imdb"}
+    assert corpora == {"gigaword", "highlights", "cnndm", "reuters21578", "imdb"}
 
 
 def test_a_planned_run_is_named_as_its_record_is_placed(records):
@@ -73,7 +74,7 @@ def test_an_estimate_is_the_time_of_like_runs_and_there_is_none_without_them(rec
     lstm = PlannedRun("chopra2016", "cpu", "gigaword-35k", "ras-lstm", seed=4)
     seeds = RESULTS.glob("chopra2016/cpu/gigaword-35k/ras-lstm/seed?")
     middle = sorted(read_record(folder).run.seconds for folder in seeds)[1]
-    costs = Costs(timed_on("cpu", records))
+    costs = Costs(records)
     assert costs.seconds(lstm) == pytest.approx(middle)
     tenth = replace(lstm, overrides={"examples": lstm.recipe.examples // 10})
     assert costs.seconds(tenth) == pytest.approx(middle / 10)
@@ -83,11 +84,16 @@ def test_an_estimate_is_the_time_of_like_runs_and_there_is_none_without_them(rec
 
 def test_a_device_has_only_its_own_times(records, monkeypatch):
     monkeypatch.setattr("torch.cuda.get_device_name", {"cuda:0": "T4", "cuda:1": "H100"}.get)
-    cpu = records[0]
-    origin = cpu.run.provenance.model_copy(update={"hardware": "T4"})
-    gpu = cpu.model_copy(update={"run": cpu.run.model_copy(update={"provenance": origin})})
-    found = [timed_on(device, [cpu, gpu]) for device in ("cpu", "cuda:0", "cuda:1", "mps")]
-    assert found == [[cpu], [gpu], [], []]
+
+    def on(hardware):
+        run = records[0].run
+        origin = run.provenance.model_copy(update={"hardware": hardware})
+        return records[0].model_copy(update={"run": run.model_copy(update={"provenance": origin})})
+
+    here, gpu = on(describe_hardware("cpu")), on("T4")
+    timed = [here, on("Another processor, 1 thread"), gpu]
+    found = [timed_on(device, timed) for device in ("cpu", "cuda:0", "cuda:1", "mps")]
+    assert found == [[here], [gpu], [], []]
 
 
 def test_a_time_limit_takes_what_fits_and_no_orphans(planned):

@@ -1,4 +1,4 @@
-"""What has run at each scale, and what the rest would cost."""
+"""What has run at each scale, and what has not."""
 
 from sumbook.choices import SCALES
 from sumbook.display.names import name_of
@@ -6,7 +6,6 @@ from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import main_models, scored, summarizer_runs
 from sumbook.display.tables.score_rows import INTERVALS
 from sumbook.display.tables.table import Cell, Cite, Table
-from sumbook.experiments.campaign.costs import Costs
 from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.campaign.wanted import wanted
 
@@ -32,35 +31,24 @@ def scales_table(records: Records = None) -> Table:
 def remaining_table(records: Records = None) -> Table:
     """What `sumbook campaign` has still to do at each scale."""
     records = published_unless(records)
-    costs, have = Costs(records), Published(records)
+    have = Published(records)
     rows: list[dict[str, Cell]] = []
     for scale in SCALES[1:]:
         plan = [planned for planned in wanted(scale) if planned.scale == scale]
-        left = [costs.seconds(planned) for planned in plan if not have.current(planned)]
+        left = sum(not have.current(planned) for planned in plan)
         absent = sum(planned.name not in have.records for planned in plan)
         rows.append(
             {
                 "Scale": scale,
-                "Done": str(len(plan) - len(left)),
-                "Outdated": str(len(left) - absent),
+                "Done": str(len(plan) - left),
+                "Outdated": str(left - absent),
                 "Not run": str(absent),
-                "Work left": _about(left) if left else None,
                 "Command": f"sumbook campaign --scale {scale}",
             }
         )
-    caption = "The records that each scale should have, and the time for the rest, one by one."
+    caption = "The records that each scale should have."
     notes = [
         "An outdated record was made with an earlier recipe. The book shows it until it is "
         "replaced. Denil's records serve every scale, and are counted under paper.",
-        costs.method,
     ]
     return Table(caption, list(rows[0]), rows, notes, {"Command": 9})
-
-
-def _about(times: list[float | None]) -> str:
-    if not (seconds := sum(filter(None, times))):
-        return "never timed"
-    units = {"min": 60, "h": 3600, "days": 86400}
-    unit = "min" if seconds < 3000 else "h" if seconds < 3 * 86400 else "days"
-    about = f"about {float(f'{seconds / units[unit]:.2g}'):,g} {unit}"
-    return f"{about}, and {times.count(None)} never timed" if None in times else about

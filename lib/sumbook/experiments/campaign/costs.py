@@ -9,11 +9,11 @@ from sumbook.experiments.records.record import Record
 
 
 def timed_on(device: str, records: Iterable[Record]) -> list[Record]:
-    """The records from any CPU, or from this very model of GPU."""
-    if device.startswith("cuda"):
-        gpu = describe_hardware(device)
-        return [record for record in records if record.run.provenance.hardware == gpu]
-    return [record for record in records if device == "cpu" and not record.run.provenance.on_gpu]
+    """The records from this very model of processor or GPU."""
+    if device == "mps":  # a record does not tell it from the processor
+        return []
+    model = describe_hardware(device).partition(",")[0]  # without the number of threads
+    return [r for r in records if r.run.provenance.hardware.partition(",")[0] == model]
 
 
 class Costs:

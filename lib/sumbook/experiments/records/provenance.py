@@ -29,11 +29,6 @@ class Provenance(BaseModel):
     hardware: str
     date: str
 
-    @property
-    def on_gpu(self) -> bool:
-        """`describe_hardware` gives a number of threads for a CPU alone."""
-        return not self.hardware.endswith((" thread", " threads"))
-
 
 def provenance(device: str) -> Provenance:
     """Call this as a run starts: the checkout may move on while it trains."""
