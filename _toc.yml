@@ -19,6 +19,7 @@ parts:
     chapters:
       - file: book/guide/install
       - file: book/guide/run
+      - file: book/guide/gpu
       - file: book/guide/corpora
       - file: book/guide/scoring
       - file: book/guide/results

@@ -103,3 +103,35 @@ def test_a_setting_that_the_papers_file_does_not_name_is_off(chapter, scale):
     recipe = paper.recipe.checked(named := paper.shared | paper.scales[scale])
     on = {name for name, value in recipe if (any(value) if isinstance(value, tuple) else value)}
     assert on <= named.keys()
+
+
+REPLICATED = [paper for paper in PAPERS if paper.claims]
+ARCHITECTURE = {"embedding", "hidden", "layers", "attention", "attention_units", "vocabulary"}
+SMALL_DATA = {"shared_embeddings", "copy_start", "swaps", "dropout", "frequency_bias"}
+
+
+@pytest.mark.parametrize("paper", REPLICATED, ids=lambda paper: paper.chapter)
+@pytest.mark.parametrize("corpus", ["gigaword", "highlights", "cnndm", "gigaword-unverified"])
+def test_on_a_large_corpus_the_gpu_scale_has_the_paper_s_model(paper, corpus):
+    assert paper.default_corpus("gpu") == "gigaword"
+    ours, theirs = (
+        paper.recipe_for(paper.headline, scale, corpus_kind(corpus)) for scale in ("gpu", "paper")
+    )
+    model = ARCHITECTURE | SMALL_DATA
+    assert ours.model_dump(include=model) == theirs.model_dump(include=model)
+    assert ours.optimizer == "adam"
+
+
+@pytest.mark.parametrize("paper", REPLICATED, ids=lambda paper: paper.chapter)
+def test_on_a_small_corpus_the_gpu_scale_keeps_the_changes_for_little_data(paper, add_corpus, toy):
+    add_corpus("mine", train=toy)
+    for corpus in ("gigaword-35k", "cnndm-25k", "mine"):
+        recipe = paper.recipe_for(paper.headline, "gpu", corpus_kind(corpus))
+        assert recipe.shared_embeddings and recipe.swaps and recipe.examples == 700_000
+
+
+def test_a_corpus_of_your_own_is_small_or_large_by_its_rows(add_corpus, toy, monkeypatch):
+    add_corpus("mine", train=toy)
+    for limit, small in {len(toy): False, len(toy) + 1: True}.items():
+        monkeypatch.setattr("sumbook.corpora.kinds.LARGE", limit)
+        assert RUSH.recipe_for("abs", "gpu", corpus_kind("mine")).shared_embeddings == small

@@ -1,12 +1,11 @@
 import math
 
 import pytest
-import torch
 
 import sumbook
 from sumbook.corpora.store import load_split
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs.summarizing import start_from_word2vec
+from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.writer import Writer
 
 
@@ -56,11 +55,18 @@ def test_a_language_model_has_a_perplexity_and_no_summaries(trained):
     assert list(record.scores["test"]) == ["perplexity"] and record.outputs() is None
 
 
-def test_word2vec_starts_the_source_and_target_tables_alike(untrained, toy):
-    writer = untrained("nallapati2016", "words-lvt2k-ptr", target_vocabulary=10)
-    network, texts = writer.network, [source.split() for source, _ in toy]
-    start_from_word2vec(network, texts, writer.vocabulary, writer.recipe, seed=1)
-    source, target = network.embedding.weight, network.decoder.embedding.target.weight
-    assert torch.equal(source[3:10], target[3:])
-    assert source[3:].norm(dim=1).tolist() == pytest.approx([8**0.5] * (len(source) - 3))
-    assert source[:3].any(dim=1).all()  # the special symbols keep their random vectors
+def test_a_record_names_the_precision_of_its_training(trained):
+    assert read_record(trained()).run.notes["precision"] == "float32"
+
+
+def test_shuffled_validation_rows_come_from_the_whole_split(add_corpus, toy, tmp_path):
+    add_corpus("mine", train=toy, valid=[(f"story {n}", "a") for n in range(200)], test=toy)
+
+    def rows(seed):
+        overrides = {"valid_rows": 40, "shuffle_valid": True}
+        options = {"corpus": "mine", "seed": seed, "overrides": overrides}
+        job = Job.checked("rush2015", "abs", "cpu", tmp_path / "run", **options)
+        return [int(row["source"].split()[1]) for row in job.split("valid").rows]
+
+    assert rows(1) == rows(2) and len(set(rows(1))) == 40
+    assert {n // 50 for n in rows(1)} == {0, 1, 2, 3}

@@ -1,9 +1,9 @@
 """A corpus's kind: from the book's list, from its manifest, or else from its rows."""
 
-from sumbook.corpora.identity import KNOWN_KINDS, Manifest
+from sumbook.corpora.identity import KNOWN, KNOWN_KINDS, Content, Manifest, content_of
 from sumbook.corpora.measuring import measure
-from sumbook.corpora.store import SAMPLE, UNVERIFIED, folder_of
-from sumbook.text.corpus_kind import CorpusKind
+from sumbook.corpora.store import SAMPLE, UNVERIFIED, file_in, folder_of
+from sumbook.text.corpus_kind import LARGE, CorpusKind
 
 SAMPLE_KIND = CorpusKind(protocol="gigaword", preprocessing="rush")
 
@@ -20,6 +20,10 @@ def is_gigaword(name: str) -> bool:
 
 def corpus_kind(name: str) -> CorpusKind:
     """A corpus of labels has the default kind, and so has one that is not on this machine."""
+    return _stated_or_measured(name).model_copy(update={"small": _training_rows(name) < LARGE})
+
+
+def _stated_or_measured(name: str) -> CorpusKind:
     if name == SAMPLE:
         return SAMPLE_KIND
     if known := known_as(name):
@@ -28,3 +32,10 @@ def corpus_kind(name: str) -> CorpusKind:
         return CorpusKind()
     manifest = Manifest.read(folder)
     return manifest.kind if manifest and manifest.kind else measure(folder)
+
+
+def _training_rows(name: str) -> int:
+    if known := known_as(name):
+        return KNOWN[known].splits.get("train", Content(0)).rows
+    file = (folder := folder_of(name)) and file_in(folder, "train")
+    return content_of(file).rows if file else 0

@@ -29,6 +29,12 @@ class Split:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def drawn(self, count: int | None) -> "Split":
+        """A sample that the rows' hashes decide, in the split's own order."""
+        keys = [hashlib.sha256(canonical(row)).digest() for row in self.rows]
+        chosen = sorted(range(len(self)), key=keys.__getitem__)[:count]
+        return Split(self.corpus, self.name, [self.rows[place] for place in sorted(chosen)])
+
     @cached_property
     def hash(self) -> str:
         """SHA-256 of the rows in order. Compression, key order and escapes do not affect it."""

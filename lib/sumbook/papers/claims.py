@@ -114,7 +114,7 @@ class Runs(BaseModel, frozen=True, extra="forbid"):
     decodings: list[Values] = [{}]
     sizes: list[int] = []  # numbers of training pairs, for a learning curve
     seeds: int = 1
-    scales: list[str] = ["cpu", "gpu"]
+    scales: list[str] = ["cpu"]
 
 
 @cache

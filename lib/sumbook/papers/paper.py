@@ -55,7 +55,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
 
     headline: str  # the variant that stands for the paper
     shared: Values = Field({}, alias="recipe")
-    scales: dict[str, Values]
+    scales: dict[str, Values]  # SCALE-small, if it is there, takes SCALE's place on a small corpus
     variants: dict[str, Values]
     exceptions: list[RecipeException] = []
     baselines: list[str] = []
@@ -126,14 +126,17 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
         """The settings of the paper's file, fitted to the corpus, and then the user's. A
         reader's `recipe_class` may have more settings than the paper's."""
         choose("variant", variant, [*self.variants_and_baselines, *self.pretrained])
-        usual = self.shared | self.scales[choose("scale", scale, SCALES)]
+        table = choose("scale", scale, SCALES)
+        if corpus and corpus.small and f"{scale}-small" in self.scales:
+            table = f"{scale}-small"
+        usual = self.shared | self.scales[table]
         values = usual | self.variants.get(variant, {})
         if corpus is None:  # the scale's own, for which the file was written
             corpus = CorpusKind(known_as=self.default_corpus(scale))
         elif self.task == "summaries":
             values |= for_reading(corpus, usual, self.opening)
         for exception in self.exceptions:
-            if exception.applies(scale, variant, corpus):
+            if exception.applies(table, variant, corpus):
                 values |= exception.recipe
         if self.task == "summaries":
             values |= for_lengths(corpus, usual, scale)
@@ -189,9 +192,9 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
         return [*variants, variant].index(variant)
 
     def corpus_for(self, claim: Claim, scale: str) -> str:
-        """Where a claim is judged: on its first corpus or, at the paper's scale, its second."""
+        """Where a claim is judged: on its first corpus or, at a scale for a GPU, its second."""
         corpora = claim.judged_on or self.judged_on
-        return corpora[:2][-1 if scale == "paper" else 0]
+        return corpora[:2][-1 if scale in ("gpu", "paper") else 0]
 
     def trained_on(self, corpus: str) -> str:
         return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"

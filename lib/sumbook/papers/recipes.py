@@ -14,6 +14,8 @@ class Recipe(TrainingSettings):
     """Train on only the first rows of the training split."""
     valid_rows: PositiveInt | None = 2000
     """Validate on only the first rows of the validation split."""
+    shuffle_valid: bool = Field(False, exclude_if=lambda value: not value)
+    """Draw a summarizer's `valid_rows` at random instead. Every run gets the same draw."""
     test_rows: PositiveInt | None = None
     """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
     start_from: str | None = Field(None, min_length=1, exclude_if=lambda value: value is None)

@@ -9,6 +9,7 @@ from sumbook.text.tokenize import Style
 
 Task = Literal["summaries", "labels"]
 Genre = Literal["headlines", "documents"]
+LARGE = 200_000  # training rows, from which a model needs no changes for little data
 
 
 class Lengths(Settings):
@@ -37,3 +38,5 @@ class CorpusKind(Settings):
     lengths: Lengths | None = None
     known_as: str | None = Field(default=None, exclude=True)
     """The book's corpus that this one is, or is an unverified copy of."""
+    small: bool = Field(default=False, exclude=True)
+    """Whether it has fewer than `LARGE` training rows."""

@@ -1,11 +1,9 @@
 """Recipes as tables, so that a page cannot drift from the code."""
 
-import json
 from collections.abc import Sequence
 
 from sumbook.display.tables.table import Cell, Table
 from sumbook.papers import get_paper
-from sumbook.paths import BOOK
 from sumbook.settings import Settings
 
 
@@ -32,23 +30,6 @@ def settings_table(
         if not any(name in other.model_fields for other in beyond)
     ]
     return Table(caption, ["Setting", "Meaning"], rows, wrap={"Meaning": 16})
-
-
-def optimizer_table() -> Table:
-    """The record that benchmarks/paper_optimizers.py writes."""
-    record = json.loads((BOOK / "guide" / "paper-optimizers.json").read_text(encoding="utf-8"))
-    rows: list[dict[str, Cell]] = [
-        {
-            "Model": f"{check['chapter']}: {check['variant']}",
-            "Optimizer": f"{check['optimizer']} at {check['learning_rate']:g}",
-            "In our recipe": "yes" if check["in_recipe"] else "no",
-            "Updates": f"{check['updates']} of {check['batch_size']}",
-            "Loss before": f"{check['before']:.2f}",
-            "After": "not finite" if check["after"] is None else f"{check['after']:.2f}",
-        }
-        for check in record["checks"]
-    ]
-    return Table(f"Validation loss in nats a word, on {record['corpus']}.", list(rows[0]), rows)
 
 
 def _text(value: object) -> str:

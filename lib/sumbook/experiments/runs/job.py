@@ -141,7 +141,10 @@ class Job:
         return self.recipe
 
     def split(self, name: str) -> Split:
-        return load_split(self.corpus, name, self.paper.task, getattr(self.recipe, f"{name}_rows"))
+        limit = getattr(self.recipe, f"{name}_rows")
+        if name == "valid" and self.recipe.shuffle_valid:
+            return load_split(self.corpus, name, self.paper.task).drawn(limit)
+        return load_split(self.corpus, name, self.paper.task, limit)
 
     def prepared(self) -> Prepared:
         """A summarizer's training split, tokenized."""
