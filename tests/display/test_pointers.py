@@ -1,7 +1,8 @@
 import pytest
 import torch
 
-from sumbook.display.figures.pointers import switching
+from sumbook.display.figures.pointers import switch_figure, switching
+from sumbook.experiments.runs.writer import Writer
 
 
 @pytest.mark.parametrize("logit", [-9.0, 1.0, 9.0])
@@ -16,3 +17,10 @@ def test_the_figure_reads_the_switch(logit, untrained, toy):
         best = max(step["attention"]) * step["switch"]
         assert step["point"][0][1] == pytest.approx(best, abs=2e-3)
         assert step["pointed"] == (logit < 0) or logit == 1
+
+
+def test_the_figure_opens_on_a_copied_word_that_its_panels_rank_first():
+    first = switch_figure(Writer.load("nallapati2016", device="cpu")).data["stories"][0]
+    step = first["steps"][first["opening"]]
+    likeliest, _ = max(step["generate"] + step["point"], key=lambda action: action[1])
+    assert step["pointed"] and likeliest == step["word"] and step["switch"] > 0.5

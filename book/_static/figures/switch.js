@@ -18,6 +18,13 @@ function branch(name, share, options, orange) {
   return html("div", { class: "sb-panel" }, html("b", {}, `${name}: ${percent(share, 1)}`), bars);
 }
 
+// Why the search wrote a word that the panels do not rank first.
+function overruled(step) {
+  const [first] = [...step.generate, ...step.point].sort((a, b) => b[1] - a[1])[0];
+  if (first === step.word) return "";
+  return ` The model ranks “${first}” higher, but the search keeps the best whole headline that its rules allow.`;
+}
+
 mount(({ stories }) => {
   const [texts, panels, said] = [html("div"), html("div", { class: "sb-panels" }), status()];
   let story, source, gauges;
@@ -34,7 +41,7 @@ mount(({ stories }) => {
       branch("Point", step.switch, step.point, true),
     );
     const known = story.source.includes(step.word) ? "though the source has it too" : "and the source lacks it";
-    show(said, html("b", {}, `“${step.word}”`), step.pointed ? " was copied by the pointer." : ` was generated, ${known}.`);
+    show(said, html("b", {}, `“${step.word}”`), step.pointed ? " was copied by the pointer." : ` was generated, ${known}.`, overruled(step));
   }
 
   function open(index) {
@@ -48,7 +55,7 @@ mount(({ stories }) => {
       heading("Headline, under the switch's probability of pointing, 1 − s. Copied words are orange."),
       html("div", { class: "sb-gauges" }, gauges),
     );
-    choose(Math.max(story.steps.findIndex((step) => step.pointed), 0));
+    choose(story.opening ?? 0);
   }
   open(0);
   return [controls(storyMenu(stories, open), word), texts, panels, said];

@@ -41,13 +41,17 @@ def _levels(writer: Writer, text: str) -> Story:
 def hierarchy_figure(study: Study | None = None) -> Interactive:
     """From a `sentence_study`: by default, the book's."""
     study = study or load_study(VARIANT)
+    first = study.data[0]
+    second = torch.tensor(first["sentence"]) == 1
+    off, on = (
+        torch.tensor(first[key])[:, second].sum(1).mean() for key in ("by_word", "attention")
+    )
     caption = (
         "The bars are the attention on each sentence, and the shading is that on each word. "
         "Turn the rescaling off and on: a word keeps its weight only if its sentence has some "
-        "too. Notice whether the second sentence ever gets a say. "
-        f"{provenance(study)} {MODEL_WRITTEN}"
+        "too. Over the first story's headline, rescaling takes the second sentence's mean share "
+        f"from {off:.0%} to {on:.0%}. {provenance(study)} {MODEL_WRITTEN}"
     )
-    first = study.data[0]
     found = peaks(first["summary"], first["source"], first["attention"])
     alt = f"Two sentences, each with a bar and shaded words. Attention is highest for {found}."
     title = "Attention over words and over sentences"

@@ -1,6 +1,7 @@
 """What the additions of Nallapati et al. do to a sentence."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -22,6 +23,7 @@ from sumbook.text.tagger import tag
 from sumbook.text.tokenize import tokenize
 
 RARE_NAMES = (  # model-written
+    "Typhoon Maribel killed six people in the Philippines on Friday, officials said.",
     "A strong earthquake shook the island of Sumbawa on Friday, damaging houses.",
     "Heavy rain closed the harbour of Torshavn on Monday, officials said.",
     "Farmers in Karnataka began a strike on Tuesday over the price of turmeric.",
@@ -71,12 +73,21 @@ def switching(writer: Writer, text: str, top: int = 3) -> Story:
         }
         for t, word in enumerate(summary)
     ]
-    return {**story(writer, text), "steps": steps}
+    return {**story(writer, text), "steps": steps, "opening": _clearest_copy(steps)}
+
+
+def _clearest_copy(steps: Sequence[dict[str, Any]]) -> int | None:
+    """The first step whose word was copied, and was also the likeliest action there."""
+    for t, step in enumerate(steps):
+        (word, pointing), (_, generating) = step["point"][0], step["generate"][0]
+        if step["pointed"] and word == step["word"] and pointing > generating:
+            return t
+    return None
 
 
 def switch_figure(writer: Writer) -> Interactive:
     stories = [switching(writer, text) for text in (*RARE_NAMES, *shown_texts()[:3])]
-    stories.sort(key=lambda found: not any(step["pointed"] for step in found["steps"]))
+    stories.sort(key=lambda found: found["opening"] is None)
     words = ", ".join(
         f"“{step['word']}” {step['switch']:.0%}{' (copied)' * step['pointed']}"
         for step in stories[0]["steps"]
@@ -87,9 +98,8 @@ def switch_figure(writer: Writer) -> Interactive:
         {"stories": stories},
         f"A headline, with the switch's probability of pointing at each word: {words}.",
         "Point at a headline word, or use the slider. The panels give each branch's share and its "
-        "likeliest actions, before the search applies its rules. Notice where the switch opens: it "
-        "was taught to point only at words outside the vocabulary, so a known word is generated "
-        "even when it comes from the source. Single actions compete, and the search may bar "
-        "<unk>, so a word can be copied when pointing has under half of the probability. "
+        "likeliest actions. The switch was taught to point only at words outside the vocabulary, "
+        "so a known word is generated even when it comes from the source. The stories with rare "
+        "names come first. "
         f"{MODEL_WRITTEN} {MARKS}",
     )
