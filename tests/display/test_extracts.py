@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from sumbook.display.figures.extracts import Extracts
-from sumbook.experiments.verdicts.claims import judge
 
 
 @pytest.fixture(scope="module")
@@ -12,14 +11,6 @@ def ours():
 
 def stored(ours, metric):
     return np.mean([record.scores["test"][metric].score for record in ours.system.records])
-
-
-def test_the_gap_in_the_prose_is_the_one_that_the_verdict_judges(ours):
-    paper = ours.at.paper
-    verdict = judge(paper, paper.claims[0], [ours.system], "paper", "imdb")
-    assert vars(ours.gap("whole", "convnet_2")) == pytest.approx(
-        vars(verdict.outcomes[0].effect.interval)
-    )
 
 
 def test_right_and_wrong_reviews_add_up_to_all_of_them(ours):

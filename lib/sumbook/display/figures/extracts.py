@@ -1,6 +1,6 @@
 """The Denil chapter's tables and figures, from its records."""
 
-from operator import sub
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -20,7 +20,7 @@ from sumbook.experiments.studies.denil2014 import (
     PERCENTS,
     RATIONALES,
 )
-from sumbook.scoring.effects import Seeds, effect, mean_score
+from sumbook.scoring.effects import Seeds, mean_score
 from sumbook.scoring.statistics import Interval, Measure
 
 METHODS = {
@@ -61,11 +61,6 @@ class Extracts:
 
     def score(self, metric: str) -> Interval:
         return self.system.score("test", metric)
-
-    def gap(self, first: str, second: str) -> Interval:
-        """One accuracy less another, paired by review and by seed."""
-        figures = [self.system.seeds("test", metric) for metric in (first, second)]
-        return effect(figures, sub).interval
 
     def verdict_table(self) -> Table:
         metrics = {"Whole review": "whole"}
@@ -116,7 +111,8 @@ class Extracts:
                 for test in ("comprehensiveness", "sufficiency"):
                     rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
         caption = f"Extracts of two sentences from the test reviews. {self.at}"
-        return self._table(caption, rows)
+        shown = ["convnet", "random", "untrained", "norm", "deletion"]
+        return _showing(shown, self._table(caption, rows))
 
     def by_correctness(self) -> Table:
         """The judge's accuracy where the network's own label is right, and where it is wrong."""
@@ -144,9 +140,9 @@ class Extracts:
             for method, name in {"chance": "Chance", **METHODS}.items()
             if system.has("test", f"{kind}_{method}")
         ]
-        what = "AUC" if kind == "auc" else "Marked"
+        what = "AUC" if kind == "auc" else "Chosen sentences that people marked"
         caption = f"{what} (%), on each split of {RATIONALES}. {self.at}"
-        return self._table(caption, rows, system)
+        return _showing(["chance", "convnet", "word2vec"], self._table(caption, rows, system))
 
     def _table(
         self, caption: str, rows: list[dict[str, Cell]], system: System | None = None
@@ -157,6 +153,14 @@ class Extracts:
         }
         cite = Cite.of([system or self.system], "test")
         return Table(caption, columns, rows, [INTERVALS], better=better, cite=cite)
+
+
+def _showing(methods: list[str], table: Table) -> Table:
+    """These methods' rows come first, and the rest are folded."""
+    names = [METHODS.get(method, "Chance") for method in methods]
+    shown = [row for name in names for row in table.rows if row["Ranking"] == name]
+    rest = [row for row in table.rows if row not in shown]
+    return replace(table, rows=shown + rest, folded=len(rest))
 
 
 def _at_two(method: str) -> str:
