@@ -1,4 +1,4 @@
-"""The front page's figure, and its words: our summarizers, the papers', and a baseline."""
+"""A figure, and its words: our summarizers, the papers', and a baseline."""
 
 from collections import Counter
 from collections.abc import Sequence
