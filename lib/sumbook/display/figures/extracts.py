@@ -1,6 +1,5 @@
 """The Denil chapter's tables and figures, from its records."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -112,7 +111,7 @@ class Extracts:
                     rows[-1][test.capitalize()] = self.score(f"{test}_{method}")
         caption = f"Extracts of two sentences from the test reviews. {self.at}"
         shown = ["convnet", "random", "untrained", "norm", "deletion"]
-        return _showing(shown, self._table(caption, rows))
+        return self._table(caption, rows).showing([METHODS[method] for method in shown])
 
     def by_correctness(self) -> Table:
         """The judge's accuracy where the network's own label is right, and where it is wrong."""
@@ -142,7 +141,8 @@ class Extracts:
         ]
         what = "AUC" if kind == "auc" else "Chosen sentences that people marked"
         caption = f"{what} (%), on each split of {RATIONALES}. {self.at}"
-        return _showing(["chance", "convnet", "word2vec"], self._table(caption, rows, system))
+        shown = ["Chance", METHODS["convnet"], METHODS["word2vec"]]
+        return self._table(caption, rows, system).showing(shown)
 
     def _table(
         self, caption: str, rows: list[dict[str, Cell]], system: System | None = None
@@ -153,14 +153,6 @@ class Extracts:
         }
         cite = Cite.of([system or self.system], "test")
         return Table(caption, columns, rows, [INTERVALS], better=better, cite=cite)
-
-
-def _showing(methods: list[str], table: Table) -> Table:
-    """These methods' rows come first, and the rest are folded."""
-    names = [METHODS.get(method, "Chance") for method in methods]
-    shown = [row for name in names for row in table.rows if row["Ranking"] == name]
-    rest = [row for row in table.rows if row not in shown]
-    return replace(table, rows=shown + rest, folded=len(rest))
 
 
 def _at_two(method: str) -> str:

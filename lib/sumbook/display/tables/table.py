@@ -73,6 +73,12 @@ class Table:
         key = [f"{ARROWS[way]} {way.capitalize()} is better." for way in ways if self.rows]
         return " ".join([*key, *self.notes])
 
+    def showing(self, names: Sequence[str]) -> "Table":
+        """The rows whose first cells are these come first, and the rest are folded."""
+        shown = [row for row in self.rows if row[self.columns[0]] in names]
+        rest = [row for row in self.rows if row[self.columns[0]] not in names]
+        return replace(self, rows=shown + rest, folded=len(rest))
+
     def text(self) -> str:
         return "\n".join(map(plain.as_aligned, self.parts))
 
