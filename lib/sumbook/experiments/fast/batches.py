@@ -44,10 +44,10 @@ class RowNumbers(Sequence[int]):
         target = np.pad(np.where(written, target, PAD), [(0, 0), (0, 1)], constant_values=PAD)
         target[np.arange(len(rows)), written.sum(axis=1)] = END
 
-        words, sentence, target = map(
-            torch.from_numpy, (np.where(real, words, PAD), sentence, target)
-        )
-        return Batch(Source(words, words != PAD, sentence, words.new_zeros(*real.shape, 0)), target)
+        ids = torch.from_numpy(np.where(real, words, PAD))
+        features = ids.new_zeros(*real.shape, 0)
+        whole = Source(ids, ids != PAD, torch.from_numpy(sentence), features)
+        return Batch(whole, torch.from_numpy(target))
 
     def _with_positions(
         self, ids: np.ndarray, tokens: np.ndarray, source: np.ndarray, real: np.ndarray

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 import torch
 
@@ -31,7 +32,8 @@ def autocast(device: torch.device, dtype: torch.dtype) -> AbstractContextManager
 def tensor_float(allowed: bool) -> Iterator[None]:
     """Whether a GPU may round 32-bit products to TF32. PyTorch's default is that cuDNN may, and
     that other products may not."""
-    backends = [torch.backends.cuda.matmul, torch.backends.cudnn.conv, torch.backends.cudnn.rnn]
+    cudnn: Any = torch.backends.cudnn
+    backends: list[Any] = [torch.backends.cuda.matmul, cudnn.conv, cudnn.rnn]
     before = [backend.fp32_precision for backend in backends]
     try:
         for backend in backends:

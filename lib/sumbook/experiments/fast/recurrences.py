@@ -47,6 +47,7 @@ class FastGRUDecoder(GRUDecoder):
         usual = FastAdditiveScore, FastAttend, nn.GRUCell
         if not (self.training and are_among(usual, self.score, self.attend, self.cell)):
             return super().forward(previous, memory, state)
+        assert isinstance(self.score, FastAdditiveScore)
         y, cell, W, v = self.embedding(previous.T), self.cell, self.score.W, self.score.v
         (T, B, D), H = y.shape, cell.hidden_size
         queries = StepProducts(W.weight[:, :H].T, F.linear(y, W.weight[:, H:]))
