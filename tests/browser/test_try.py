@@ -128,7 +128,7 @@ def test_the_detokenizer_is_pythons(shared):
         spelt = spellings(text, len(source))
         others = [
             (word, None)
-            for word in ["us", "$", "'s", ",", "``", "''", "-lrb-", "'", "says", "constructor"]
+            for word in ["us", "$", "'s", ",", "``", "''", "-lrb-", "'", "of", "constructor"]
         ]
         run = [*zip(source, range(len(spelt)))][choose.randrange(len(source)) :][:12]
         summary = [choose.choice(others + run) if choose.random() < 0.3 else word for word in run]

@@ -33,6 +33,11 @@ def readable(text, summary):
         ("He said (twice) no.", "'s he -lrb- says `` no ,", "He says no"),
         ("Workers' pay fell.", "workers ' pay falls -rrb-", "Workers' pay falls"),
         ("It left the U.S.\nThen Bo came.", "it left . bo came .", "It left. Bo came."),
+        ("Two were found in a flat.", "two found , in a", "Two found"),
+        ("Rates rose.", "rates rise to", "Rates rise"),
+        ("The war drags on, he said.", "war drags on", "War drags on"),
+        ("Roma lead Serie A by two.", "roma lead serie a", "Roma lead Serie A"),
+        ("In the end.", "in the", "In"),
         ("北京今天下雪。", "北 京 下 雪 。", "北京下雪。"),
     ],
 )

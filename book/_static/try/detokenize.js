@@ -30,10 +30,20 @@ export function detokenizer(rules) {
       else if (closers.has(token) && !possessive) continue;
       all.push(placed);
     }
-    const kept = all.filter((placed) => !opened.includes(placed));
+    return all.filter((placed) => !opened.includes(placed));
+  }
+
+  function withoutLooseEnds(summary, source) {
+    function dangles({ token, place }) {
+      if (place === undefined) return rules.dangling.includes(token);
+      const after = source[place + 1]?.text ?? ".";
+      const endsClause = rules.stops.includes(after) || rules.joins.includes(after);
+      return rules.dangling.includes(source[place].text) && !endsClause;
+    }
+    const kept = [...summary];
     const joins = ({ token }) => rules.joins.includes(token);
     while (kept.length && (joins(kept[0]) || CLINGS.fullmatch(kept[0].token))) kept.shift();
-    while (kept.length && joins(kept.at(-1))) kept.pop();
+    while (kept.length > 1 && (joins(kept.at(-1)) || dangles(kept.at(-1)))) kept.pop();
     return kept;
   }
 
@@ -48,7 +58,8 @@ export function detokenizer(rules) {
   /** Each of `summary` is a token, with its `place` in the source if it has one. */
   function detokenize(summary, source) {
     let [before, opensSentence] = [{ token: "" }, true];
-    return withoutStrayMarks(withOwnCurrencies(summary, source)).map((placed, i) => {
+    const paired = withoutStrayMarks(withOwnCurrencies(summary, source));
+    return withoutLooseEnds(paired, source).map((placed, i) => {
       const { token, place } = placed;
       const text = spelling(placed, source, opensSentence);
       const touches = place - 1 === before.place && source[place].touching;

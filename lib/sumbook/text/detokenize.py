@@ -16,6 +16,7 @@ from sumbook.text.tokenize import ENDS_IN_STOP, ESCAPES, STOPS, Piece, pieces
 
 _LISTS = tomllib.loads(Path(__file__).with_name("english.toml").read_text("utf-8"))
 OPENERS = set(_LISTS["openers"].split())
+DANGLING = set(_LISTS["dangling"].split())
 CAPITALS = {word.lower(): word for word in _LISTS["capitals"].split()}
 NUMBER = re.compile(rf"[\d#$£€¥%]|\b(?:{'|'.join(_LISTS['numbers'].split())})\b")
 # Normalizing would join a fraction or a power to the digit before it, and make 102 of 10².
@@ -61,7 +62,7 @@ def detokenize(
     words: list[Word] = []
     before, place_before, opens_sentence = "", None, True
     placed = _with_own_currencies(list(zip(summary, places)), source)
-    for token, place in _without_stray_marks(placed):
+    for token, place in _without_loose_ends(_without_stray_marks(placed), source):
         text = CAPITALS.get(token, token) if place is None else source[place].text
         if token in OPENERS and text.istitle() and _opens_sentence(source, place):
             text = token
@@ -99,7 +100,7 @@ def _with_own_currencies(summary: list[Placed], source: Sequence[Piece]) -> list
 
 
 def _without_stray_marks(summary: list[Placed]) -> list[Placed]:
-    """Without a quote or bracket that has no partner, or punctuation that hangs at either end."""
+    """Without a quote or bracket that has no partner."""
     kept: list[Placed] = []
     opened: list[int] = []  # in `kept`
     for token, place in summary:
@@ -111,9 +112,21 @@ def _without_stray_marks(summary: list[Placed]) -> list[Placed]:
         elif token in PAIRS.values() and not possessive:
             continue
         kept.append((token, place))
-    kept = [placed for index, placed in enumerate(kept) if index not in opened]
+    return [placed for index, placed in enumerate(kept) if index not in opened]
+
+
+def _without_loose_ends(summary: list[Placed], source: Sequence[Piece]) -> list[Placed]:
+    """Without punctuation that hangs at either end, or last words that lead nowhere."""
+
+    def dangles(token: str, place: int | None) -> bool:
+        if place is None:
+            return token in DANGLING
+        after = source[place + 1].text if place + 1 < len(source) else "."
+        return source[place].text in DANGLING and after not in STOPS and after not in JOINS
+
+    kept = list(summary)
     while kept and (kept[0][0] in JOINS or CLINGS.fullmatch(kept[0][0])):
         kept.pop(0)
-    while kept and kept[-1][0] in JOINS:
+    while len(kept) > 1 and (kept[-1][0] in JOINS or dangles(*kept[-1])):
         kept.pop()
     return kept

@@ -35,6 +35,7 @@ def readable_rules() -> dict[str, Any]:
         "unescaped": detokenize.UNESCAPED,
         "pairs": detokenize.PAIRS,
         "openers": sorted(detokenize.OPENERS),
+        "dangling": sorted(detokenize.DANGLING),
         "before_sentence": sorted(detokenize.BEFORE_SENTENCE),
         "joins": sorted(detokenize.JOINS),
         "stops": sorted(tokenize.STOPS),
