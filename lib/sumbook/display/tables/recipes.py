@@ -10,7 +10,7 @@ from sumbook.settings import Settings
 def recipe_table(chapter: str) -> Table:
     """The headline variant's settings, wherever a scale differs from the paper's."""
     paper, scales = get_paper(chapter), ("paper", "gpu", "cpu")
-    recipes = {scale: paper.recipe_for(paper.headline, scale).model_dump() for scale in scales}
+    recipes = {scale: dict(paper.recipe_for(paper.headline, scale)) for scale in scales}
     rows: list[dict[str, Cell]] = [
         {"Setting": name, **{scale: _text(recipes[scale][name]) for scale in scales}}
         for name in recipes["paper"]
