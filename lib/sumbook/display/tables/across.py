@@ -133,7 +133,7 @@ def gains_table(
         notes.append(ONE_SEED)
     if None in used:
         notes.append(command_note(at.scale))
-    columns, wrap = [heading, "System", "ROUGE-1", "Gain"], {heading: 11, "System": 9}
+    columns, wrap = [heading, "Gain", "ROUGE-1", "System"], {heading: 7, "System": 9}
     better = better_ways({"ROUGE-1": "rouge1"})
     return Table(str(at), columns, rows, notes, wrap, better, cite=Cite.of(used, "test"))
 
