@@ -1,4 +1,4 @@
-// The front page: a row for each model, with our score, its interval and the published figure.
+// A row for each model, with our score, its interval and the published figure.
 import { controls, html, menu, mount, show, status } from "./base.js";
 
 function plot({ label, rows, baseline }) {
