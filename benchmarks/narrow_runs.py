@@ -1,14 +1,14 @@
 """Do the `paper` and `gpu` recipes learn? Train a narrow copy of each on `highlights`.
 
-A copy keeps its recipe's depth, initialisation, optimizer and batch. It has fewer units, a smaller
-vocabulary and a fraction of one pass. Its validation loss stands beside that of word frequencies.
+A copy keeps its recipe's depth, initialisation and optimizer. It has a quarter of the units, a
+small vocabulary and a batch of at most 128. A `paper` copy trains until its validation loss is a
+nat below that of the words' frequencies. A `gpu` copy gets a fixed budget, at several rates.
 
     python benchmarks/narrow_runs.py paper
     python benchmarks/narrow_runs.py gpu
 """
 
 import argparse
-from functools import cache
 
 import numpy as np
 import torch
@@ -17,42 +17,81 @@ from report import report
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.corpora.store import load_split
-from sumbook.errors import UserError
+from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.summarizing import pairs_of
-from sumbook.experiments.runs.training import fit
+from sumbook.experiments.runs.training import flushing_denormals
 from sumbook.experiments.runs.word_vectors import start_from_word2vec
 from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.batch import Pair
 from sumbook.papers import get_paper
 from sumbook.text.vocabulary import UNK
+from sumbook.training.loop import mean_loss, row_losses
 
-CORPUS, VALID_ROWS, SEED = "highlights", 500, 1
-WORDS, SHORTLIST, NARROWER = 4000, 1000, 4
+CORPUS, TRAIN_ROWS, VALID_ROWS, SEED = "highlights", 150_000, 500, 1
+WORDS, SHORTLIST, NARROWER, BATCH = 4000, 1000, 4, 128
 WIDTHS = {"embedding", "hidden", "attention", "attention_units"}
-# For each model: its examples, and the rates to try beside its recipe's.
+LOOK_EVERY, MOST, GPU_BUDGET = 10_000, 600_000, 50_000  # examples
+# The rate that a paper prints, where our recipe has another, gets the same number of examples.
 PAPER = {
-    ("rush2015", "abs"): (60_000, []),
-    ("chopra2016", "ras-elman"): (40_000, []),
-    ("chopra2016", "ras-lstm"): (40_000, []),
-    ("nallapati2016", "words-lvt2k"): (20_000, [0.001]),  # which the paper prints
-    ("lopyrev2015", "simple"): (100_000, [0.01]),  # likewise
+    ("rush2015", "abs"): [],
+    ("chopra2016", "ras-elman"): [],
+    ("chopra2016", "ras-lstm"): [],
+    ("nallapati2016", "words-lvt2k"): [0.001],
+    ("lopyrev2015", "simple"): [0.01],
 }
 GPU = {
-    ("rush2015", "abs"): (50_000, [0.004, 0.008, 0.016]),
-    ("chopra2016", "ras-elman"): (50_000, [0.002, 0.004, 0.008]),
-    ("nallapati2016", "words-lvt2k"): (50_000, [0.004, 0.008, 0.016]),
-    ("lopyrev2015", "simple"): (50_000, [0.002, 0.004, 0.008]),
+    ("rush2015", "abs"): [0.004, 0.008, 0.016],
+    ("chopra2016", "ras-elman"): [0.002, 0.004, 0.008],
+    ("nallapati2016", "words-lvt2k"): [0.004, 0.008, 0.016],
+    ("lopyrev2015", "simple"): [0.002, 0.004, 0.008],
 }
 
 
-def narrow_recipe(chapter: str, variant: str, scale: str, examples: int):
-    recipe = get_paper(chapter).recipe_for(variant, scale, corpus_kind(CORPUS))
-    changes = {name: value // NARROWER for name, value in recipe if name in WIDTHS}
-    changes |= {"vocabulary": WORDS, "target_vocabulary": None, "bleu_rows": 0}
-    changes |= {"shortlist": recipe.shortlist and SHORTLIST, "precision": "float32"}
-    changes |= {"word2vec_epochs": min(recipe.word2vec_epochs, 1)}
-    return recipe.changed(changes | {"examples": examples, "train_rows": 100_000})
+class NarrowCopy:
+    def __init__(self, chapter: str, variant: str, scale: str):
+        self.paper = get_paper(chapter)
+        recipe = self.paper.recipe_for(variant, scale, corpus_kind(CORPUS))
+        changes = {name: value // NARROWER for name, value in recipe if name in WIDTHS}
+        changes |= {"vocabulary": WORDS, "target_vocabulary": None, "precision": "float32"}
+        changes |= {"shortlist": recipe.shortlist and SHORTLIST}
+        changes |= {"batch_size": min(recipe.batch_size, BATCH)}
+        changes |= {"word2vec_epochs": min(recipe.word2vec_epochs, 1)}
+        self.variant, self.recipe = variant, recipe.changed(changes)
+        self.train = prepare(CORPUS, self.recipe, TRAIN_ROWS)
+        self.vocabulary = self.train.vocabulary()
+        self.pairs = Pairs(self.train, self.vocabulary)
+        self.held_out = pairs_of(self.untrained(), load_split(CORPUS, "valid", limit=VALID_ROWS))
+        self.unigram = unigram_loss(self.pairs, self.held_out, self.vocabulary.target_size)
+
+    def untrained(self) -> Writer:
+        torch.manual_seed(SEED)
+        network = make_network(self.paper.build, self.recipe, self.vocabulary)
+        if self.recipe.word2vec_epochs:
+            start_from_word2vec(network, self.train, self.vocabulary, self.recipe, SEED)
+        return Writer(network, self.recipe, self.vocabulary)
+
+    def run(self, rate: float, examples: int, goal: float = 0.0) -> dict[str, float | None]:
+        """The schedule never sees these validations, so they cannot halve its rate."""
+        writer = self.untrained()
+        network, collate = writer.network.train(), writer.collate
+        settings = self.recipe.changed({"learning_rate": rate, "examples": examples})
+        trainer = FastTrainer(network, self.pairs, [], collate, settings, SEED)
+        history = trainer.state.history
+        for size, batch in trainer.batches():
+            trainer.set_learning_rate()
+            trainer.step(batch)
+            history.examples += size
+            if history.examples % LOOK_EVERY < size or history.examples == examples:
+                loss = mean_loss(row_losses(network, self.held_out, collate, BATCH))
+                network.train()
+                print(
+                    self.variant, rate, history.examples, f"{self.unigram - loss:.3f}", flush=True
+                )
+                if not goal < loss < 2 * self.unigram:  # reached, or beyond hope
+                    break
+        found = round(loss, 3) if np.isfinite(loss) else None
+        return {"rate": rate, "examples": history.examples, "loss": found}
 
 
 def unigram_loss(train: Pairs, held_out: list[Pair], words: int) -> float:
@@ -61,43 +100,18 @@ def unigram_loss(train: Pairs, held_out: list[Pair], words: int) -> float:
         return np.where(found < words, found, UNK)
 
     counts = np.bincount(ids(train), minlength=words) + 1
-    return float(-np.log(counts / counts.sum())[ids(held_out)].mean())
+    return round(float(-np.log(counts / counts.sum())[ids(held_out)].mean()), 3)
 
 
-def runs(chapter: str, variant: str, scale: str, examples: int, rates: list[float]) -> dict:
-    recipe = narrow_recipe(chapter, variant, scale, examples)
-    train = prepare(CORPUS, recipe, recipe.train_rows)
-    vocabulary = train.vocabulary()
-    pairs, valid = Pairs(train, vocabulary), load_split(CORPUS, "valid", limit=VALID_ROWS)
-
-    @cache
-    def untrained(rate: float) -> Writer:
-        torch.manual_seed(SEED)
-        network = make_network(get_paper(chapter).build, recipe, vocabulary)
-        if recipe.word2vec_epochs:
-            start_from_word2vec(network, train, vocabulary, recipe, SEED)
-        return Writer(network, recipe.changed({"learning_rate": rate}), vocabulary)
-
-    rates = [recipe.learning_rate, *rates] if scale == "paper" else rates
-    held_out, losses = pairs_of(untrained(rates[0]), valid), {}
-    unigram = round(unigram_loss(pairs, held_out, vocabulary.target_size), 3)
-    for rate in rates:
-        writer = untrained(rate)
-        try:
-            history = fit(writer.network, pairs, held_out, writer.collate, writer.recipe, SEED)
-            losses[rate] = round(history.curve[-1]["valid_loss"], 3)
-        except UserError:  # the loss is no longer finite
-            losses[rate] = None
-        print(f"{variant} at {rate}: {losses[rate]}, against {unigram}", flush=True)
-    return {
-        "chapter": chapter,
-        "variant": variant,
-        "optimizer": recipe.optimizer,
-        "rate": recipe.learning_rate,
-        "examples": examples,
-        "unigram": unigram,
-        "losses": losses,
-    }
+def measure(chapter: str, variant: str, scale: str, rates: list[float]) -> dict[str, object]:
+    copy = NarrowCopy(chapter, variant, scale)
+    if scale == "paper":
+        ours = copy.run(copy.recipe.learning_rate, MOST, goal=copy.unigram - 1)
+        runs = [ours, *(copy.run(rate, ours["examples"]) for rate in rates)]
+    else:
+        runs = [copy.run(rate, GPU_BUDGET) for rate in rates]
+    model = {"chapter": chapter, "variant": variant, "optimizer": copy.recipe.optimizer}
+    return {**model, "unigram": copy.unigram, "runs": runs}
 
 
 def main() -> None:
@@ -105,7 +119,8 @@ def main() -> None:
     parser.add_argument("scale", choices=["paper", "gpu"])
     scale = parser.parse_args().scale
     plan = PAPER if scale == "paper" else GPU
-    models = [runs(*model, scale, *settings) for model, settings in plan.items()]
+    with flushing_denormals():
+        models = [measure(*model, scale, rates) for model, rates in plan.items()]
     report(f"narrow-{scale}", {"narrower": NARROWER, "words": WORDS, "models": models})
 
 
