@@ -24,6 +24,7 @@ sphinx:
   local_extensions:
     page_scripts: book/_ext
     set_up_cells: book/_ext
+    caveats: book/_ext
     solutions: book/_ext
   recursive_update: true
   config:

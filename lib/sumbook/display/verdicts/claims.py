@@ -29,17 +29,19 @@ def claims_table(
     found = [verdict for verdict in found if numbers is None or verdict.claim.number in numbers]
     firsts = {verdict.claim.number: verdict for verdict in reversed(found)}
 
-    def is_waiting(verdict: Verdict) -> bool:
-        return bool(verdict.missing) and verdict is not firsts[verdict.claim.number]
+    def adds_nothing(verdict: Verdict) -> bool:
+        first = firsts[verdict.claim.number]
+        repeats = (verdict.label, verdict.scale) == (first.label, first.scale)
+        return verdict is not first and (repeats or bool(verdict.missing))
 
-    found.sort(key=is_waiting)
+    found.sort(key=adds_nothing)
     table = verdicts_table(paper, found, _caption(paper, found))
     if any(v.missing for v in found) and scale != "smoke" and corpus in (None, *paper.corpora):
         table.notes.append(command_note(scale or "cpu", chapter))
     anchors = [
         Anchor(f"claim-{v.claim.number}" if v is firsts[v.claim.number] else "") for v in found
     ]
-    return replace(table, anchors=anchors, folded=sum(map(is_waiting, found)))
+    return replace(table, anchors=anchors, folded=sum(map(adds_nothing, found)))
 
 
 def verdicts_table(paper: Paper, found: Sequence[Verdict], caption: str) -> Table:
