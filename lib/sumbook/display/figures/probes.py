@@ -34,7 +34,9 @@ def probe_table(writer: Writer, text: str, probes: Sequence[str]) -> Table:
         {"Word": word, **{HEADINGS[name]: " · ".join(found[name][i][1]) for name in probes}}
         for i, (word, _) in enumerate(found[probes[0]])
     ]
-    return Table(f"Model-written source: {text}", list(rows[0]), rows)
+    return Table(
+        f"Model-written source: {text}", list(rows[0]), rows, wrap=dict.fromkeys(rows[0], 3)
+    )
 
 
 def committed_record() -> Record:
