@@ -22,6 +22,19 @@ if (typeof Search !== "undefined") {
   };
 }
 
+// A table of prose is hard to read sideways. On a phone, book.css stacks one that would not fit.
+const narrowed = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth + 1) target.firstElementChild.classList.add("stacked");
+  }
+});
+for (const table of document.querySelectorAll(".pst-scrollable-table-container > table:has(thead)")) {
+  for (const cell of table.querySelectorAll("td")) {
+    cell.dataset.heading = table.rows[0].cells[cell.cellIndex].textContent.trim();
+  }
+  narrowed.observe(table.parentElement);
+}
+
 // Whatever scrolls sideways, such as a long formula, can be reached and scrolled from the keyboard.
 await window.MathJax?.startup?.promise;
 const resized = new ResizeObserver((entries) => {

@@ -1,0 +1,64 @@
+"""The tables of the built site: on a phone, and in the LaTeX that their "Cite this" boxes offer."""
+
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+from tests.results.test_latex import faults
+
+from sumbook.papers import all_papers
+
+INTERVAL = re.compile(r"\d\.\d\d(–| to −?)\d")
+
+
+@pytest.fixture(scope="module")
+def blocks(site_folder):
+    """Each table, figure and sentence that a chapter's code made, with its page's name."""
+    pages = [site_folder / "book/index.html", *sorted(site_folder.glob("book/chapters/*.html"))]
+    return [
+        (page.stem, block)
+        for page in pages
+        for block in BeautifulSoup(page.read_bytes(), "html.parser").select(".sumbook-results")
+    ]
+
+
+def test_every_table_of_results_can_be_cited(blocks):
+    results = [
+        (name, block)
+        for name, block in blocks
+        if any(INTERVAL.search(cell.text) for cell in block.select("td"))
+        and "Not a result" not in block.p.text
+    ]
+    assert {name for name, _ in results} >= {paper.chapter for paper in all_papers()}
+    assert [(name, b.p.text) for name, b in results if not b.select(".sumbook-cite")] == []
+
+
+def test_the_latex_of_every_table_fits_the_page_and_has_a_label(blocks, tmp_path):
+    offered = {pre.text for _, block in blocks for pre in block.select(".sumbook-cite pre")}
+    texts = sorted(text for text in offered if text.startswith(r"\begin{table}"))
+    assert len(texts) > 20 and all(r"\label{tab:" in text for text in texts)
+    assert faults(texts, tmp_path) == []
+
+
+def test_a_wide_table_of_prose_is_stacked_on_a_phone_only(open_page, site_url):
+    page = open_page(f"{site_url}book/guide/library.html", width=375)
+    first, *_, last = page.locator("#what-each-part-must-do tbody tr").first.locator("td").all()
+    expect(last).to_have_css("display", "block")
+    assert last.bounding_box()["y"] > first.bounding_box()["y"]
+    assert last.evaluate("cell => getComputedStyle(cell, '::before').content") == '"Returns"'
+    page.set_viewport_size({"width": 1440, "height": 900})
+    assert last.bounding_box()["y"] == first.bounding_box()["y"]
+
+
+@pytest.mark.parametrize("paper", [p for p in all_papers() if p.claims], ids=lambda p: p.chapter)
+def test_on_a_phone_a_link_to_a_claim_shows_it_with_its_evidence(paper, open_page, site_url):
+    page = open_page(f"{site_url}book/chapters/{paper.chapter}.html", width=375, height=667)
+    page.wait_for_load_state("networkidle")
+    for claim in paper.claims:
+        page.evaluate(f"location.hash = 'claim-{claim.number}'")
+        row = page.locator(f"#claim-{claim.number}")
+        for part in (row.get_by_text(claim.text), row.get_by_text("Evidence:")):
+            box = part.bounding_box()
+            assert 0 <= box["x"] <= 375 - box["width"], claim.number
+            assert 0 <= box["y"] <= 667 - box["height"], claim.number
