@@ -46,4 +46,4 @@ def test_what_a_position_recalls_is_wc_times_its_value_units(untrained):
 def test_only_a_model_with_attention_units_records_the_study(trained):
     study = read_record(trained("lopyrev2015", "simple")).run.notes["attention_units"]
     assert {"verb", "noun"} <= {row["class"] for row in study}
-    assert read_record(trained("lopyrev2015", "no-attention")).run.notes == {}
+    assert "attention_units" not in read_record(trained("lopyrev2015", "no-attention")).run.notes
