@@ -141,7 +141,7 @@ def test_a_claim_about_size_names_the_scale_that_decides_it(make_record):
         records = [make_record(corpus=corpus), make_record("bow", {"rouge1": 27}, corpus=corpus)]
         found = verdict(records, f"{GAIN} > 0", corpus=corpus, **size)
         assert found.status == status and found.outcomes[0].effect.score == pytest.approx(-2, 1e-3)
-        assert ("The paper scale decides it" in told(found)) == (corpus == "gigaword-35k")
+        assert ("The gpu scale decides it" in told(found)) == (corpus == "gigaword-35k")
 
 
 def test_a_verdict_says_where_it_differs(make_record):
