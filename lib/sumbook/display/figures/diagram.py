@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sumbook.display.blocks import html_block
+from sumbook.display.blocks import html_block, unbroken
 
 WIDTH = 340  # in pixels, which a phone shows at full size
 BOX_HEIGHT, ROW_GAP, COLUMN_GAP = 35, 15, 18
@@ -32,7 +32,7 @@ class Diagram:
         return "\n\n".join([self.alt, *self.beside])
 
     def _repr_html_(self) -> str:
-        paragraphs = "".join(f"<p>{html.escape(each)}</p>" for each in self.beside)
+        paragraphs = "".join(f"<p>{unbroken(each)}</p>" for each in self.beside)
         return html_block(
             '<div style="display:flex;flex-wrap:wrap;gap:.6em 1.5em;align-items:center">'
             f'{self.svg()}<div style="flex:1 1 18em">{paragraphs}</div></div>'

@@ -25,7 +25,7 @@ def worst_summaries(writer: Writer, count: int = 3) -> Table:
         for _, summary, row in worst
     ]
     caption = f"The {count} lowest in ROUGE-1 of the {len(rows)} model-written test stories."
-    return Table(caption, list(lines[0]), lines, wrap=dict.fromkeys(lines[0], 11))
+    return Table(caption, list(lines[0]), lines, wrap=dict.fromkeys(lines[0], 6))
 
 
 def under_settings(
