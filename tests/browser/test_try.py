@@ -1,4 +1,5 @@
-"""The models in the browser: against Python, and as a reader meets them. No book is built."""
+"""The models in the browser: against Python, and as a reader meets them. Only the last test
+needs the built site."""
 
 import json
 import random
@@ -9,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from benchmarks import viewing
 from playwright.sync_api import expect
 
 import sumbook
@@ -18,7 +20,6 @@ from sumbook.display.browser import answers, try_all, try_it
 from sumbook.display.browser.boxes import RUNTIME_BYTES
 from sumbook.display.browser.export import export
 from sumbook.display.browser.rules import news_rules, readable_rules, review_rules
-from sumbook.display.site import viewing
 from sumbook.experiments.runs.headlines import Headlines
 from sumbook.paths import BOOK
 from sumbook.text.detokenize import detokenize, spellings
@@ -392,3 +393,10 @@ def test_an_old_answer_goes_at_once_and_the_readers_text_survives(open_page, url
     page.go_back()
     expect(box).to_have_value(STORY)
     settled(page)
+
+
+@pytest.mark.parametrize("name", ["index", *(f"chapters/{name}" for name in answers.committed())])
+def test_the_box_and_its_answer_are_on_the_first_screen(open_page, site_url, name):
+    page = open_page(f"{site_url}book/{name}.html")
+    expect(page.locator(".sumbook-try textarea")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".try-answer")).to_be_in_viewport()
