@@ -23,17 +23,27 @@ if (typeof Search !== "undefined") {
 }
 
 // A table of prose is hard to read sideways. On a phone, book.css stacks one that would not fit.
-const narrowed = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    if (target.scrollWidth > target.clientWidth + 1) target.firstElementChild.classList.add("stacked");
-  }
-});
-for (const table of document.querySelectorAll(".pst-scrollable-table-container > table:has(thead)")) {
+const holdsSentences = (table) =>
+  !table.querySelector("br") && [...table.querySelectorAll("td")].some((cell) => cell.textContent.length > 80);
+const prose = [
+  ...document.querySelectorAll(".pst-scrollable-table-container > table:has(thead)"),
+  ...[...document.querySelectorAll(".sumbook-results table")].filter(holdsSentences),
+];
+for (const table of prose) {
   for (const cell of table.querySelectorAll("td")) {
     cell.dataset.heading = table.rows[0].cells[cell.cellIndex].textContent.trim();
   }
-  narrowed.observe(table.parentElement);
 }
+
+function stackWideTables() {
+  for (const table of prose) table.classList.remove("stacked");
+  const wide = prose.filter(({ parentElement: box }) => box.scrollWidth > box.clientWidth + 1);
+  for (const table of wide) table.classList.add("stacked");
+}
+
+stackWideTables();
+addEventListener("resize", stackWideTables);
+addEventListener("toggle", stackWideTables, true); // a folded table has no width yet
 
 // Whatever scrolls sideways, such as a long formula, can be reached and scrolled from the keyboard.
 await window.MathJax?.startup?.promise;

@@ -41,12 +41,15 @@ def test_the_latex_of_every_table_fits_the_page_and_has_a_label(blocks, tmp_path
     assert faults(texts, tmp_path) == []
 
 
-def test_a_wide_table_of_prose_is_stacked_on_a_phone_only(open_page, site_url):
-    page = open_page(f"{site_url}book/guide/library.html", width=375)
-    first, *_, last = page.locator("#what-each-part-must-do tbody tr").first.locator("td").all()
+@pytest.mark.parametrize(
+    ("section", "heading"), [("departures", "Likely effect"), ("where-it-fails", "Model")]
+)
+def test_a_wide_table_of_prose_is_stacked_on_a_phone_only(section, heading, open_page, site_url):
+    page = open_page(f"{site_url}book/chapters/nallapati2016.html", width=375)
+    first, *_, last = page.locator(f"#{section} tbody tr").first.locator("td").all()
     expect(last).to_have_css("display", "block")
     assert last.bounding_box()["y"] > first.bounding_box()["y"]
-    assert last.evaluate("cell => getComputedStyle(cell, '::before').content") == '"Returns"'
+    assert last.evaluate("cell => getComputedStyle(cell, '::before').content") == f'"{heading}"'
     page.set_viewport_size({"width": 1440, "height": 900})
     assert last.bounding_box()["y"] == first.bounding_box()["y"]
 

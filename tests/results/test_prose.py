@@ -49,7 +49,7 @@ def records(make_record):
 
 def test_numbers_and_verdicts_are_filled_in(records):
     template = "{abs.test.rouge1}, {my_idea.test.rouge1 - abs.test.rouge1:+.1f}, {claim 3}."
-    assert fill("rush2015", template, records) == "25.50, -5.5, not tested."
+    assert fill("rush2015", template, records) == "25.50, −5.5, not tested."
 
 
 def test_a_sentence_about_a_missing_run_gives_the_command(records):

@@ -21,6 +21,7 @@ RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
 CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
 QUIET = "font-size:.85em;opacity:.85"
 PLOTTED = 4  # rows of a cell's plot that are in plain view
+LONG_NOTES = 500  # characters, beyond which a table's notes are folded
 
 
 def as_html(table: "Table") -> str:
@@ -36,7 +37,8 @@ def as_html(table: "Table") -> str:
         more = "One more row" if table.folded == 1 else f"{table.folded} more rows"
         parts.append(fold(more, layout(table, numbers[shown:])))
     if table.footnote:
-        parts.append(f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>')
+        notes = f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>'
+        parts.append(fold("Notes", notes) if len(table.footnote) > LONG_NOTES else notes)
     return html_block("".join(parts) + _cite_box(table))
 
 

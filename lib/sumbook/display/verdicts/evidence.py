@@ -63,7 +63,8 @@ def _is_in_points(outcome: Outcome) -> bool:
 
 def sentence(paper: Paper, outcome: Outcome) -> str:
     """One comparison: our effect, the paper's, and the finding."""
-    text = f"{comparison(paper, outcome)}: "
+    name = comparison(paper, outcome)
+    text = f"{name[0].upper()}{name[1:]}: "
     text += (
         f"we find {_effect(outcome, outcome.effect.interval)}" if outcome.effect else "not measured"
     )

@@ -65,7 +65,7 @@ def fill(chapter: str, template: str, records: Iterable[Record]) -> str:
         if claim := re.fullmatch(r"claim (\d+)", found[1]):
             return facts.verdict(claim[1]).label
         expression, _, form = found[1].partition(":")
-        return format(facts.value(parse_expression(expression)), form or ".2f")
+        return format(facts.value(parse_expression(expression)), form or ".2f").replace("-", "−")
 
     try:
         return re.sub(r"\{([^{}]+)\}", field, template)
