@@ -35,10 +35,14 @@ for (const table of prose) {
   }
 }
 
+function isWide(table) {
+  const { scrollWidth, clientWidth } = table.parentElement;
+  return scrollWidth > clientWidth + 1 || (table.rows[0].cells.length > 2 && holdsSentences(table));
+}
+
 function stackWideTables() {
   for (const table of prose) table.classList.remove("stacked");
-  const wide = prose.filter(({ parentElement: box }) => box.scrollWidth > box.clientWidth + 1);
-  for (const table of wide) table.classList.add("stacked");
+  for (const table of prose.filter(isWide)) table.classList.add("stacked");
 }
 
 stackWideTables();

@@ -2,6 +2,7 @@ import csv
 import io
 import math
 import re
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -15,8 +16,11 @@ from sumbook.display.tables.headline import headline_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.tables.table import Folded, Table
 from sumbook.display.verdicts import claims_sentence, claims_table
+from sumbook.display.verdicts.evidence import comparison
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import passes_filter
+from sumbook.papers import get_paper
+from sumbook.papers.checks import parse
 from sumbook.papers.claims import paper_test_sets
 from sumbook.scoring.statistics import Interval
 
@@ -216,3 +220,16 @@ def test_no_sentence_of_the_evidence_is_exported_twice(make_record):
     evidence = str(claims_table("rush2015", records).rows[0]["Evidence"])
     found = re.findall(r"we find \S+ \(.*?\)", evidence)
     assert len(found) == len(set(found)) > 1
+
+
+@pytest.mark.parametrize(
+    ("second_gap", "words"),
+    [
+        ("abs.duc2004.rouge1 - bow.duc2004.rouge1", "Attention − Bag of words, ROUGE-1: the gap"),
+        ("bow.duc2004.rouge1 - abs.duc2004.rouge1", "(Attention on the test rows − Bag of words"),
+        ("bow.test.rouge1 - conv.test.rouge1", "(Attention − Bag of words) − (Bag of words"),
+    ],
+)
+def test_only_one_gap_in_two_places_is_named_once(second_gap, words):
+    (check,) = parse(f"(abs.test.rouge1 - bow.test.rouge1) - ({second_gap}) > 0")
+    assert comparison(get_paper("rush2015"), SimpleNamespace(check=check)).startswith(words)

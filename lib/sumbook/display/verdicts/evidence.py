@@ -98,6 +98,11 @@ def comparison(paper: Paper, outcome: Outcome) -> str:
             _place(term),
         ]
 
+    if len(effect.terms) == 4 and effect.written(lambda _: "x") == "(x − x) − (x − x)":
+        a, b, c, d = map(words, effect.terms)
+        if [b, c, d] == [[b[0], *a[1:]], [*a[:2], c[2]], [b[0], a[1], c[2]]]:  # one gap, two places
+            return f"{a[0]} − {b[0]}, {a[1]}: the gap {a[2]} less that {c[2]}"
+
     shared = [len(set(each)) == 1 for each in zip(*map(words, effect.terms))]
     if len(effect.terms) == 1:
         shared[0] = False
