@@ -51,7 +51,7 @@ def highlighted(found: dict[str, Any]) -> str:
             f'<div style="display:flex;gap:.7em;margin:.2em 0;padding-left:.5em;'
             f'border-left:5px solid {bar};font-weight:{weight}">'
             f'<span style="flex:none;font-variant-numeric:tabular-nums">{sentence["score"]:.2f}'
-            f'</span><span style="flex:none;width:3.6em">{side}</span><span>{words}</span></div>'
+            f'</span><span style="flex:none;width:4.4em">{side}</span><span>{words}</span></div>'
         )
     return "".join(lines)
 
