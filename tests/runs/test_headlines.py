@@ -1,5 +1,6 @@
 """What a person gets from each committed summarizer. The leads are model-written."""
 
+import json
 import re
 from functools import cache
 
@@ -8,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sumbook
+from sumbook.choices import DEFAULT_MODEL
 from sumbook.experiments.runs.headlines import Headlines
+from sumbook.experiments.runs.model_files import read_card
 from sumbook.papers import all_papers
-from sumbook.paths import WEIGHTS
+from sumbook.paths import BOOK, WEIGHTS
 
 SHIPPED = [p.chapter for p in all_papers() if p.task == "summaries"]
 SHIPPED = [chapter for chapter in SHIPPED if (WEIGHTS / chapter).is_dir()]
@@ -72,3 +75,12 @@ def test_a_short_source_gets_a_short_headline_unless_a_length_is_asked_for(chapt
     for text in ("Stocks fell", "Heavy rain closed the harbour"):
         assert 1 <= len(load(chapter).n_best(text, 1)[0]["tokens"]) <= len(text.split())
     assert len(load(chapter).n_best("Stocks fell", 1, min_length=6)[0]["tokens"]) >= 6
+
+
+def test_the_judged_headlines_are_those_of_the_committed_models():
+    judged = json.loads((BOOK / "guide/benchmarks/headlines.json").read_bytes())["systems"]
+    for chapter in (DEFAULT_MODEL, "nallapati2016"):
+        same = judged[chapter]["weights"] == read_card(WEIGHTS / chapter).run.weights
+        assert same, f"Run `python -m benchmarks.headlines {chapter}`."
+    ours, theirs = (sum(judged[name]["contradicted"]) for name in (DEFAULT_MODEL, "nallapati2016"))
+    assert 3 * ours < theirs, "The free model's chapter says “far less often”."

@@ -1,0 +1,77 @@
+"""Judge a committed model's readable headlines for the present-day leads of `wikinews`.
+
+For each row it stores ROUGE-1, whether the headline ends on a dangling word, and whether an
+entailment model finds that the source contradicts it. It stores no text. The judge needs the extra
+`pretrained`, and downloads 1.6 GB from Hugging Face.
+
+    python -m benchmarks.headlines free2026 nallapati2016 human
+"""
+
+import argparse
+import json
+import re
+
+import torch
+from benchmarks.report import FOLDER, report
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+import sumbook
+from sumbook.corpora.store import load_split
+from sumbook.experiments.runs.model_files import locate, read_card
+from sumbook.scoring.summaries import rouge1
+from sumbook.text.tokenize import tokenize
+
+JUDGE, HUMAN, AT_ONCE = "facebook/bart-large-mnli", "human", 8
+DANGLING = """a an the and or but of to in on at by for from with as after before over into against
+about than that who which his her its their is are was were be has have had will 's says said"""
+
+
+@torch.inference_mode()
+def contradicted(sources: list[str], headlines: list[str]) -> list[bool]:
+    """Whether contradiction is the most probable of the judge's three labels."""
+    tokenizer = AutoTokenizer.from_pretrained(JUDGE)
+    judge = AutoModelForSequenceClassification.from_pretrained(JUDGE).eval()
+    order = sorted(range(len(sources)), key=lambda row: len(sources[row]))  # for less padding
+    labels: dict[int, int] = {}
+    for start in range(0, len(order), AT_ONCE):
+        rows = order[start : start + AT_ONCE]
+        pairs = [sources[row] for row in rows], [headlines[row] for row in rows]
+        logits = judge(**tokenizer(*pairs, padding=True, return_tensors="pt")).logits
+        labels.update(zip(rows, logits.argmax(dim=-1).tolist()))
+    return [labels[row] == judge.config.label2id["contradiction"] for row in range(len(sources))]
+
+
+def dangles(headline: str) -> bool:
+    words = [token for token in tokenize(headline) if re.search(r"[\w#]", token)]
+    return not words or words[-1] in DANGLING.split()
+
+
+def measure(name: str, rows: list[dict]) -> dict:
+    sources = [row["source"] for row in rows]
+    if name == HUMAN:
+        headlines, found = [row["targets"][0] for row in rows], {}
+    else:
+        headlines = sumbook.summarize(sources, f"book:{name}", device="cpu")
+        run = read_card(locate(name)).run
+        scores = [rouge1(text, row["targets"], "gigaword") for text, row in zip(headlines, rows)]
+        found = {"weights": run.weights, "rouge1": [round(score, 4) for score in scores]}
+    found["dangling"] = [int(dangles(text)) for text in headlines]
+    found["contradicted"] = [int(label) for label in contradicted(sources, headlines)]
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("systems", nargs="+", help=f"chapters, or {HUMAN}; others stay as stored")
+    names, split = parser.parse_args().systems, load_split("wikinews", "test")
+    file = FOLDER / "headlines.json"
+    systems = json.loads(file.read_bytes())["systems"] if file.exists() else {}
+    for name in names:
+        systems[name] = found = measure(name, split.rows)
+        report("headlines", {"judge": JUDGE, "rows": split.hash, "systems": systems})
+        means = {key: sum(rows) / len(rows) for key, rows in found.items() if key != "weights"}
+        print(name, *(f"{key} {mean:.4f}" for key, mean in means.items()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
