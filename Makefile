@@ -80,7 +80,7 @@ test: lint
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile
 	$(BIN)/sumbook verify
 
-test-browser: book
+test-browser: book $(BIN)/jupyter-lab
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile tests/browser
 
 test-colab: $(COLAB)/.installed

@@ -1,0 +1,97 @@
+"""The live widgets, in a JupyterLab that the test starts on this machine."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import sumbook
+from sumbook.choices import DEFAULT_MODEL
+
+PATIENCE = 180_000  # milliseconds, in which a kernel must start and import the library
+STORY = "Police in Lagos arrested 12 people on Monday after a protest against fuel prices."
+CELL = """
+from sumbook.display.chapter.parameters import DEFAULTS
+from sumbook.display.chapter.session import start
+from sumbook.display.widgets import playground
+
+playground(start("{}", dict(DEFAULTS)))
+"""
+NO_NEWS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """The server's description of itself. It has settings of its own, and listens on loopback."""
+    home = tmp_path_factory.mktemp("lab")
+    for plugin, values in NO_NEWS.items():
+        file = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(values))
+    folders = {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    folders["JUPYTERLAB_SETTINGS_DIR"] = str(home / "settings")
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    command += ["--ServerApp.port=0", "--LabApp.extension_manager=readonly"]
+    with subprocess.Popen(command, cwd=home, env=os.environ | folders) as server:
+        try:
+            while not list(home.glob("RUNTIME/jpserver-*-open.html")):
+                assert server.poll() is None, "JupyterLab did not start. It is the extra `lab`."
+                time.sleep(0.2)
+            yield json.loads(next(home.glob("RUNTIME/jpserver-*.json")).read_bytes())
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def form(lab, browser):
+    """Runs a chapter's form in a notebook, and gives the cell's output."""
+    page = browser.new_page(viewport={"width": 1440, "height": 1400})
+    page.set_default_timeout(PATIENCE)
+
+    def run(chapter):
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL.format(chapter))])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, f"{lab['root_dir']}/{chapter}.ipynb")
+        page.goto(f"{lab['url']}lab/tree/{chapter}.ipynb?reset&token={lab['token']}")
+        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-CodeCell .cm-content").press("Control+Enter")
+        output = page.locator(".jp-OutputArea .widget-vbox")
+        output.get_by_role("textbox").wait_for()
+        return output
+
+    yield run
+    page.close()
+
+
+def shows(form, *texts):
+    for text in texts:
+        expect(form.locator(".sumbook-results")).to_contain_text(text, timeout=PATIENCE)
+
+
+def test_two_summarizers_answer_side_by_side_with_their_attention(form):
+    form = form("rush2015")
+    expect(form.get_by_label("model", exact=True)).to_have_value("the book's rush2015")
+    form.get_by_label("beside it").select_option(f"the book's {DEFAULT_MODEL}")
+    form.get_by_role("textbox").fill(STORY)
+    models = ["rush2015", DEFAULT_MODEL]
+    shows(form, *(sumbook.summarize([STORY], model)[0] for model in models))
+    left, right = (each.bounding_box() for each in form.get_by_text("attended most to").all())
+    assert left["x"] + left["width"] <= right["x"]
+
+    form.get_by_label("tokens").check()
+    shows(form, *(sumbook.summarize([STORY], model, tokens=True)[0] for model in models))
+    form.get_by_role("textbox").fill("Дождь закрыл порт.")
+    shows(form, "knows none")
+
+
+def test_the_classifier_shows_the_saliency_of_a_typed_review(form):
+    form, review = form("denil2014"), "A superb film. It cost $5, or $6. The music is awful."
+    form.get_by_role("textbox").fill(review)
+    found = sumbook.explain(review)
+    shows(form, found["label"].capitalize(), "against", "It cost $5, or $6.")
+    shows(form, *(f"{sentence['score']:.2f}" for sentence in found["sentences"]))
