@@ -23,11 +23,10 @@ if (typeof Search !== "undefined") {
 }
 
 // A table of prose is hard to read sideways. On a phone, book.css stacks one that would not fit.
-const holdsSentences = (table) =>
-  !table.querySelector("br") && [...table.querySelectorAll("td")].some((cell) => cell.textContent.length > 80);
+const longest = (table) => Math.max(...[...table.querySelectorAll("td")].map((td) => td.textContent.length));
 const prose = [
-  ...document.querySelectorAll(".pst-scrollable-table-container > table:has(thead)"),
-  ...[...document.querySelectorAll(".sumbook-results table")].filter(holdsSentences),
+  ...[...document.querySelectorAll("table.table:has(thead)")].filter((table) => longest(table) > 40),
+  ...[...document.querySelectorAll(".sumbook-results table:not(:has(br))")].filter((table) => longest(table) > 80),
 ];
 for (const table of prose) {
   for (const cell of table.querySelectorAll("td")) {
@@ -37,7 +36,7 @@ for (const table of prose) {
 
 function isWide(table) {
   const { scrollWidth, clientWidth } = table.parentElement;
-  return scrollWidth > clientWidth + 1 || (table.rows[0].cells.length > 2 && holdsSentences(table));
+  return scrollWidth > clientWidth + 1 || (table.rows[0].cells.length > 2 && longest(table) > 80);
 }
 
 function stackWideTables() {
