@@ -9,7 +9,10 @@ from sumbook.display.tables.examples import sample_rows
 from sumbook.experiments.runs.headlines import Headlines
 from sumbook.experiments.runs.reader import LABELS, Reader
 from sumbook.experiments.runs.writer import Writer
+from sumbook.scoring.protocols import protocol_named
+from sumbook.scoring.rouge import rouge_n
 from sumbook.scoring.summaries import rouge1
+from sumbook.text.detokenize import DANGLING
 
 GOOD = 3
 
@@ -17,8 +20,8 @@ GOOD = 3
 def examples(models: Sequence[Model]) -> list[dict[str, Any]]:
     """News stories or, if no model summarizes, reviews. Each comes with every model's answer."""
     if writers := [model for model in models if isinstance(model, Writer)]:
-        rows, field, kind = sample_rows(), "source", "stories, by ROUGE-1"
-        merits = [_overlaps(writer, rows) for writer in writers]
+        rows, field, kind = sample_rows(), "source", "stories"
+        merits = [_merits(writer, rows) for writer in writers]
     else:
         rows, field = load_split(SAMPLE, "test", "labels").rows, "text"
         kind = "reviews, by the true label's probability"
@@ -40,10 +43,17 @@ def examples(models: Sequence[Model]) -> list[dict[str, Any]]:
     return found
 
 
-def _overlaps(writer: Writer, rows: Sequence[Row]) -> list[float]:
+def _merits(writer: Writer, rows: Sequence[Row]) -> list[float]:
+    """ROUGE-1, less one for each word that neither source nor reference has. ROUGE alone would
+    praise "shares end down higher", and blame a true headline in other words than the editor's."""
     headlines = Headlines(writer, {})
     written = headlines.write([headlines.accept(row["source"]) for row in rows])
-    return [rouge1(text, row["targets"], "gigaword") for text, row in zip(written, rows)]
+    merits = []
+    for text, row in zip(written, rows):
+        known = " ".join([row["source"], *row["targets"], *DANGLING, "'s"])  # these invent nothing
+        found = rouge_n(text, [known], protocol_named("gigaword"), 1)
+        merits.append(rouge1(text, row["targets"], "gigaword") - (found.in_summary - found.hits))
+    return merits
 
 
 def _beliefs(reader: Reader, rows: Sequence[Row]) -> list[float]:
