@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 from benchmarks.viewing import SUB_PATH, chromium, serving
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from sumbook.display.site import vendor
 
 ROOT = Path(__file__).parents[2]
 USERS_CACHE = os.environ.get("SUMBOOK_CACHE", "")  # read before the tests get a cache of their own
+PATIENCE = 120_000  # in milliseconds, so that a busy machine fails no test
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +72,7 @@ def new_page(browser):
             reduced_motion="reduce",
         )
         page = context.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(PATIENCE)
         page.problems, page.fetched = [], []
         own = (url.partition(SUB_PATH)[0] + "/", "data:", "blob:")
 

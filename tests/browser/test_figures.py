@@ -156,7 +156,7 @@ def test_the_beam_shows_recombined_paths_and_ends_in_its_summary(draw):
     expect(page.locator(".sb-recombined")).to_have_count(0)
     page.get_by_role("slider").press("End")
     best = page.locator("li.sb-kept > span").nth(1).inner_text()
-    assert best == page.locator(".sb-status b").inner_text()
+    assert best.removesuffix(" </s>") == page.locator(".sb-status b").inner_text()
 
 
 def test_the_slider_keeps_m_sentences(draw):

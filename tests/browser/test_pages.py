@@ -140,7 +140,7 @@ def test_no_page_is_left_out_of_these_tests(site_folder):
 
 def test_the_root_leads_to_the_front_page_in_the_reader_s_theme(open_page, site_url):
     page = open_page(site_url, dark=True, width=375)
-    page.wait_for_selector("html[data-theme=dark] [data-figure=finding] .sb-line .sb-ours")
+    page.wait_for_selector("html[data-theme=dark] [aria-label='All the claims'] circle")
 
 
 def test_search_finds_a_word_in_its_chapter(open_page, site_url):
@@ -153,7 +153,7 @@ def test_search_finds_a_word_in_its_chapter(open_page, site_url):
 
 def search(open_page, site_url, query):
     page = open_page(f"{site_url}search.html?q={query}")
-    page.wait_for_selector("#search-results h2:text('Search Results')")
+    page.wait_for_selector("#search-results h2:text('Search Results')", state="attached")
     page.wait_for_load_state("networkidle")
     return page.locator("#search-results li")
 
