@@ -9,10 +9,11 @@ nat below that of the words' frequencies. A `gpu` copy gets a fixed budget, at s
 """
 
 import argparse
+import json
 
 import numpy as np
 import torch
-from report import report
+from report import FOLDER, report
 
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.prepared import Pairs, prepare
@@ -52,7 +53,8 @@ class NarrowCopy:
     def __init__(self, chapter: str, variant: str, scale: str):
         self.paper = get_paper(chapter)
         recipe = self.paper.recipe_for(variant, scale, corpus_kind(CORPUS))
-        changes = {name: value // NARROWER for name, value in recipe if name in WIDTHS}
+        widths = {name: n for name, n in recipe if name in WIDTHS and isinstance(n, int)}
+        changes = {name: n // NARROWER for name, n in widths.items()}
         changes |= {"vocabulary": WORDS, "target_vocabulary": None, "precision": "float32"}
         changes |= {"shortlist": recipe.shortlist and SHORTLIST}
         changes |= {"batch_size": min(recipe.batch_size, BATCH)}
@@ -117,11 +119,17 @@ def measure(chapter: str, variant: str, scale: str, rates: list[float]) -> dict[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("scale", choices=["paper", "gpu"])
-    scale = parser.parse_args().scale
-    plan = PAPER if scale == "paper" else GPU
-    with flushing_denormals():
-        models = [measure(*model, scale, rates) for model, rates in plan.items()]
-    report(f"narrow-{scale}", {"narrower": NARROWER, "words": WORDS, "models": models})
+    parser.add_argument("variants", nargs="*", help="only these; the others keep their figures")
+    options = parser.parse_args()
+    name, plan = f"narrow-{options.scale}", PAPER if options.scale == "paper" else GPU
+    for (chapter, variant), rates in plan.items():
+        if variant in (options.variants or [variant]):
+            with flushing_denormals():
+                found = measure(chapter, variant, options.scale, rates)
+            file = FOLDER / f"{name}.json"
+            earlier = json.loads(file.read_bytes())["models"] if file.exists() else []
+            models = {model["variant"]: model for model in [*earlier, found]}
+            report(name, {"models": [models[v] for _, v in plan if v in models]})
 
 
 if __name__ == "__main__":

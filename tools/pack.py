@@ -23,7 +23,7 @@ from sumbook.experiments.records.provenance import checkout_state
 
 ROOT = Path(__file__).resolve().parent.parent
 WHEELS = """pydantic pydantic_core annotated-types typing-inspection typing_extensions platformdirs
-nltk click defusedxml textblob bm25s tqdm absl-py six"""
+pyyaml nltk click defusedxml textblob bm25s tqdm absl-py six"""
 FILES = """tools/node.py benchmarks/throughput.py benchmarks/report.py tests/conftest.py
 tests/nn/test_devices.py tests/training/test_step.py"""
 
