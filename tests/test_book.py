@@ -10,7 +10,6 @@ import nbformat
 import papermill
 import pytest
 
-import sumbook
 from sumbook.cli import main
 from sumbook.display.chapter.parameters import DEFAULTS
 from sumbook.display.site.pages import source_of, table_of_contents
@@ -87,13 +86,6 @@ def test_the_committed_models_fit_their_allowance():
     files = [file for file in (ROOT / "book/weights").rglob("*") if file.is_file()]
     assert {file.parent.name for file in files} <= set(chapters())
     assert sum(file.stat().st_size for file in files) < 32 * 2**20
-
-
-def test_the_default_model_writes_a_headline_of_the_readme_s_sentence():
-    text = "Japan's central bank raised interest rates by 0.25 points on Tuesday."
-    (headline,) = sumbook.summarize([text], device="cpu")
-    assert "central bank" in headline.lower() and "interest rates" in headline
-    assert len(headline.split()) < len(text.split())
 
 
 @pytest.mark.parametrize("page", CHAPTERS)

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import sumbook
 from sumbook.cli import main
 from sumbook.paths import BOOK
 
@@ -20,3 +21,9 @@ def test_the_librarys_map_leads_to_real_files_and_its_example_learns():
     exec(example, names := {})
     assert names["before"].shape == (2, 4)
     assert names["after"].sum() > names["before"].sum() + 5
+
+
+def test_the_readme_s_headline_is_what_the_default_model_writes():
+    readme = (BOOK.parent / "README.md").read_text(encoding="utf-8")
+    ((text, headline),) = re.findall(r'echo "(.+)" \| sumbook summarize\n(.+)', readme)
+    assert sumbook.summarize([text], device="cpu") == [headline]
