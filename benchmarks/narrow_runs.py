@@ -32,7 +32,8 @@ from sumbook.training.loop import mean_loss, row_losses
 CORPUS, TRAIN_ROWS, VALID_ROWS, SEED = "highlights", 150_000, 500, 1
 WORDS, SHORTLIST, NARROWER, BATCH = 4000, 1000, 4, 128
 WIDTHS = {"embedding", "hidden", "attention", "attention_units"}
-LOOK_EVERY, MOST, GPU_BUDGET = 10_000, 600_000, 50_000  # examples
+LOOK_EVERY, MOST = 10_000, 600_000  # examples
+GPU_BUDGETS = {"abs": 50_000, "ras-elman": 50_000, "words-lvt2k": 50_000, "simple": 25_000}
 # The rate that a paper prints, where our recipe has another, gets the same number of examples.
 PAPER = {
     ("rush2015", "abs"): [],
@@ -111,7 +112,7 @@ def measure(chapter: str, variant: str, scale: str, rates: list[float]) -> dict[
         ours = copy.run(copy.recipe.learning_rate, MOST, goal=copy.unigram - 1)
         runs = [ours, *(copy.run(rate, ours["examples"]) for rate in rates)]
     else:
-        runs = [copy.run(rate, GPU_BUDGET) for rate in rates]
+        runs = [copy.run(rate, GPU_BUDGETS[variant]) for rate in rates]
     model = {"chapter": chapter, "variant": variant, "optimizer": copy.recipe.optimizer}
     return {**model, "unigram": copy.unigram, "runs": runs}
 
