@@ -35,7 +35,7 @@ def playground(session: Session) -> widgets.Widget | None:
         return None
     paper = session.paper
     records = sorted(session.records, key=lambda record: record.run.variant != paper.headline)
-    yours = {
+    yours: dict[str, str | Path] = {
         f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": record.folder
         for record in records
         if (run := record.run).kind == "neural"
