@@ -52,7 +52,7 @@ def test_overrides_reach_the_recipe_and_false_is_false(start, typed):
         ({"scale": "cpuu"}, "Did you mean 'cpu'"),
         ({"overrides": "baem=1"}, "Did you mean 'beam'"),
         ({"overrides": "beam=wide"}, "beam='wide'"),
-        ({"scale": "cpu", "corpus": ""}, r"'gigaword-35k'.*train\.jsonl\.gz.*SUMBOOK_DATA"),
+        ({"scale": "cpu", "corpus": ""}, r"'gigaword-35k'.*-p fetch true.*SUMBOOK_DATA"),
         ({"device": "cuda"}, "no such GPU"),
         ({"processes": 10**6}, "more than this machine's cores"),
     ],
@@ -68,7 +68,8 @@ def test_variants_that_differ_only_after_training_share_a_network(start, trainin
     _, plus, plain, bow = chapter.run()
     assert trainings == ["abs-plus, seed 1", "bow, seed 1"]
     assert plus.run.weights == plain.run.weights != bow.run.weights
-    assert (plus.run.notes, plain.run.notes) == ({"tuned_on": "mine/valid"}, {})
+    assert plain.run.notes == {"precision": "float32"}
+    assert plus.run.notes == plain.run.notes | {"tuned_on": "mine/valid"}
     assert plain.run.variant == "abs" and not any(plain.run.recipe["extractive_weights"])
 
 

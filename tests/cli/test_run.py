@@ -38,6 +38,9 @@ def chapter(tmp_path, monkeypatch):
     nbformat.write(notebook, tmp_path / "tiny.ipynb")
     monkeypatch.setattr(paths, "CHAPTERS", tmp_path)
     monkeypatch.chdir(tmp_path)
+    # The tiny chapter has no paper, and reads no corpus.
+    monkeypatch.setattr("sumbook.display.chapter.fetching.fetch_if_wanted", lambda *_, **__: None)
+    monkeypatch.setattr("sumbook.papers.get_paper", lambda chapter: None)
 
 
 def last_outputs(path):

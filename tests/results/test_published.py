@@ -1,7 +1,5 @@
 """What must be true of the outputs that the book publishes."""
 
-import pytest
-
 from sumbook.experiments.records.record import load_records
 
 DANGLING = {
@@ -11,11 +9,17 @@ DANGLING = {
 }
 
 
-@pytest.mark.parametrize("variant", ["abs", "abs-plus"])
-def test_a_fixed_length_does_not_leave_headlines_dangling(variant):
+def dangling(variant):
+    """For each seed, the share of test headlines that end on such a word."""
     runs = [r for r in load_records() if r.run.variant == variant and r.tested_on == "gigaword-35k"]
     usual = [r for r in runs if not r.run.overrides and not r.run.decoding]
-    assert usual
-    for record in usual:
-        headlines = record.outputs()
-        assert sum(h.split()[-1] in DANGLING for h in headlines) / len(headlines) < 0.03
+    ends = [[headline.split()[-1] for headline in record.outputs()] for record in usual]
+    return [sum(word in DANGLING for word in words) / len(words) for words in ends]
+
+
+def test_a_fixed_length_does_not_leave_abs_s_headlines_dangling():
+    assert max(dangling("abs")) < 0.03
+
+
+def test_the_reward_for_copying_leaves_more_dangling_as_the_chapter_says():
+    assert max(dangling("abs")) < min(dangling("abs-plus")) <= max(dangling("abs-plus")) < 0.06

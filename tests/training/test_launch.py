@@ -24,8 +24,8 @@ def test_only_a_network_that_needs_training_is_launched(start, monkeypatch, caps
     prefix, plain, plus = (record.run for record in chapter.run())
 
     assert len(launches) == 1 and plain.weights == plus.weights and plain.examples == 8
-    assert (prefix.notes, plain.notes) == ({}, {"processes": 2})
-    assert plus.notes == {"processes": 2, "tuned_on": "mine/valid"}
+    assert (prefix.notes, plain.notes) == ({}, {"processes": 2, "precision": "float32"})
+    assert plus.notes == plain.notes | {"tuned_on": "mine/valid"}
     assert prefix.command.startswith("sumbook train")
     assert plain.command.startswith("torchrun --standalone --nproc-per-node 2 -m sumbook train")
     assert all(job.is_finished() for job in chapter.jobs)

@@ -99,7 +99,7 @@ def install(
     earlier = folder_of(name) or folder
     if not _holds(earlier, manifest):
         check_free(name, replace)
-    elif kind and kind != corpus_kind(name):
+    elif kind and kind.model_dump() != corpus_kind(name).model_dump():
         check_free(name, replace, "with these rows but of another kind")
     elif not (_may_move(earlier) and _is_ours(earlier)):
         return InstalledCorpus(

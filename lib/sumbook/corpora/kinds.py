@@ -35,7 +35,7 @@ def _stated_or_measured(name: str) -> CorpusKind:
 
 
 def _training_rows(name: str) -> int:
-    if known := known_as(name):
+    if (known := known_as(name)) in KNOWN:
         return KNOWN[known].splits.get("train", Content(0)).rows
     file = (folder := folder_of(name)) and file_in(folder, "train")
     return content_of(file).rows if file else 0
