@@ -12,6 +12,8 @@ from pathlib import Path
 import nbformat
 
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# Kernels that start together can pick the same ports. No cell has run, so it is safe to try again.
+NEVER_STARTED = re.compile(r"^RuntimeError: Kernel (didn't respond|died before replying)", re.M)
 
 
 def execute(stage: Path, name: str, scratch: Path, environment: dict[str, str]) -> str | None:
@@ -24,6 +26,8 @@ def execute(stage: Path, name: str, scratch: Path, environment: dict[str, str]) 
     if any(has_tag(cell, "parameters") and "output_dir" in cell.source for cell in notebook.cells):
         command += ["-p", "output_dir", f"runs/{Path(name).stem}"]
     done = run_quietly(command, folder, environment)
+    if done.returncode and NEVER_STARTED.search(done.stdout):
+        done = run_quietly(command, folder, environment)
     if (folder / "out.ipynb").exists():
         notebook = without_run_details(nbformat.read(folder / "out.ipynb", as_version=4))
     if done.returncode:
