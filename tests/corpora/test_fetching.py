@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import tarfile
 import threading
 import zipfile
@@ -383,7 +384,8 @@ REVIEW = "aclImdb/test/pos/1_9.txt"
 HOSTILE = {
     "link": ("imdb", tar(IMDB | {REVIEW: {"type": tarfile.SYMTYPE}}), "not a plain file"),
     "huge": ("imdb", header_only("padding", 2**40), "limit of 0.5 GiB"),
-    "huge header": ("imdb", header_only("x", 2**33, tarfile.GNUTYPE_LONGNAME), "limit of 16 MiB"),
+    # Newer Pythons read a header in parts, and so find that this one ends early.
+    "huge header": ("imdb", header_only("x", 2**33, tarfile.GNUTYPE_LONGNAME), "16 MiB|cut off"),
     "tar bomb": ("imdb", tar(IMDB | {"padding": "\n" * 10**6}), "100 times its own size"),
     "zip bomb": ("gigaword", zipped(GIGAWORD | {"x": "\n" * 10**6}), "100 times its own size"),
     "many": ("imdb", tar({str(n): "" for n in range(21)}), "limit of 20 members"),
@@ -403,7 +405,7 @@ def test_a_hostile_or_wrong_archive_leaves_nothing(data, monkeypatch, case):
     monkeypatch.setattr(unpacking, "MAX_MEMBERS", 20)
     name, content, message = HOSTILE[case]
     Path("archive").write_bytes(content)
-    assert message in data(f"fetch {name} --from archive", status=2)
+    assert re.search(message, data(f"fetch {name} --from archive", status=2))
     left = {p.name for p in Path().rglob("*") if p.suffix != ".bin" and p.parts[0] != "cache"}
     assert left == {"archive", "data"}
 
