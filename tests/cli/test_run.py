@@ -129,11 +129,20 @@ with held_back() as signals:
 """
 
 
-def test_sigterm_reaches_the_kernel_and_waits_for_it_to_save(tmp_path):
+def run_ending_with(source):
     notebook = nbformat.read("tiny.ipynb", as_version=4)
-    notebook.cells[-1].source = SLOW_TO_SAVE
+    notebook.cells[-1].source = source
     nbformat.write(notebook, "tiny.ipynb")
     program = "from sumbook import cli, paths; paths.CHAPTERS = paths.Path(); cli.main()"
     command = [sys.executable, "-c", program, "run", "tiny"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    return subprocess.run(command, capture_output=True, text=True, timeout=200)
+
+
+def test_sigterm_reaches_the_kernel_and_waits_for_it_to_save():
+    done = run_ending_with(SLOW_TO_SAVE)
     assert (done.returncode, done.stderr) == (-signal.SIGTERM, "") and Path("saved").exists()
+
+
+def test_a_kernel_that_has_finished_but_will_not_exit_is_not_waited_for():
+    done = run_ending_with("import atexit, time\natexit.register(time.sleep, 3600)")
+    assert done.stdout == "runs/tiny/tiny-smoke.ipynb\n"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import papermill
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
@@ -19,7 +20,18 @@ class ChapterFailed(Exception):
     """A cell failed for a reason other than a user's mistake. The message has its traceback."""
 
 
-@stopping_gently()
+def kernel_manager(signals: list[int]) -> type[AsyncKernelManager]:
+    """Waits long only after a signal, since a kernel that has finished sometimes fails to exit."""
+
+    class Manager(AsyncKernelManager):
+        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+            if signals:
+                self.shutdown_wait_time = TIME_TO_SAVE
+            await super().shutdown_kernel(now, restart)
+
+    return Manager
+
+
 def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
     """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
     Only a notebook that finishes replaces an earlier one: until then it is `*.unfinished.ipynb`.
@@ -30,19 +42,19 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
     executed.parent.mkdir(parents=True, exist_ok=True)
     draft = executed.with_suffix(".unfinished.ipynb") if executed.exists() else executed
     try:
-        papermill.execute_notebook(
-            _literal(notebook),
-            _literal(draft),
-            dict(parameters),
-            progress_bar=False,  # it would overwrite the chapter's own bars
-            extra_arguments=[
-                "--IPKernelApp.capture_fd_output=False",  # keeps those bars out of the notebook
-                "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C prints the kernel's own traceback
-            ],
-            config=Config(
-                KernelManager={"transport_encryption": "auto", "shutdown_wait_time": TIME_TO_SAVE}
-            ),
-        )
+        with stopping_gently() as signals:
+            papermill.execute_notebook(
+                _literal(notebook),
+                _literal(draft),
+                dict(parameters),
+                progress_bar=False,  # it would overwrite the chapter's own bars
+                extra_arguments=[
+                    "--IPKernelApp.capture_fd_output=False",  # keeps them out of the notebook
+                    "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C prints the kernel's traceback
+                ],
+                kernel_manager_class=kernel_manager(signals),
+                config=Config(KernelManager={"transport_encryption": "auto"}),
+            )
     except papermill.PapermillExecutionError as error:
         if error.ename == UserError.__name__:
             raise UserError(error.evalue) from None

@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-# Kernels that start together can pick the same ports. No cell has run, so it is safe to try again.
+# Now and then a new kernel never answers. No cell has run, so it is safe to try again.
 NEVER_STARTED = re.compile(r"^RuntimeError: Kernel (didn't respond|died before replying)", re.M)
 
 

@@ -44,11 +44,11 @@ def held_back(on_signal: Callable[[int], None] = lambda number: None) -> Iterato
 
 
 @contextmanager
-def stopping_gently() -> Iterator[None]:
-    """Within the block, SIGTERM first unwinds the stack as Ctrl-C does."""
+def stopping_gently() -> Iterator[list[int]]:
+    """Within the block, SIGTERM first unwinds the stack as Ctrl-C does. Gives the signals."""
 
     def unwind(number: int) -> None:
         raise KeyboardInterrupt
 
-    with held_back(unwind):
-        yield
+    with held_back(unwind) as caught:
+        yield caught
