@@ -24,7 +24,9 @@ def kernel_manager(signals: list[int]) -> type[AsyncKernelManager]:
     """Waits long only after a signal, since a kernel that has finished sometimes fails to exit."""
 
     class Manager(AsyncKernelManager):
-        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+        async def shutdown_kernel(  # type: ignore[override]
+            self, now: bool = False, restart: bool = False
+        ) -> None:
             if signals:
                 self.shutdown_wait_time = TIME_TO_SAVE
             await super().shutdown_kernel(now, restart)
