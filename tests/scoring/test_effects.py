@@ -121,3 +121,10 @@ def test_the_seeds_or_rows_that_are_needed_do_narrow_the_interval_so_far():
 
 def test_holm_s_correction_worked_by_hand():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_the_interval_of_a_quantity_that_can_be_negative_is_not_cut_at_zero():
+    rows = np.array([-5.0, 6.0, -2.0, 3.0])
+    found = mean_score(Seeds([Measure("average", rows)]))
+    expected = stats.ttest_1samp(rows, 0).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(expected, rel=1e-4)

@@ -106,7 +106,7 @@ def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:
 def mean_score(figure: Seeds) -> Interval:
     """A system's figure, averaged over its seeds. The interval keeps to the measure's scale."""
     found = effect([figure], float).interval
-    floor = 0.0 if min(run.value for run in figure.runs) >= 0 else -math.inf
+    floor = 0.0 if min(run.rows.min() for run in figure.runs) >= 0 else -math.inf
     ceiling = 100.0 if figure.runs[0].is_percentage else math.inf
     return Interval(found.score, max(found.low, floor), min(found.high, ceiling))
 

@@ -1,7 +1,7 @@
 """Recomputing what has been published."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -86,8 +86,10 @@ def _against_rows(record: Record) -> Iterator[str]:
         for metric, stored in scored.scores.items():
             if len(measures[metric].rows) != scored.test_set.rows:
                 yield f"{split} {metric} does not cover {scored.test_set.rows} rows"
-            again = astuple(estimate(measures[metric]))
-            for part, was, now in zip(("score", "low", "high"), astuple(stored), again):
+            again = estimate(measures[metric])
+            if stored.low == 0 and again.low < 0 <= again.score:  # older records cut it at zero
+                again = replace(again, low=0.0)
+            for part, was, now in zip(("score", "low", "high"), astuple(stored), astuple(again)):
                 if not abs(was - now) <= TOLERANCE:
                     yield f"{split} {metric} {part} is {was}, but its rows give {now:.4f}"
 
