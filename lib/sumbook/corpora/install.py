@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Manifest, remember
-from sumbook.corpora.kinds import corpus_kind, known_as
+from sumbook.corpora.kinds import known_as, stated_or_measured
 from sumbook.corpora.measuring import measure
 from sumbook.corpora.rows import SPLITS, Row, canonical
 from sumbook.corpora.store import (
@@ -99,7 +99,7 @@ def install(
     earlier = folder_of(name) or folder
     if not _holds(earlier, manifest):
         check_free(name, replace)
-    elif kind and kind.model_dump() != corpus_kind(name).model_dump():
+    elif kind and kind != stated_or_measured(name):
         check_free(name, replace, "with these rows but of another kind")
     elif not (_may_move(earlier) and _is_ours(earlier)):
         return InstalledCorpus(

@@ -20,10 +20,11 @@ def is_gigaword(name: str) -> bool:
 
 def corpus_kind(name: str) -> CorpusKind:
     """A corpus of labels has the default kind, and so has one that is not on this machine."""
-    return _stated_or_measured(name).model_copy(update={"small": _training_rows(name) < LARGE})
+    return stated_or_measured(name).model_copy(update={"small": _training_rows(name) < LARGE})
 
 
-def _stated_or_measured(name: str) -> CorpusKind:
+def stated_or_measured(name: str) -> CorpusKind:
+    """The kind as a manifest keeps it, which says nothing of the corpus's size."""
     if name == SAMPLE:
         return SAMPLE_KIND
     if known := known_as(name):
