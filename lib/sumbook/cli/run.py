@@ -20,7 +20,6 @@ example:
 
 import argparse
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -64,7 +63,6 @@ def run(args: argparse.Namespace) -> int:
         from sumbook.papers import get_paper
 
         fetch_if_wanted(get_paper(chapter), parameters, may_ask=sys.stdin.isatty())
-    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or an older kernel warns of its debugger
     try:
         execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})
     except ChapterFailed as error:

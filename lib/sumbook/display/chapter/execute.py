@@ -1,6 +1,7 @@
 """Executing a chapter through papermill."""
 
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
     """
     executed.parent.mkdir(parents=True, exist_ok=True)
     draft = executed.with_suffix(".unfinished.ipynb") if executed.exists() else executed
+    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or an older kernel warns of its debugger
     try:
         with stopping_gently() as signals:
             papermill.execute_notebook(
