@@ -78,3 +78,21 @@ class PositionalEncoder(nn.Module):
         a = a * source.mask[..., None]  # the dummy words at both ends are zeros
         z = self.B(a.transpose(1, 2)).transpose(1, 2)  # z_j = Σ_r a_j+r · B_r
         return Memory(keys=z.contiguous(), values=x, mask=source.mask)
+
+
+class ScaledKeys(nn.Module):
+    """Another encoder, with its keys multiplied by a constant.
+
+    Where a matrix lies between the words and the scores it could absorb the constant, so the model
+    is the same. Only the training differs. Adam moves each of that matrix's weights by about the
+    learning rate, and an unscaled score sums thousands of such moves. The softmax then locks on to
+    one word within a few steps, and almost no gradient is left to free it.
+    """
+
+    def __init__(self, encoder: nn.Module, scale: float):
+        super().__init__()
+        self.encoder, self.scale = encoder, scale
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        memory = self.encoder(x, source)
+        return memory._replace(keys=self.scale * memory.keys)

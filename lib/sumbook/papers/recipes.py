@@ -33,6 +33,8 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """D, the size of a word's vector."""
     embedding_scale: PositiveFloat = 0.1
     """The standard deviation of the vectors at the start."""
+    key_scale: PositiveFloat = Field(1.0, exclude_if=lambda value: value == 1)
+    """Multiply the attention's keys by this. Below 1, attention starts soft and sharpens slowly."""
     word2vec_epochs: NonNegativeInt = 0
     """Start the vectors from word2vec, trained for this many passes over the training split."""
     shared_embeddings: bool = False
@@ -57,3 +59,5 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """Scheduled sampling: how often, in training, the decoder reads its own word, not the gold."""
     bleu_rows: NonNegativeInt = 0
     """Add BLEU on this many validation rows to each point of the training curve."""
+    judged_rows: PositiveInt | None = Field(None, exclude_if=lambda value: value is None)
+    """Measure faithfulness on the test split, with an entailment model for this many of its rows."""

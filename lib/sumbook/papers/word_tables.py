@@ -4,6 +4,7 @@ import torch
 from torch import nn
 
 from sumbook.nn.embeddings import WordEmbedding
+from sumbook.nn.encoders import ScaledKeys
 from sumbook.nn.interface import Decoder
 from sumbook.nn.output import WordSoftmax
 from sumbook.nn.pointer import Switch
@@ -52,7 +53,7 @@ class Tables:
         r, words = self.recipe, self.vocabulary
         return Summarizer(
             self.source,
-            encoder,
+            encoder if r.key_scale == 1 else ScaledKeys(encoder, r.key_scale),
             decoder,
             self.softmax(decoder.width, project_first),
             Shortlist(len(words), words.target_size, r.shortlist, r.neighbours),

@@ -17,6 +17,7 @@ from sumbook.text.tokenize import ENDS_IN_STOP, ESCAPES, STOPS, Piece, pieces
 _LISTS = tomllib.loads(Path(__file__).with_name("english.toml").read_text("utf-8"))
 OPENERS = set(_LISTS["openers"].split())
 DANGLING = set(_LISTS["dangling"].split())
+FUNCTION_WORDS = set(_LISTS["function"].split())
 CAPITALS = {word.lower(): word for word in _LISTS["capitals"].split()}
 NUMBER = re.compile(rf"[\d#$£€¥%]|\b(?:{'|'.join(_LISTS['numbers'].split())})\b")
 # Normalizing would join a fraction or a power to the digit before it, and make 102 of 10².

@@ -1,12 +1,13 @@
-"""The baselines that need no network: those of Rush et al. (2015), and the first N words."""
+"""The baselines that need no network: those of Rush et al. (2015), leads, and two ceilings."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import bm25s
 import numpy as np
 
 from sumbook.corpora.prepared import Prepared
+from sumbook.corpora.rows import Row
 from sumbook.corpora.store import Split
 from sumbook.experiments.baselines.kneser_ney import KneserNey
 from sumbook.experiments.records.record import Evidence, Record, write_record
@@ -14,8 +15,10 @@ from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.scoring import summary_evidence
 from sumbook.experiments.runs.summarizing import fingerprint
 from sumbook.papers.recipes import SummarizerRecipe
+from sumbook.scoring.sentences import sentences
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
+from sumbook.scoring.words import stems
 from sumbook.text.reading import read_source, read_target
 from sumbook.text.vocabulary import UNK, Vocabulary
 
@@ -32,6 +35,41 @@ def lead(source: str, words: int) -> str:
     return " ".join(source.split()[:words])
 
 
+def first_sentences(source: str, count: int = 3) -> str:
+    """Lead-3, the usual baseline for whole documents. Each sentence has a line."""
+    split = [part for line in source.split("\n") if line.strip() for part in sentences(line)]
+    return "\n".join(split[:count])
+
+
+def oracle(source: str, reference: str, words: int) -> str:
+    """`oracle-N`: N words of the source, in its order, chosen with the reference in hand. It takes
+    those that the reference has, and fills up with the earliest others. So it shows how far
+    copying alone could go on ROUGE-1."""
+    tokens = [token for token in source.split() if stems(token, "ascii")]  # no punctuation
+    wanted, matches = Counter(stems(reference, "ascii")), []
+    for place, token in enumerate(tokens):
+        if (found := Counter(stems(token, "ascii"))) <= wanted:
+            wanted -= found
+            matches.append(place)
+    others = [place for place in range(len(tokens)) if place not in matches]
+    return " ".join(tokens[place] for place in sorted([*matches, *others][:words]))
+
+
+def extract(name: str, row: Row) -> str:
+    """What a baseline that needs no training data writes for a row."""
+    source, reference = row["source"], row["targets"][0]
+    match name.split("-"):
+        case ["lead", words]:
+            return lead(source, int(words))
+        case ["oracle", words]:
+            return oracle(source, reference, int(words))
+        case ["three", "sentences"]:
+            return first_sentences(source)
+        case ["reference"]:
+            return reference
+    return prefix(source)
+
+
 def retrieve(train: Sequence[list[str]], queries: Sequence[list[str]]) -> list[int]:
     """IR: for each query, the training source that BM25 ranks first; the earliest, in a tie."""
     index = bm25s.BM25()
@@ -45,11 +83,10 @@ def make_baseline(
     """A function that scores the baseline on a split and, for a language model, its words."""
 
     def scored(summaries: list[str], split: Split) -> tuple[Evidence, list[str]]:
-        return summary_evidence(summaries, split), summaries
+        return summary_evidence(summaries, split, recipe.judged_rows), summaries
 
-    if name == "prefix" or name.startswith("lead-"):
-        cut = prefix if name == "prefix" else partial(lead, words=int(name.removeprefix("lead-")))
-        return lambda split: scored([cut(row["source"]) for row in split.rows], split), None
+    if name not in ("ir", "kneser-ney"):
+        return lambda split: scored([extract(name, row) for row in split.rows], split), None
 
     def nearest(split: Split) -> tuple[Evidence, list[str]]:
         queries = [read_source(row["source"], recipe).words for row in split.rows]

@@ -96,7 +96,8 @@ def _summarizer(
     usual = for_protocol(writer, corpus).recipe.model_dump(mode="json")
     writer = for_protocol(writer, corpus, settings)
     recipe = writer.recipe.model_dump(mode="json")
-    changes = {name: recipe[name] for name in sorted(settings) if recipe[name] != usual[name]}
+    changes = {name: recipe[name] for name in sorted(settings) if name in recipe}
+    changes = {name: value for name, value in changes.items() if value != usual.get(name)}
     run = model.card.run.model_copy(update={"recipe": recipe, "decoding": changes})
     return run, partial(assess, writer, study=study_of(run.chapter))
 

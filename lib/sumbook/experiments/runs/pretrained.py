@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from sumbook.corpora.store import Split
-from sumbook.errors import UserError
 from sumbook.experiments.records.record import Record, write_record
 from sumbook.experiments.runs.fitting import train_network
+from sumbook.experiments.runs.hub import download
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.scoring import summary_evidence
 from sumbook.papers.recipes import SummarizerRecipe
@@ -93,22 +93,6 @@ class Reference(nn.Module):
         return summaries
 
 
-def download(name: str) -> tuple[Any, Any]:
-    """A network and its tokenizer."""
-    try:
-        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-    except ImportError:
-        raise UserError(
-            f"{name} needs the package transformers. In the checkout, run: "
-            "pip install -e '.[pretrained]'"
-        ) from None
-    try:
-        network = AutoModelForSeq2SeqLM.from_pretrained(name, use_safetensors=True)
-        return network, AutoTokenizer.from_pretrained(name)
-    except OSError as error:
-        raise UserError(f"Cannot download {name} from Hugging Face: {error}") from None
-
-
 def run_pretrained(job: Job) -> Record:
     train, valid, name = job.split("train"), job.split("valid"), MODELS[job.variant.name]
     scored = [valid, job.split("test")] if job.test else [valid]
@@ -119,6 +103,7 @@ def run_pretrained(job: Job) -> Record:
     run = job.describe([train, valid])
     run = train_network(job, model, model.pieces(train), model.pieces(valid), model.collate, run)
     outputs = {split.name: model.write(split) for split in scored}
-    evidence = {split.name: summary_evidence(outputs[split.name], split) for split in scored}
+    judging = model.recipe.judged_rows, job.device
+    evidence = {s.name: summary_evidence(outputs[s.name], s, *judging) for s in scored}
     run = run.model_copy(update={"seconds": job.seconds, "notes": run.notes | {"pretrained": name}})
     return write_record(job.folder, run, evidence, outputs.get("test"))

@@ -11,7 +11,8 @@ from sumbook.experiments.runs.checkpoint_file import CHECKPOINT, damaged, read_n
 from sumbook.papers import get_paper
 from sumbook.search.settings import SearchSettings
 
-AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive"}  # no weight depends on these
+# No weight depends on these.
+AFTER_TRAINING = {*SearchSettings.model_fields, "tune_extractive", "judged_rows"}
 RESUMABLE_FIELDS = {  # these may change from the checkpoint on, and the record says that they did
     *("learning_rate", "clip", "precision", "batch_size"),
     *("epochs", "examples", "patience", "validate_every"),

@@ -115,11 +115,12 @@ def assess(writer: Writer, split: Split, study: NoStudy) -> tuple[Evidence, list
     pairs = [writer.pair(source, row["targets"][0]) for source, row in zip(sources, split.rows)]
     losses = row_losses(writer.network, pairs, writer.collate, writer.recipe.batch_size)
     measures = {"perplexity": Measure("perplexity", losses)}
-    if isinstance(writer.network.encoder, NoEncoder):
+    if any(isinstance(part, NoEncoder) for part in writer.network.modules()):
         return Evidence(TestSet.of(split), "perplexity", 1, measures), None
 
     found = [best for (best,) in writer.search(pairs)]
     summaries = [writer.text(best, source) for best, source in zip(found, sources)]
     measures |= study.summary_measures(writer, pairs, found)
-    evidence = summary_evidence(summaries, split)
+    device = writer.network.output.bias.device
+    evidence = summary_evidence(summaries, split, writer.recipe.judged_rows, device)
     return replace(evidence, measures={**evidence.measures, **measures}), summaries
