@@ -12,6 +12,7 @@ import argparse
 import math
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--scale", default="cpu", help="cpu (the default), gpu or paper")
     add("--chapter", help="only the runs that this chapter needs")
     add("--dry-run", action="store_true", help="list the runs and their cost, and start none")
-    add("--tune", action="store_true", help="search for learning rates instead, on validation data")
+    add(
+        "--tune",
+        action="store_true",
+        help="search for rates and scales instead, on validation data",
+    )
     add(
         "--only",
         metavar="PATTERN",
@@ -54,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         if (value := getattr(args, name)) is not None and not value > 0:
             raise UserError(f"--{name} must be more than 0.")
 
-    from sumbook.experiments.campaign import plan, rate_search
+    from sumbook.experiments.campaign import grid_search, plan, rate_search
     from sumbook.experiments.campaign.costs import Costs, timed_on
     from sumbook.experiments.campaign.run import Campaign
     from sumbook.experiments.campaign.wanted import wanted
@@ -62,8 +67,9 @@ def run(args: argparse.Namespace) -> int:
 
     where, campaign = devices(args.device, args.workers, scale), Campaign(Path(args.out))
     records = campaign.published.records.values()
+    searches = list(product([rate_search, grid_search], papers)) if args.tune else []
     if args.tune:
-        campaign.wanted = [t for paper in papers for t in rate_search.trials(paper.chapter, scale)]
+        campaign.wanted = [t for how, paper in searches for t in how.trials(paper.chapter, scale)]
     else:
         campaign.wanted = wanted(scale, args.chapter, records)
     if args.only:
@@ -84,8 +90,8 @@ def run(args: argparse.Namespace) -> int:
 
     if todo and not args.dry_run:
         _carry_out(campaign, where, args.minutes or math.inf)
-    for paper in papers if args.tune else []:
-        for line in rate_search.disagreements(paper.chapter, scale):
+    for how, paper in searches:
+        for line in how.disagreements(paper.chapter, scale):
             print(f"To change in papers/{paper.chapter}.toml: {line}")
     return 1 if campaign.failed else 0
 

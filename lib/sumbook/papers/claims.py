@@ -84,6 +84,7 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
     in_paper: dict[str, str] = {}
     decided_on: list[str] = []  # if given, no other training corpus can test the claim
     because: str = ""  # why not
+    seeds: int = 3  # that the campaign runs of each model. The second arm has at most two.
     own_question: bool = False  # the book asks it, and the paper is not known to claim it
     note: str = ""
 

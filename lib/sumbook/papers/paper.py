@@ -68,6 +68,7 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
     main_systems: list[str]  # those in the tables across chapters
     main_metrics: list[str]
     judged_on: list[str]
+    second_arm: str | None = None  # the corpus on which the cpu scale has the paper's own model
     corpora: dict[str, str]  # how each of our training corpora stands to the paper's
     systems: dict[str, Selector]
     names: dict[str, str] = {}  # what a reader is told that each variant is
@@ -191,10 +192,18 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
         variants = [selector.variant for selector in self.systems.values()]
         return [*variants, variant].index(variant)
 
+    def corpora_for(self, claim: Claim) -> list[str]:
+        """The training corpora on which a claim gets a verdict."""
+        return claim.judged_on or [*self.judged_on, *filter(None, [self.second_arm])]
+
+    def in_second_arm(self, claim: Claim) -> bool:
+        """Whether the second arm can test the claim."""
+        can_decide = not claim.decided_on or self.second_arm in claim.decided_on
+        return bool(claim.checks) and can_decide and self.second_arm in self.corpora_for(claim)
+
     def corpus_for(self, claim: Claim, scale: str) -> str:
         """Where a claim is judged: on its first corpus or, at a scale for a GPU, its second."""
-        corpora = claim.judged_on or self.judged_on
-        return corpora[:2][-1 if scale in ("gpu", "paper") else 0]
+        return self.corpora_for(claim)[:2][-1 if scale in ("gpu", "paper") else 0]
 
     def trained_on(self, corpus: str) -> str:
         return f"{corpus} ({self.corpora.get(corpus, 'not the data of the paper')})"

@@ -18,7 +18,7 @@ def claims_sentence(chapter: str, records: Records = None, *, scale: str | None 
     at = comparable_runs(chapter, records, scale, paper.judged_on[0])
     systems = scored_systems(records)
     found = [
-        judge(paper, claim, systems, at.scale, (claim.judged_on or paper.judged_on)[0])
+        judge(paper, claim, systems, at.scale, paper.corpora_for(claim)[0])
         for claim in paper.claims
         if not claim.own_question
     ]

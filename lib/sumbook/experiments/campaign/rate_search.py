@@ -110,21 +110,12 @@ def store(
     search, stage = _stored_or_new(variant, root), "finals" if whole else "trials"
     latest = {(t.variant, t.rate): t for t in (*getattr(search, stage), *reversed(new))}
     write_search(search.model_copy(update={stage: [latest[key] for key in sorted(latest)]}), root)
-    outcome = "diverged" if new[0].loss is None else f"validation loss {new[0].loss}"
     how = " in full" if whole else ""
-    return f"tried {trial.chapter} {trial.variant} at {rate:g}{how}: {outcome}"
+    return f"tried {trial.chapter} {trial.variant} at {rate:g}{how}: {new[0].outcome}"
 
 
 def _summary(variant: PlannedRun, rate: float, record: Record | None) -> Trial:
-    curve = record.run.curve if record else []
-    return Trial(
-        variant=variant.variant,
-        rate=rate,
-        recipe=_recipe_hash(variant),
-        loss=min((round(p.valid_loss, 4) for p in curve if p.valid_loss is not None), default=None),
-        examples=record.run.examples if record else 0,
-        commit=record.run.provenance.commit if record else None,
-    )
+    return Trial.of(record, variant=variant.variant, rate=rate, recipe=_recipe_hash(variant))
 
 
 def _stored_or_new(variant: PlannedRun, root: Path) -> Search:

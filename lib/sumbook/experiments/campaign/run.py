@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sumbook.errors import DIVERGED, UserError
-from sumbook.experiments.campaign import rate_search
+from sumbook.experiments.campaign import grid_search, rate_search
 from sumbook.experiments.campaign.commands import command
 from sumbook.experiments.campaign.plan import Models, PlanEntry, entries
 from sumbook.experiments.campaign.planned import PlannedRun, Published
@@ -42,8 +42,7 @@ class Campaign:
         """What is left to do."""
         left = [planned for planned in self.wanted if planned.test]
         trials = [planned for planned in self.wanted if not planned.test]
-        left += [t for t in trials if rate_search.is_due(t, self.published, self.results)]
-        return entries(left, self.published, self.models)
+        return entries([*left, *filter(self._is_due, trials)], self.published, self.models)
 
     def run(self, devices: Sequence[str], minutes: float = math.inf) -> None:
         """Nothing starts after `minutes`. A failure holds up only the runs that need its model."""
@@ -65,6 +64,16 @@ class Campaign:
                     self._finish(*workers.wait())
                 else:
                     return
+
+    def _is_due(self, trial: PlannedRun) -> bool:
+        if trial.why == grid_search.WHY:
+            return grid_search.is_due(trial, self.results)
+        return rate_search.is_due(trial, self.published, self.results)
+
+    def _store(self, trial: PlannedRun, record: Record | None) -> str:
+        if trial.why == grid_search.WHY:
+            return grid_search.store(trial, record, self.results)
+        return rate_search.store(trial, record, self.published, self.results)
 
     def _next(self, busy: Sequence[PlannedRun]) -> PlannedRun | None:
         left = self.entries()
@@ -112,7 +121,7 @@ class Campaign:
         try:
             if not planned.test and status in (0, DIVERGED):
                 record = None if status == DIVERGED else read_record(folder)
-                print(rate_search.store(planned, record, self.published, self.results), flush=True)
+                print(self._store(planned, record), flush=True)
             elif status == 0:
                 self._publish(planned, read_record(folder))
             else:

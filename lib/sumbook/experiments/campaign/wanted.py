@@ -14,7 +14,7 @@ from sumbook.papers import all_papers, get_paper
 from sumbook.papers.claims import Selector
 from sumbook.papers.paper import Paper
 
-SEEDS = 3  # for each trained model on which a claim rests
+SECOND_ARM_SEEDS = 2
 
 
 def wanted(
@@ -65,15 +65,26 @@ def first_seed(
 def _headline(paper: Paper, scale: str) -> Iterator[PlannedRun]:
     for name in paper.main_systems:
         yield first_seed(paper.systems[name], scale, why="headline")
+        if paper.second_arm and scale == "cpu":
+            planned = first_seed(paper.systems[name], scale, paper.second_arm, "headline")
+            yield from _seeds(planned, SECOND_ARM_SEEDS)
 
 
 def _for_claims(paper: Paper, scale: str) -> Iterator[PlannedRun]:
     for claim in paper.claims:
-        corpus, why = paper.corpus_for(claim, scale), f"{paper.chapter} claim {claim.number}"
+        arms = {paper.corpus_for(claim, scale): claim.seeds}
+        if paper.second_arm and paper.in_second_arm(claim) and scale == "cpu":
+            arms[paper.second_arm] = min(claim.seeds, SECOND_ARM_SEEDS)
         terms = (term for term in claim.terms if not term.published)
-        for system, on in dict.fromkeys((term.system, term.other_corpus) for term in terms):
+        systems = dict.fromkeys((term.system, term.other_corpus) for term in terms)
+        for (corpus, seeds), (system, on) in product(arms.items(), systems):
+            why = f"{paper.chapter} claim {claim.number}"
             planned = first_seed(paper.systems[system], scale, corpus, why)
-            yield from (replace(planned, seed=seed, tested_on=on) for seed in range(1, SEEDS + 1))
+            yield from _seeds(replace(planned, tested_on=on), seeds)
+
+
+def _seeds(planned: PlannedRun, count: int) -> list[PlannedRun]:
+    return [replace(planned, seed=seed) for seed in range(1, count + 1)]
 
 
 def _variants(paper: Paper, scale: str) -> Iterator[PlannedRun]:

@@ -83,7 +83,7 @@ def verdicts(
     scales = [choose("scale", scale, SCALES)] if scale else list(SCALES[1:])
     found = []
     for claim in paper.claims:
-        corpora = claim.judged_on or paper.judged_on
+        corpora = paper.corpora_for(claim)
         if corpus and corpus in paper.corpora and corpus not in corpora:
             reason = f"It is judged on {' or '.join(corpora)}."
             found.append(Verdict(claim, "not tested", None, corpus, reason=reason))
@@ -129,7 +129,7 @@ def judge(
         retest("without the small-data changes", _without_small_data(find), corpus),
         _at_twice_the_budget(paper, verdict, trained_on(corpus)),
     ]
-    for other in claim.judged_on or paper.judged_on:
+    for other in paper.corpora_for(claim):
         if other != corpus and other in (claim.decided_on or [other]):
             retests.append(retest(f"on {other}", partial(select, trained_on(other)), other))
     on_new_seeds = retest("on the new seeds alone", _changed(find, _new_seeds), corpus)

@@ -75,6 +75,8 @@ def paper_effect(
     their figures from one test set too."""
     figures = {term: paper.figure(term) for term in expression.terms if term.published}
     ours = [term for term in expression.terms if not term.published]
+    if corpus == paper.second_arm:  # both arms answer to the same published effect
+        corpus = paper.judged_on[0]
     for where in dict.fromkeys(term.where for term in ours):
         terms = [term for term in ours if term.where == where]
         theirs = [_as_in_paper(term, in_paper) for term in terms]

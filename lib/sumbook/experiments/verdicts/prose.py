@@ -38,7 +38,7 @@ class Facts:
         claims = {str(claim.number): claim for claim in self.paper.claims}
         claim = claims[choose("claim", number, claims)]
         corpus = self.named or self.paper.corpus_for(claim, self.scale)
-        if corpus not in (claim.judged_on or self.paper.judged_on):
+        if corpus not in self.paper.corpora_for(claim):
             raise ValueError(f"claim {number} is not judged on {corpus}")
         return judge(self.paper, claim, self.systems, self.scale, corpus)
 
