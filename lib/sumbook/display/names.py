@@ -18,6 +18,8 @@ LABELS = {
     "copy_rate": "Copied %",
     "repetition_rate": "Repeated %",
     "unknown_rate": "Unknown %",
+    "unsupported": "Unsupported %",
+    "contradicted": "Contradicted %",
     "length": "Words",
     "loss": "Loss in nats",
     "train_loss": "Training loss",
@@ -26,7 +28,7 @@ LABELS = {
     **{f"{metric}_recall": f"ROUGE-{metric[-1]} recall" for metric in ROUGE},
     **{metric + FILTERED: f"ROUGE-{metric[-1]}, filtered" for metric in ROUGE},
 }
-LOWER_IS_BETTER = {"perplexity", "repetition_rate", "unknown_rate"}
+LOWER_IS_BETTER = {"perplexity", "repetition_rate", "unknown_rate", "unsupported", "contradicted"}
 NEITHER_IS_BETTER = {"copy_rate", "length"}
 
 
@@ -99,7 +101,9 @@ def _in_words(setting: str, value: Any) -> str:
             return f"{value:,} training rows"
         case "examples", int():
             return f"{value:,} examples"
-        case "validate_every", _:
+        case "epochs", int():
+            return "one pass" if value == 1 else f"{value} passes"
+        case "validate_every" | "judged_rows", _:
             return ""
         case _, {"above": limit}:
             return f"{setting} above {limit}"

@@ -60,4 +60,4 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     bleu_rows: NonNegativeInt = 0
     """Add BLEU on this many validation rows to each point of the training curve."""
     judged_rows: PositiveInt | None = Field(None, exclude_if=lambda value: value is None)
-    """Measure faithfulness on the test split, with an entailment model for this many of its rows."""
+    """Measure faithfulness on the test split, this many of its rows by an entailment model."""

@@ -112,10 +112,8 @@ def _basis(verdict: Verdict) -> Cell:
     if verdict.scale is None:
         return None
     seeds = {None: "", 1: "one seed"}.get(verdict.seeds, f"{verdict.seeds} seeds")
-    examples = sorted(
-        {s.run.recipe.get("examples") or 0 for s in verdict.systems if s.run.examples}
-    )
-    ends = dict.fromkeys(f"{count:,}" for count in examples[:1] + examples[-1:] if count)
+    examples = sorted({system.budget for system in verdict.systems if system.budget})
+    ends = dict.fromkeys(f"{count:,}" for count in examples[:1] + examples[-1:])
     budget = f"{' to '.join(ends)} examples" if ends else ""
     return ", ".join(filter(None, [verdict.corpus, verdict.scale, seeds, budget]))
 

@@ -121,6 +121,7 @@ def _lacks(planned: PlannedRun) -> str:
             locate(start.removeprefix(BOOK))
         except UserError:
             return f"the model {start}"
-    if planned.is_pretrained and not find_spec("transformers"):
+    is_judged = "judged_rows" in planned.overrides | planned.decoding
+    if (planned.is_pretrained or is_judged) and not find_spec("transformers"):
         return "the package transformers"
     return ""

@@ -10,7 +10,7 @@ from sumbook.errors import UserError
 from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import fits
-from sumbook.papers import all_papers, get_paper
+from sumbook.papers import all_papers, closing_study, get_paper
 from sumbook.papers.claims import Selector
 from sumbook.papers.paper import Paper
 
@@ -24,7 +24,7 @@ def wanted(
     nothing asks for are wanted too, so that they keep up with the recipes."""
     papers, records = [get_paper(chapter)] if chapter else all_papers(), list(records)
     plan: dict[str, PlannedRun] = {}
-    for source in (_headline, _for_claims, _variants, _declared):
+    for source in (_headline, _for_claims, _variants, _declared, _for_closing_chapter):
         for paper in papers:
             for planned in source(paper, paper.only_scale or scale):
                 _add(planned, plan)
@@ -99,6 +99,19 @@ def _declared(paper: Paper, scale: str) -> Iterator[PlannedRun]:
             sized = [_on_fewer_rows(whole, rows) for rows in runs.sizes] or [whole]
             for run, seed, how in product(sized, range(1, runs.seeds + 1), runs.decodings):
                 yield replace(run, seed=seed, tested_on=runs.tested_on, decoding=run.decoding | how)
+
+
+def _for_closing_chapter(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+    lengths, judged = closing_study.LENGTHS, closing_study.JUDGED
+    copiers = [closing_study.copier(*each) for each in product(("lead", "oracle"), lengths)]
+    runs = [(copier, {}, "length") for copier in copiers]
+    runs.append((closing_study.REFERENCE, {}, "faithfulness"))
+    for model in closing_study.MODELS:
+        runs += [(model, closing_study.at_length(words), "length") for words in lengths]
+        runs += [(model, judged | search, "faithfulness") for search in ({}, {"beam": 1})]
+    for selector, decoding, why in runs:
+        if scale == "cpu" and selector.chapter == paper.chapter:
+            yield replace(first_seed(selector, scale, why=why), decoding=decoding)
 
 
 def _on_fewer_rows(planned: PlannedRun, rows: int) -> PlannedRun:

@@ -41,6 +41,14 @@ class System:
         return sorted({record.run.provenance.hardware for record in self.records})
 
     @property
+    def budget(self) -> int:
+        """The training examples that its recipe allows. A baseline has none."""
+        run = self.run
+        if not run.examples:
+            return 0
+        return run.recipe.get("examples") or run.recipe.get("epochs", 0) * run.data["train"].rows
+
+    @property
     def yours(self) -> bool:
         return self.records[0].yours
 
@@ -92,16 +100,15 @@ class System:
         return stored or estimate(self.measures(split, metric)[0])
 
     def is_twice(self, other: "System") -> bool:
-        """Whether this is the other system, trained with twice its budget of examples."""
-        budget = {"examples", "validate_every", *FITTED}
+        """Whether this is the other system, trained with twice its budget."""
+        budget = {"examples", "epochs", "validate_every", *FITTED}
 
         def rest(system: System) -> object:
             recipe = {k: v for k, v in system.run.recipe.items() if k not in budget}
             return system.run.chapter, system.run.variant, system.tested_on, recipe
 
-        mine, theirs = (system.run.recipe.get("examples") for system in (self, other))
         same = rest(self) == rest(other) and self.run.decoding == other.run.decoding
-        return same and bool(theirs) and mine == 2 * (theirs or 0)
+        return same and self.budget == 2 * other.budget > 0
 
     def without(self, overrides: Iterable[str]) -> "System":
         """As if these overrides had been part of the chapter's recipe."""

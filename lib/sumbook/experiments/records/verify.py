@@ -23,6 +23,7 @@ from sumbook.experiments.records.record import (
 )
 from sumbook.papers.claims import paper_test_sets
 from sumbook.paths import RESULTS, WEIGHTS
+from sumbook.scoring.faithfulness import word_measures
 from sumbook.scoring.protocols import PROTOCOLS
 from sumbook.scoring.signature import signature
 from sumbook.scoring.statistics import estimate
@@ -108,6 +109,8 @@ def _against_summaries(record: Record, load: Callable[..., Split]) -> tuple[str,
 
     references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
     again = measure_summaries(outputs, references, sources, scored.protocol)
+    if "unsupported" in scored.scores:
+        again |= word_measures(outputs, sources)
     problems = [
         f"the summaries do not give the per-row {metric} scores"
         for metric, stored in record.measures("test").items()

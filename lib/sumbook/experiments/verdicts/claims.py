@@ -140,7 +140,9 @@ def judge(
 
 def _decided_by(paper: Paper, claim: Claim) -> str:
     scale = next(s for s in SCALES[1:] if paper.corpus_for(claim, s) in claim.decided_on)
-    return f"{claim.because} The {scale} scale decides it, on {paper.corpus_for(claim, scale)}."
+    deciding = f"The {scale} scale decides it, on {paper.corpus_for(claim, scale)}."
+    also = f" Models trained on {paper.second_arm} can test it too." * paper.in_second_arm(claim)
+    return f"{claim.because} {deciding}{also}"
 
 
 def _retest(

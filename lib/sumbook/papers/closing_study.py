@@ -1,0 +1,26 @@
+"""What the closing chapter measures on every committed summarizer: length and faithfulness."""
+
+from sumbook.papers.claims import Selector, Values
+
+MODELS = [
+    Selector(chapter="rush2015", variant="abs"),
+    Selector(chapter="chopra2016", variant="ras-elman"),
+    Selector(chapter="nallapati2016", variant="words-lvt2k-ptr"),
+    Selector(chapter="lopyrev2015", variant="simple"),
+    Selector(chapter="free2026", variant="two-stage"),
+]
+LENGTHS = (6, 8, 10, 12, 14)
+MATCHED_LENGTH = 8  # the nearest to the mean of Gigaword's validation headlines
+JUDGED: Values = {"judged_rows": 500}
+REFERENCE = Selector(chapter="free2026", variant="reference", recipe=JUDGED)
+
+
+def at_length(words: int) -> Values:
+    """One search for every model, with one list of frequent words, for exactly this many words."""
+    search = {"beam": 10, "frequent_words": 1000, "score_end": True, "consensus": 0}
+    return search | {"min_length": words, "max_length": words}
+
+
+def copier(kind: str, words: int) -> Selector:
+    """The `lead` or the `oracle` of this many words."""
+    return Selector(chapter="free2026", variant=f"{kind}-{words}")
