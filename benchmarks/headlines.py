@@ -11,34 +11,19 @@ import argparse
 import json
 import re
 
-import torch
 from benchmarks.report import FOLDER, report
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import sumbook
 from sumbook.corpora.store import load_split
+from sumbook.experiments.runs.entailment import contradicted
 from sumbook.experiments.runs.model_files import locate, read_card
+from sumbook.scoring.faithfulness import JUDGE
 from sumbook.scoring.summaries import rouge1
 from sumbook.text.tokenize import tokenize
 
-JUDGE, HUMAN, AT_ONCE = "facebook/bart-large-mnli", "human", 8
+HUMAN = "human"
 DANGLING = """a an the and or but of to in on at by for from with as after before over into against
 about than that who which his her its their is are was were be has have had will 's says said"""
-
-
-@torch.inference_mode()
-def contradicted(sources: list[str], headlines: list[str]) -> list[bool]:
-    """Whether contradiction is the most probable of the judge's three labels."""
-    tokenizer = AutoTokenizer.from_pretrained(JUDGE)
-    judge = AutoModelForSequenceClassification.from_pretrained(JUDGE).eval()
-    order = sorted(range(len(sources)), key=lambda row: len(sources[row]))  # for less padding
-    labels: dict[int, int] = {}
-    for start in range(0, len(order), AT_ONCE):
-        rows = order[start : start + AT_ONCE]
-        pairs = [sources[row] for row in rows], [headlines[row] for row in rows]
-        logits = judge(**tokenizer(*pairs, padding=True, return_tensors="pt")).logits
-        labels.update(zip(rows, logits.argmax(dim=-1).tolist()))
-    return [labels[row] == judge.config.label2id["contradiction"] for row in range(len(sources))]
 
 
 def dangles(headline: str) -> bool:

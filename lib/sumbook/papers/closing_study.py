@@ -24,3 +24,11 @@ def at_length(words: int) -> Values:
 def copier(kind: str, words: int) -> Selector:
     """The `lead` or the `oracle` of this many words."""
     return Selector(chapter="free2026", variant=f"{kind}-{words}")
+
+
+def is_for_this_alone(variant: str, changes: Values) -> bool:
+    """Whether a run with these overrides and decoding settings would mislead in a ranking: it saw
+    the reference, had its length forced, or repeats another run for the judge."""
+    has_seen_reference = variant == REFERENCE.variant or variant.startswith("oracle-")
+    is_forced = changes.get("min_length") in LENGTHS and "max_length" in changes
+    return has_seen_reference or is_forced or "judged_rows" in changes

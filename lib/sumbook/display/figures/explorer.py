@@ -22,7 +22,8 @@ def results_explorer(records: Records = None) -> Interactive:
     tests: dict[tuple[str, str], list[System]] = defaultdict(list)
     for system in group(r for r in with_yours(records) if "test" in r.splits and r.run.is_result):
         signature = system.records[0].splits["test"].signature
-        tests[system.run.corpus, signature].append(system)
+        if not system.is_probe:
+            tests[system.run.corpus, signature].append(system)
     corpora = [_corpus(systems) for systems in sorted(tests.values(), key=len, reverse=True)]
     corpora = [corpus for corpus in corpora if corpus["metrics"]]
     names = "; ".join(corpus["name"] for corpus in corpora) or "nothing yet"

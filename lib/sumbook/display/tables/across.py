@@ -56,6 +56,7 @@ def every_system() -> list[Selector]:
         Selector(chapter=paper.chapter, variant=variant)
         for paper in summarizers()
         for variant in [*paper.variants_and_baselines, *paper.pretrained]
+        if not (variant in paper.baselines and variant in paper.only_when_named)
     ]
 
 

@@ -1,12 +1,12 @@
-"""A chapter's search for learning rates, as a table."""
+"""The searches for learning rates and initial scales, as tables."""
 
 from pathlib import Path
 
 from sumbook.display.names import name_of
 from sumbook.display.tables.table import Cell, Cite, Strong, Table
-from sumbook.experiments.campaign import rate_search
+from sumbook.experiments.campaign import grid_search, rate_search
 from sumbook.experiments.records.rate_trials import read_search
-from sumbook.papers import get_paper
+from sumbook.papers import all_papers, get_paper
 from sumbook.papers.claims import Selector
 from sumbook.paths import RESULTS
 
@@ -59,9 +59,32 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
     return Table(caption, list(rows[0]), rows, notes, {"Variant": 11}, cite=Cite([chapter]))
 
 
+def grid_table(root: Path = RESULTS) -> Table:
+    """The second arm's search, for every network of every chapter."""
+    rows: list[dict[str, Cell]] = []
+    for variant in (v for p in all_papers() for v in grid_search.variants(p.chapter, "cpu")):
+        tried, best = grid_search.losses(variant, root), grid_search.choice(variant, root)
+        name = name_of(Selector(chapter=variant.chapter, variant=variant.variant))
+        row: dict[str, Cell] = {"Variant": name}
+        for start in grid_search.STARTS:
+            heading = f"{start.learning_rate:g}, {start.embedding_scale:g}"
+            row[heading] = _loss(tried[start], start == best) if start in tried else "not run"
+        rows.append(row)
+    caption = (
+        f"Validation loss in nats (lower is better) after {grid_search.EXAMPLES:,} examples of "
+        "highlights, with one seed. A column is a learning rate and the embeddings' initial scale."
+    )
+    notes = ["The recipe takes the best of a row. The command is “sumbook campaign --tune”."]
+    return Table(caption, list(rows[0]), rows, notes, {"Variant": 11})
+
+
+def _loss(loss: float | None, is_best: bool) -> Cell:
+    if loss is None:
+        return "diverged"
+    return Strong(f"{loss:.3f}") if is_best else f"{loss:.3f}"
+
+
 def _cell(rate: float, tried: rate_search.Losses) -> Cell:
     if rate not in tried:
         return "not run"
-    if (loss := tried[rate]) is None:
-        return "diverged"
-    return Strong(f"{loss:.3f}") if rate == rate_search.good_rates(tried)[0] else f"{loss:.3f}"
+    return _loss(tried[rate], [rate] == rate_search.good_rates(tried)[:1])

@@ -44,7 +44,7 @@ class ComparableRuns:
 
     @property
     def _of_chapter(self) -> list[System]:
-        return [system for system in self.systems if system.run.chapter == self.paper.chapter]
+        return [s for s in self.systems if s.run.chapter == self.paper.chapter and not s.is_probe]
 
     def _is_on_curve(self, system: System) -> bool:
         sizes = [size for runs in self.paper.runs for size in runs.sizes]

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sumbook.errors import UserError
@@ -12,6 +12,7 @@ from sumbook.experiments.records import metrics
 from sumbook.experiments.records.record import Record, Run
 from sumbook.papers import all_papers
 from sumbook.papers.claims import Selector
+from sumbook.papers.closing_study import is_for_this_alone
 from sumbook.scoring.effects import Seeds, mean_score
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -30,6 +31,10 @@ class System:
     def run(self) -> Run:
         """The first seed's run, for what all of them share."""
         return self.records[0].run
+
+    @property
+    def first_seed(self) -> "System":
+        return replace(self, records=self.records[:1])
 
     @property
     def tested_on(self) -> str:
@@ -51,6 +56,12 @@ class System:
     @property
     def yours(self) -> bool:
         return self.records[0].yours
+
+    @property
+    def is_probe(self) -> bool:
+        """Whether it is one of the book's runs on length or faithfulness, which rank nowhere."""
+        run = self.run
+        return not self.yours and is_for_this_alone(run.variant, run.overrides | run.decoding)
 
     @property
     def last_split(self) -> str:

@@ -1,0 +1,122 @@
+"""The closing chapter's tables on the two arms, on length and on faithfulness."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sumbook.display.names import LABELS, better_ways, name_of
+from sumbook.display.published import Records, published_unless
+from sumbook.display.tables.across import gain, scored, summarizer_runs
+from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED, record_ids
+from sumbook.display.tables.scores import command_note
+from sumbook.display.tables.table import Cell, Cite, Table
+from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.experiments.records.decodings import decoded
+from sumbook.experiments.records.systems import System
+from sumbook.papers import closing_study, get_paper
+from sumbook.papers.claims import Selector
+from sumbook.papers.closing_study import JUDGED, MATCHED_LENGTH, MODELS, REFERENCE
+from sumbook.scoring.faithfulness import JUDGE
+
+NOT_RUN = "not run"
+Row = dict[str, Cell]
+
+
+def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
+    """Each system's ROUGE-1 in each arm. The test rows differ, so only the orders compare."""
+    records, chapter = published_unless(records), systems[0].chapter
+    arms = {
+        "On Gigaword": summarizer_runs(records),
+        "On highlights": comparable_runs(chapter, records, "cpu", get_paper(chapter).second_arm),
+    }
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for selector in systems:
+        found = {heading: scored(at, selector) for heading, at in arms.items()}
+        cells = {heading: _score(system, "rouge1") for heading, system in found.items()}
+        seeds = " and ".join(str(len(s.records) if s else 0) for s in found.values())
+        is_trained = any(system and system.budget for system in found.values())
+        row: Row = {"System": name_of(selector), **cells, "Seeds": seeds if is_trained else None}
+        rows.append(row | {"Records": record_ids(*found.values())})
+        used += found.values()
+    caption = "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column."
+    return _table(caption, ["System", *arms, "Seeds"], rows, used, dict.fromkeys(arms, "rouge1"))
+
+
+def matched_length(records: Records = None) -> Table:
+    """Each model's lead over the first, under its own search and at one length for all."""
+    at = summarizer_runs(published_unless(records))
+    own = [scored(at, model) for model in MODELS]
+    own = [system and system.first_seed for system in own]
+    matched = [decoded(at, model, closing_study.at_length(MATCHED_LENGTH)) for model in MODELS]
+    headings = "Lead, own length", f"Lead, {MATCHED_LENGTH} words"
+    rows: list[Row] = []
+    for place, model in enumerate(MODELS):
+        system = own[place]
+        words = f"{system.score('test', 'length').score:.1f}" if system else NOT_RUN
+        row: Row = {"System": name_of(model), "Own length": words}
+        for heading, systems in zip(headings, (own, matched)):
+            first, this = systems[0], systems[place]
+            lead = gain(this, first) if this and first else NOT_RUN
+            row[heading] = lead if place else None
+        rows.append(row | {"Records": record_ids(system, matched[place])})
+    caption = f"{at} A lead is in ROUGE-1 F1 on the test split, over the first row."
+    return _table(caption, ["System", "Own length", *headings], rows, [*own, *matched], {})
+
+
+def faithfulness(records: Records = None) -> Table:
+    """The models under their own search, best ROUGE first, and then the references themselves."""
+    at = summarizer_runs(published_unless(records))
+    found = [(model, decoded(at, model, JUDGED)) for model in MODELS]
+    found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score if pair[1] else 0)
+    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+
+    def row(name: Cell, system: System | None) -> Row:
+        cells = {heading: _score(system, metric) for heading, metric in metrics.items()}
+        return {"System": name, **cells, "Records": record_ids(system)}
+
+    rows = [row(name_of(model), system) for model, system in found]
+    editors = scored(at, REFERENCE)
+    rows.append(row("The editors' headlines", editors) | {LABELS["rouge1"]: None})
+    caption = f"{at} {_judging()}"
+    return _table(caption, ["System", *metrics], rows, [*(s for _, s in found), editors], metrics)
+
+
+def faithfulness_by_beam(records: Records = None) -> Table:
+    """What each model's own beam changes, against greedy search."""
+    at = summarizer_runs(published_unless(records))
+    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for model in MODELS:
+        beam, greedy = (decoded(at, model, JUDGED | search) for search in ({}, {"beam": 1}))
+        row: Row = {"System": name_of(model), "Beam": beam and str(beam.run.recipe["beam"])}
+        for heading, metric in metrics.items():
+            row[heading] = gain(beam, greedy, metric) if beam and greedy else NOT_RUN
+        rows.append(row | {"Records": record_ids(beam, greedy)})
+        used += [beam, greedy]
+    caption = f"{at} Each figure is the score with the beam, less that of greedy search."
+    return _table(f"{caption} {_judging()}", ["System", "Beam", *metrics], rows, used, metrics)
+
+
+def _judging() -> str:
+    rows = JUDGED["judged_rows"]
+    return f"Contradictions are model-labelled, by {JUDGE}, on {rows} of the test rows."
+
+
+def _score(system: System | None, metric: str) -> Cell:
+    return system.score("test", metric) if system else NOT_RUN
+
+
+def _table(
+    caption: str,
+    columns: list[str],
+    rows: list[Row],
+    systems: Iterable[System | None],
+    metrics: Mapping[str, str],
+) -> Table:
+    systems, notes = list(systems), [INTERVALS]
+    if any(system and system.budget and len(system.records) == 1 for system in systems):
+        notes.append(ONE_SEED)
+    if None in systems:
+        notes.append(command_note("cpu"))
+    better, cite = better_ways(metrics), Cite.of(systems, "test")
+    return Table(caption, columns, rows, notes, {"System": 8}, better, cite=cite)
