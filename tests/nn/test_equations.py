@@ -238,3 +238,16 @@ def test_a_model_equals_its_equations(untrained, toy, chapter, variant, loop, sh
         target = [word if word in reachable else UNK for word in pair.target.tolist()]
         expected = stack(list(loop(network, writer.recipe, pair.source, target))).log()
         assert_close(log_p[: len(target)], expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "variant", "matrix"),
+    [("rush2015", "abs", "decoder.score.P"), ("chopra2016", "ras-elman", "encoder.B")],
+)
+def test_scaled_keys_are_the_same_model(untrained, toy, chapter, variant, matrix):
+    scaled, plain = (untrained(chapter, variant, key_scale=scale) for scale in (0.25, 1))
+    batch = plain.collate([plain.pair(plain.read(source), summary) for source, summary in toy])
+    wanted = scaled.network.log_likelihood(batch)
+    assert not torch.allclose(plain.network.log_likelihood(batch), wanted)
+    plain.network.get_submodule(matrix).weight.data *= 0.25
+    torch.testing.assert_close(plain.network.log_likelihood(batch), wanted)

@@ -10,6 +10,7 @@ from sumbook.papers import chapters, get_paper
 from sumbook.papers.checks import Term, parse
 from sumbook.papers.claims import Claim
 from sumbook.papers.paper import Paper
+from sumbook.scoring.signature import TestSet
 
 RUSH = get_paper("rush2015")
 GAIN = "abs.test.rouge1 - bow.test.rouge1"
@@ -173,6 +174,34 @@ def test_twice_the_budget_says_whether_the_difference_moves(make_record, loser, 
         found.label == "held"
         and f"At twice the budget: held, with one seed. The difference {said}:" in told(found)
     )
+
+
+def test_a_second_pass_is_twice_the_budget(make_record):
+    def trained(variant, score, epochs):
+        data = {"train": TestSet("highlights", "train", 50, "cd" * 32)}
+        changes = {
+            "recipe": {"epochs": epochs},
+            "overrides": {"epochs": epochs} if epochs > 1 else {},
+        }
+        return make_record(variant, {"rouge1": score}, corpus="highlights", data=data, **changes)
+
+    records = [trained("abs", 27, 1), trained("bow", 25, 1), trained("bow", 35, 3)]
+    assert verdict(records, f"{GAIN} > 0", corpus="highlights").label == "held"
+    found = verdict([*records, trained("bow", 29, 2)], f"{GAIN} > 0", corpus="highlights")
+    assert found.label == "held, but reversed at twice the budget"
+
+
+def test_both_arms_answer_to_the_paper_s_effect(make_record):
+    for corpus in "gigaword-35k", "highlights":
+        scores = {"abs": 25, "abs-plus": 25}
+        records = [make_record(v, {"rouge1": n}, corpus=corpus) for v, n in scores.items()]
+        records.append(
+            make_record("ras-elman", {"rouge1": 26}, corpus=corpus, chapter="chopra2016")
+        )
+        check = "elman.test.rouge1 - abs.test.rouge1 > 0"
+        found = verdict(records, check, paper=get_paper("chopra2016"), corpus=corpus)
+        assert found.outcomes[0].theirs.value == pytest.approx(33.78 - 29.55)
+        assert found.status == "partly held"
 
 
 @pytest.mark.parametrize(("new", "said"), [(30, "have confirmed"), (27.5, "have changed")])

@@ -1,12 +1,21 @@
 import math
 import random
+from itertools import combinations
 
 import pytest
 
 import sumbook
 from sumbook.corpora.store import Split
-from sumbook.experiments.baselines.summaries import make_baseline, prefix, retrieve
+from sumbook.experiments.baselines.summaries import (
+    first_sentences,
+    make_baseline,
+    oracle,
+    prefix,
+    retrieve,
+)
 from sumbook.experiments.records.record import read_record
+from sumbook.papers.recipes import SummarizerRecipe
+from sumbook.scoring.summaries import rouge1
 
 
 def bm25(query, document, documents, k1=1.5, b=0.75):
@@ -24,8 +33,31 @@ def test_prefix_is_75_characters_even_in_mid_word():
 
 def test_lead_n_is_the_first_n_words():
     rows = [{"source": source, "targets": ["a b"]} for source in ("a\nb  c d", "e")]
-    assess, _ = make_baseline("lead-3", None, None)
+    assess, _ = make_baseline("lead-3", None, SummarizerRecipe())
     assert assess(Split("mine", "test", rows))[1] == ["a b c", "e"]
+
+
+@pytest.mark.parametrize(
+    ("source", "lead"),
+    [
+        ("one . mr. two ! three ? four .", "one .\nmr. two !\nthree ?"),
+        ("Mr. One ran. Two did.\n\nThree did. Four too.", "Mr. One ran.\nTwo did.\nThree did."),
+        ("no stop", "no stop"),
+    ],
+)
+def test_lead_3_is_three_sentences(source, lead):
+    assert first_sentences(source) == lead
+
+
+def test_no_extract_of_its_length_beats_the_oracle():
+    draw, words = random.Random(0), ["talks", "talk", "the", "end", "ends", "in", "rome", "war"]
+    for _ in range(40):
+        source, reference = draw.choices(words, k=8), " ".join(draw.choices(words, k=4))
+        length = draw.randint(1, 5)
+        extracts = [" ".join(extract) for extract in combinations(source, length)]
+        found = oracle(" , ".join(source), reference, length)
+        best = max(rouge1(extract, [reference], "gigaword") for extract in extracts)
+        assert found in extracts and rouge1(found, [reference], "gigaword") == best
 
 
 def test_retrieval_finds_the_best_document_by_the_bm25_formula():

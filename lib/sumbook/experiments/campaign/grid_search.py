@@ -1,7 +1,7 @@
 """The second arm's search: every network tries the same learning rates and initial scales.
 
-One pass cannot overfit, so short trials decide. They still favour quick learners, which is why the
-grid's higher rate is no higher than those that whole runs chose on Gigaword.
+One pass cannot overfit, so short trials decide. They still favour a quick start, and so may choose
+a higher rate than whole runs would.
 """
 
 from dataclasses import replace
@@ -29,7 +29,7 @@ class Start(NamedTuple):
         return cls(planned.recipe.learning_rate, planned.recipe.embedding_scale)
 
 
-STARTS = [Start(*each) for each in product((0.003, 0.006), (0.25, 1.0))]
+STARTS = [Start(*each) for each in product((0.006, 0.012), (0.25, 1.0))]
 EXAMPLES = 60_000  # in a trial: an eighth of a pass
 WHY = "tuning, second arm"
 

@@ -51,7 +51,8 @@ class System:
         run = self.run
         if not run.examples:
             return 0
-        return run.recipe.get("examples") or run.recipe.get("epochs", 0) * run.data["train"].rows
+        rows = run.data["train"].rows if "train" in run.data else 0
+        return run.recipe.get("examples") or run.recipe.get("epochs", 0) * rows
 
     @property
     def yours(self) -> bool:
