@@ -21,9 +21,9 @@ from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import load_split
 from sumbook.display.figures.scoring import MISTAKES_FILE, MISTAKES_VERSION
 from sumbook.errors import UserError
+from sumbook.experiments.baselines.summaries import first_sentences
 from sumbook.scoring import stemmer
 from sumbook.scoring.protocols import PROTOCOLS
-from sumbook.scoring.sentences import sentences
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import estimate
 from sumbook.scoring.summaries import measure_summaries
@@ -127,7 +127,7 @@ def main() -> None:
         study(
             "CNN/Daily Mail, first 3 sentences",
             "cnndm-25k",
-            lambda source: "\n".join(sentences(source)[:3]),
+            first_sentences,
             Method(lcs="rougeLsum"),
             {
                 "recall for F1": {"statistic": "recall"},

@@ -88,7 +88,10 @@ def faithfulness_by_beam(records: Records = None) -> Table:
     used: list[System | None] = []
     for model in MODELS:
         beam, greedy = (decoded(at, model, JUDGED | search) for search in ({}, {"beam": 1}))
-        row: Row = {"System": name_of(model), "Beam": beam and str(beam.run.recipe["beam"])}
+        row: Row = {
+            "System": name_of(model),
+            "Beam": str(beam.run.recipe["beam"]) if beam else None,
+        }
         for heading, metric in metrics.items():
             row[heading] = gain(beam, greedy, metric) if beam and greedy else NOT_RUN
         rows.append(row | {"Records": record_ids(beam, greedy)})

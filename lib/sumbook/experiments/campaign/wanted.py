@@ -11,7 +11,7 @@ from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import fits
 from sumbook.papers import all_papers, closing_study, get_paper
-from sumbook.papers.claims import Selector
+from sumbook.papers.claims import Selector, Values
 from sumbook.papers.paper import Paper
 
 SECOND_ARM_SEEDS = 2
@@ -104,7 +104,7 @@ def _declared(paper: Paper, scale: str) -> Iterator[PlannedRun]:
 def _for_closing_chapter(paper: Paper, scale: str) -> Iterator[PlannedRun]:
     lengths, judged = closing_study.LENGTHS, closing_study.JUDGED
     copiers = [closing_study.copier(*each) for each in product(("lead", "oracle"), lengths)]
-    runs = [(copier, {}, "length") for copier in copiers]
+    runs: list[tuple[Selector, Values, str]] = [(copier, {}, "length") for copier in copiers]
     runs.append((closing_study.REFERENCE, {}, "faithfulness"))
     for model in closing_study.MODELS:
         runs += [(model, closing_study.at_length(words), "length") for words in lengths]
