@@ -245,7 +245,7 @@ def test_a_model_equals_its_equations(untrained, toy, chapter, variant, loop, sh
     [("rush2015", "abs", "decoder.score.P"), ("chopra2016", "ras-elman", "encoder.B")],
 )
 def test_scaled_keys_are_the_same_model(untrained, toy, chapter, variant, matrix):
-    scaled, plain = (untrained(chapter, variant, key_scale=scale) for scale in (0.25, 1))
+    scaled, plain = (untrained(chapter, variant, key_scale=scale) for scale in (0.25, None))
     batch = plain.collate([plain.pair(plain.read(source), summary) for source, summary in toy])
     wanted = scaled.network.log_likelihood(batch)
     assert not torch.allclose(plain.network.log_likelihood(batch), wanted)

@@ -84,5 +84,7 @@ def test_batches_give_each_pair_the_label_that_it_has_alone(toy, monkeypatch):
     monkeypatch.setattr(entailment, "download", lambda name, task: (judge, tokenizer))
 
     pairs = [(source, summary) for source, _ in toy for _, summary in toy] * 2
-    alone = [judge(**tokenizer(*pair, return_tensors="pt")).logits.argmax() == 1 for pair in pairs]
+    logits = torch.cat([judge(**tokenizer(*pair, return_tensors="pt")).logits for pair in pairs])
+    judge.classification_head.out_proj.bias.data -= logits.mean(dim=0)  # so that labels vary
+    alone = ((logits - logits.mean(dim=0)).argmax(dim=-1) == 1).tolist()
     assert entailment.contradicted(*zip(*pairs)) == alone and any(alone) and not all(alone)

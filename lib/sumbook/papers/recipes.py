@@ -33,7 +33,7 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """D, the size of a word's vector."""
     embedding_scale: PositiveFloat = 0.1
     """The standard deviation of the vectors at the start."""
-    key_scale: PositiveFloat = Field(1.0, exclude_if=lambda value: value == 1)
+    key_scale: PositiveFloat | None = Field(None, exclude_if=lambda value: value is None)
     """Multiply the attention's keys by this. Below 1, attention starts soft and sharpens slowly."""
     word2vec_epochs: NonNegativeInt = 0
     """Start the vectors from word2vec, trained for this many passes over the training split."""

@@ -53,7 +53,7 @@ class Tables:
         r, words = self.recipe, self.vocabulary
         return Summarizer(
             self.source,
-            encoder if r.key_scale == 1 else ScaledKeys(encoder, r.key_scale),
+            ScaledKeys(encoder, r.key_scale) if r.key_scale else encoder,
             decoder,
             self.softmax(decoder.width, project_first),
             Shortlist(len(words), words.target_size, r.shortlist, r.neighbours),
