@@ -373,3 +373,14 @@ def test_a_slip_in_a_paper_s_file_is_caught_on_loading():
     assert Paper.parse("a", text).systems["a"].chapter == "a"
     with pytest.raises(ValueError, match="not among the systems"):
         Paper.parse("a", text.replace("a.test", "b.test"))
+
+
+@pytest.mark.parametrize(("examples", "status"), [(500, "inconclusive"), (10, "held")])
+def test_one_seed_borrows_the_luck_of_whole_runs_and_not_of_brief_trials(
+    make_record, examples, status
+):
+    def run(variant, score, examples=500, seed=1):
+        return make_record(variant, {"rouge1": score}, recipe={"examples": examples}, seed=seed)
+
+    erratic = [run("conv", 5, examples), run("conv", 15, examples, seed=2)]
+    assert verdict([run("abs", 26), run("bow", 20), *erratic], f"{GAIN} > 0").status == status

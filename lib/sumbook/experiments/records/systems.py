@@ -19,6 +19,7 @@ from sumbook.scoring.statistics import Interval, Measure, estimate
 
 FITTED = {"extractive_weights"}  # recipe fields that a run fits, and so differ between its seeds
 POOLED = ("rouge", "bleu")  # metrics whose seeds are taken to vary alike in comparable systems
+BRIEF = 0.2  # a system with less than this share of another's budget is not comparable with it
 
 
 @dataclass(frozen=True)
@@ -171,14 +172,15 @@ def _version(run: Run, systems: Sequence[System]) -> str:
 
 def _peers(system: System, repeated: Sequence[System]) -> tuple[System, ...]:
     """The trained systems with several seeds that share this one's scale, corpus and test rows.
-    A set of networks counts once, however many ways it was decoded. A reader's runs never
-    move the book's intervals."""
+    A set of networks counts once, however many ways it was decoded. A brief trial says nothing of
+    a whole run's luck, and a reader's runs never move the book's intervals."""
 
     def place(each: System) -> object:
         rows = [scored.test_set.hash for scored in each.records[0].splits.values()][-1]
         return each.run.scale, each.run.corpus, each.run.kind, rows
 
     alike = [each for each in repeated if place(each) == place(system)]
+    alike = [each for each in alike if each.budget >= BRIEF * system.budget]
     alike = [each for each in alike if system.yours or not each.yours]
     alike.sort(key=lambda each: (bool(each.run.decoding), each.run.variant), reverse=True)
     return tuple({each.models: each for each in alike}.values())
