@@ -41,11 +41,11 @@ def test_a_claim_holds_in_both_arms_only_if_it_does_in_each(make_record):
         return [str(row[arm]) for arm in ("On Gigaword", "On highlights")]
 
     both = arms(gigaword_35k=20, highlights=20)
-    assert cells(both) == ["held*", "held*"] and both.sentence().endswith("both arms: Rush 2.")
+    assert cells(both) == ["held*", "held*"]
+    assert [(pair.name, pair.holds_in_both) for pair in both.judged_in_both] == [("Rush 2", True)]
     flipped = arms(gigaword_35k=20, highlights=35)
-    assert (
-        cells(flipped) == ["held*", "reversed*"] and "runs for 1. Of these, 0" in flipped.sentence()
-    )
+    assert cells(flipped) == ["held*", "reversed*"]
+    assert [pair.holds_in_both for pair in flipped.judged_in_both] == [False]
     assert cells(arms(gigaword_35k=20)) == ["held*", "not run"]
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sumbook.display.blocks import Sentence
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.table import Anchor, Cell, Cite, Strong, Table
@@ -25,7 +24,7 @@ class Pair:
 
     @property
     def has_run(self) -> bool:
-        return not self.second.missing
+        return self.second.status != "not tested"
 
     @property
     def holds_in_both(self) -> bool:
@@ -48,14 +47,9 @@ class Arms:
             if paper.second_arm and paper.in_second_arm(claim) and not claim.own_question
         ]
 
-    def sentence(self) -> Sentence:
-        judged = [pair for pair in self.pairs if pair.has_run]
-        both = [pair.name for pair in judged if pair.holds_in_both]
-        text = (
-            f"The second arm can test {len(self.pairs)} claims, and has the runs for "
-            f"{len(judged)}. Of these, {len(both)} hold in full in both arms"
-        )
-        return Sentence(f"{text}: {', '.join(both)}." if both else f"{text}.")
+    @property
+    def judged_in_both(self) -> list[Pair]:
+        return [p for p in self.pairs if p.has_run and p.first.status != "not testable here"]
 
     def table(self) -> Table:
         """Those that hold in both come first, and those that wait for a run are folded."""
@@ -85,7 +79,7 @@ class Arms:
 
 
 def _cell(verdict: Verdict, stands_out: bool) -> Cell:
-    if verdict.missing:
+    if verdict.status == "not tested":
         return "not run"
     text = f"{verdict.status}*" if verdict.seeds == 1 else verdict.status
     return Strong(text) if stands_out else text
