@@ -82,6 +82,12 @@ def test_an_estimate_is_the_time_of_like_runs_and_there_is_none_without_them(rec
         assert costs.seconds(replace(lstm, **change)) is None
 
 
+def test_a_second_pass_is_estimated_from_the_whole_run_and_not_from_a_short_timing(records):
+    once = PlannedRun("nallapati2016", "cpu", "highlights", "words-lvt2k")
+    costs = Costs(records)
+    assert costs.seconds(replace(once, overrides={"epochs": 2})) == 2 * costs.seconds(once)
+
+
 def test_a_device_has_only_its_own_times(records, monkeypatch):
     monkeypatch.setattr("torch.cuda.get_device_name", {"cuda:0": "T4", "cuda:1": "H100"}.get)
 

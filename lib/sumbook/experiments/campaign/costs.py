@@ -5,7 +5,7 @@ from statistics import median
 
 from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.records.provenance import describe_hardware
-from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.record import Record, Run
 
 
 def timed_on(device: str, records: Iterable[Record]) -> list[Record]:
@@ -29,14 +29,7 @@ class Costs:
         best = max(_likeness(planned, other) for other, _ in peers)
         runs = [run for other, run in peers if _likeness(planned, other) == best]
         self.hardware |= {run.provenance.hardware for run in runs}
-        # A short trial, or a point on a learning curve, has a share of the usual budget.
-        budget = None if planned.parent or planned.is_baseline else planned.recipe.examples
-        return median(
-            run.seconds * budget / run.recipe["examples"]
-            if budget and run.recipe.get("examples")
-            else run.seconds
-            for run in runs
-        )
+        return median(run.seconds * _budget_ratio(planned, run) for run in runs)
 
     @property
     def method(self) -> str:
@@ -53,5 +46,17 @@ def _kind(planned: PlannedRun) -> tuple[object, ...]:
     return *where, planned.is_baseline, planned.is_pretrained
 
 
-def _likeness(one: PlannedRun, other: PlannedRun) -> list[bool]:
-    return [getattr(one, f) == getattr(other, f) for f in ("variant", "decoding", "overrides")]
+def _likeness(one: PlannedRun, other: PlannedRun) -> tuple[bool, bool, int]:
+    names = one.overrides.keys() | other.overrides.keys()
+    differences = sum(one.overrides.get(name) != other.overrides.get(name) for name in names)
+    return one.variant == other.variant, one.decoding == other.decoding, -differences
+
+
+def _budget_ratio(planned: PlannedRun, timed: Run) -> float:
+    """How many times as long it trains as the timed run did."""
+    if planned.parent or planned.is_baseline or "train" not in timed.data:
+        return 1
+    rows = timed.data["train"].rows
+    budget = planned.recipe.examples or planned.recipe.epochs * rows
+    timed_budget = timed.recipe.get("examples") or timed.recipe.get("epochs", 0) * rows
+    return budget / timed_budget if timed_budget else 1
