@@ -51,7 +51,7 @@ text = "A second layer helps."
 checks = ["deep.test.rouge1 - shallow.test.rouge1 > 0"]
 """
 USE = """
-import contextlib, io, re, shutil
+import contextlib, io, shutil
 from pathlib import Path
 import nbformat
 from sumbook.cli import main
@@ -81,10 +81,9 @@ from IPython.core.interactiveshell import InteractiveShell
 
 shell, page = InteractiveShell.instance(), ""
 for cell in nbformat.read("book/chapters/comparison.ipynb", 4).cells:
-    if cell.cell_type == "code":
-        # A page's assertions hold its prose to the book's records, which this copy lacks.
-        source = re.sub(r"(?m)^assert .*", "", cell.source)
-        (ran := shell.run_cell(source)).raise_error()
+    # A page's checks hold its prose to the book's records, which this copy lacks.
+    if cell.cell_type == "code" and "check" not in cell.metadata.tags:
+        (ran := shell.run_cell(cell.source)).raise_error()
         page += shell.display_formatter.format(ran.result)[0].get("text/html", "")
 for part in ("Doe: One layer", 'href="doe2030.html#claim-1"', 'data-models="doe2030"', "Doe 2030"):
     assert part in page, part
