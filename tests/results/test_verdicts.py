@@ -98,8 +98,8 @@ def test_an_interval_that_holds_both_says_what_would_settle_it(make_record):
         for seed, score in enumerate(each, 1)
     ]
     found = verdict(records, f"{GAIN} > 0", in_paper=AS_IN_PAPER)
-    # ± 2.78 × 6 × √(2/3) = 13.6 must become 6.33 / 2, which takes 18.5 times the seeds.
-    assert found.status == "inconclusive" and "About 56 seeds would settle it" in told(found)
+    # ± 2.78 × 6 × √(2/3) = 13.6 must become 6.33 / 2, and 2.00 × 6 × √(2/30) = 3.1 is within it.
+    assert found.status == "inconclusive" and "About 30 seeds would settle it" in told(found)
 
 
 def test_the_parts_of_a_claim_add_up_to_its_label(make_record):

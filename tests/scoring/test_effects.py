@@ -119,6 +119,15 @@ def test_the_seeds_or_rows_that_are_needed_do_narrow_the_interval_so_far():
     assert now.needed(reach(now) / 10)[0] == np.inf
 
 
+@pytest.mark.parametrize("reach", [5, 2, 0.5])
+def test_from_two_seeds_the_seeds_needed_are_those_of_a_t_test_with_their_spread(reach):
+    times = [3.1, 5.9]
+    found = effect([Seeds([Measure("average", np.array([time])) for time in times])], float)
+    deviation = np.std(times, ddof=1)
+    enough = (n for n in range(2, 999) if stats.t.ppf(0.975, n - 1) * deviation / n**0.5 <= reach)
+    assert np.ceil(2 * found.needed(reach)[0]) == next(enough)
+
+
 def test_holm_s_correction_worked_by_hand():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 

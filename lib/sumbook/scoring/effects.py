@@ -19,6 +19,8 @@ import numpy as np
 
 from sumbook.scoring.statistics import Interval, Measure
 
+MOST_SEEDS = 1e6  # times the present number, past which no number is said to be enough
+
 
 @dataclass(frozen=True, eq=False)
 class Seeds:
@@ -49,9 +51,7 @@ class Effect:
     @property
     def interval(self) -> Interval:
         """The 95% interval."""
-        from scipy.special import stdtrit  # slow to import
-
-        reach = float(stdtrit(self.freedom, 0.975)) * math.sqrt(self.variance)
+        reach = _half_width(self.variance, self.freedom)
         return Interval(self.score, self.score - reach, self.score + reach)
 
     def p(self, value: float = 0) -> float:
@@ -65,13 +65,27 @@ class Effect:
     def needed(self, reach: float) -> tuple[float, float]:
         """How many times the seeds, or how many times the rows, would narrow the interval to
         ± `reach`. Either is infinite if no number would."""
-        wanted = (reach / (self.interval.high - self.score)) ** 2 * self.variance
+        return self._seeds_needed(reach), self._rows_needed(reach)
 
-        def factor(shrinks: float) -> float:
-            stays = self.variance - shrinks
-            return shrinks / (wanted - stays) if wanted > stays else math.inf
+    def _seeds_needed(self, reach: float) -> float:
+        """More seeds also add degrees of freedom, which is most of their use when there are few."""
+        from scipy.optimize import brentq
 
-        return factor(min(self.from_seeds, self.variance)), factor(self.variance - self.from_luck)
+        shrinks = min(self.from_seeds, self.variance)
+
+        def excess(times: float) -> float:
+            variance = self.variance - shrinks + shrinks / times
+            return _half_width(variance, (self.freedom + 1) * times - 1) - reach
+
+        if excess(1) <= 0:
+            return 1
+        return float(brentq(excess, 1, MOST_SEEDS)) if excess(MOST_SEEDS) < 0 else math.inf
+
+    def _rows_needed(self, reach: float) -> float:
+        wanted = (reach / _half_width(1, self.freedom)) ** 2
+        if wanted <= self.from_luck:
+            return math.inf
+        return (self.variance - self.from_luck) / (wanted - self.from_luck)
 
 
 def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:
@@ -117,6 +131,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, i in enumerate(np.argsort(p_values)):
         highest = corrected[i] = min(max(highest, p_values[i] * (len(p_values) - rank)), 1.0)
     return corrected
+
+
+def _half_width(variance: float, freedom: float) -> float:
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
 
 
 def _slopes(combine: Callable[..., float], at: np.ndarray) -> list[float]:
