@@ -32,10 +32,15 @@ class BagOfWords(nn.Module):
 
 
 class ConvolutionalEncoder(nn.Module):
-    """Layers of convolution, pairwise max and tanh, then the maximum over what is left."""
+    """Layers of convolution, pairwise max and tanh, then the maximum over what is left.
 
-    def __init__(self, size: int, layers: int, half_width: int):
+    The filters could absorb `scale`, so it changes only the training. Without it, Adam's steps at
+    a high rate saturate every tanh, and all sources get the same vector.
+    """
+
+    def __init__(self, size: int, layers: int, half_width: int, scale: float = 1.0):
         super().__init__()
+        self.scale = scale
         self.layers = nn.ModuleList(
             nn.Conv1d(size, size, 2 * half_width + 1, padding=half_width) for _ in range(layers)
         )
@@ -43,7 +48,8 @@ class ConvolutionalEncoder(nn.Module):
     def forward(self, x: Tensor, source: Source) -> Memory:
         u, real = x.transpose(1, 2), source.mask[:, None]  # [B, D, S], [B, 1, S]
         for convolution in self.layers:
-            c = convolution(u * real).masked_fill(~real, -math.inf)  # padding never wins a max
+            c = self.scale * convolution(u * real)
+            c = c.masked_fill(~real, -math.inf)  # padding never wins a max
             u = F.max_pool1d(c, 2, ceil_mode=True).tanh()  # tanh max(c_2j-1, c_2j)
             real = real[..., ::2]
         return one_vector(u.masked_fill(~real, -math.inf).amax(dim=-1))  # max_j u_j

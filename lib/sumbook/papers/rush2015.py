@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import nn
 
 from sumbook.nn.encoders import BagOfWords, ConvolutionalEncoder, NoEncoder, SmoothedEncoder
@@ -23,6 +23,8 @@ class Recipe(SummarizerRecipe):
     """C, the number of summary words that the decoder sees. Keep `recombine` equal to it."""
     conv_layers: PositiveInt = 3
     """L, the depth of the convolutional encoder."""
+    filter_scale: PositiveFloat = Field(1.0, exclude_if=lambda value: value == 1)
+    """Multiply its convolutions by this. Below 1, their tanh is slower to saturate."""
     half_width: PositiveInt = 2
     """Q: convolution and smoothing both span 2Q+1 words."""
     tune_extractive: bool = False
@@ -41,7 +43,8 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
         case "bow":
             encoder = BagOfWords()
         case "conv":
-            encoder = ConvolutionalEncoder(context, recipe.conv_layers, recipe.half_width)
+            L, Q = recipe.conv_layers, recipe.half_width
+            encoder = ConvolutionalEncoder(context, L, Q, recipe.filter_scale)
         case "attention":
             encoder, G = SmoothedEncoder(recipe.half_width), tables.target()
 
