@@ -44,6 +44,8 @@ class ConvolutionalEncoder(nn.Module):
         self.layers = nn.ModuleList(
             nn.Conv1d(size, size, 2 * half_width + 1, padding=half_width) for _ in range(layers)
         )
+        for weights in self.parameters():  # so that the start is the same at any scale
+            weights.data /= scale
 
     def forward(self, x: Tensor, source: Source) -> Memory:
         u, real = x.transpose(1, 2), source.mask[:, None]  # [B, D, S], [B, 1, S]
