@@ -251,3 +251,21 @@ def test_scaled_keys_are_the_same_model(untrained, toy, chapter, variant, matrix
     assert not torch.allclose(plain.network.log_likelihood(batch), wanted)
     plain.network.get_submodule(matrix).weight.data *= 0.25
     torch.testing.assert_close(plain.network.log_likelihood(batch), wanted)
+
+
+def test_scaled_filters_start_as_the_same_model_and_outlast_adam_s_first_steps(untrained, toy):
+    sizes = {"embedding": 128, "hidden": 128, "conv_layers": 3, "half_width": 2}
+    scaled, plain = (untrained("rush2015", "conv", filter_scale=s, **sizes) for s in (0.04, 1))
+    batch = plain.collate([plain.pair(plain.read(source), summary) for source, summary in toy])
+    assert_close(scaled.network.log_likelihood(batch), plain.network.log_likelihood(batch))
+
+    def saturated_after_training(network):
+        optimizer = torch.optim.Adam(network.parameters(), 0.012)
+        for _ in range(10):
+            optimizer.zero_grad()
+            (-network.log_likelihood(batch)[batch.target > 0].mean()).backward()
+            optimizer.step()
+        return (network.encode(batch.source).values.abs() > 0.99).float().mean()
+
+    assert saturated_after_training(scaled.network) < 0.01
+    assert saturated_after_training(plain.network) > 0.25
