@@ -20,7 +20,7 @@ EXTRAS = PROJECT["optional-dependencies"]
 USERS_OF_EXTRAS = {
     "display/site": "book",
     "display/browser": "book",
-    "experiments/runs/pretrained.py": "pretrained",
+    "experiments/runs/hub.py": "pretrained",
 }
 
 

@@ -255,7 +255,8 @@ def test_scaled_keys_are_the_same_model(untrained, toy, chapter, variant, matrix
 
 def test_scaled_filters_start_as_the_same_model_and_outlast_adam_s_first_steps(untrained, toy):
     sizes = {"embedding": 128, "hidden": 128, "conv_layers": 3, "half_width": 2}
-    scaled, plain = (untrained("rush2015", "conv", filter_scale=s, **sizes) for s in (0.04, 1))
+    scaled = untrained("rush2015", "conv", filter_scale=0.04, **sizes)
+    plain = untrained("rush2015", "conv", **sizes)
     batch = plain.collate([plain.pair(plain.read(source), summary) for source, summary in toy])
     assert_close(scaled.network.log_likelihood(batch), plain.network.log_likelihood(batch))
 

@@ -23,7 +23,7 @@ class Recipe(SummarizerRecipe):
     """C, the number of summary words that the decoder sees. Keep `recombine` equal to it."""
     conv_layers: PositiveInt = 3
     """L, the depth of the convolutional encoder."""
-    filter_scale: PositiveFloat = Field(1.0, exclude_if=lambda value: value == 1)
+    filter_scale: PositiveFloat | None = Field(None, exclude_if=lambda value: value is None)
     """Multiply its convolutions by this. Below 1, their tanh is slower to saturate."""
     half_width: PositiveInt = 2
     """Q: convolution and smoothing both span 2Q+1 words."""
@@ -44,7 +44,7 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
             encoder = BagOfWords()
         case "conv":
             L, Q = recipe.conv_layers, recipe.half_width
-            encoder = ConvolutionalEncoder(context, L, Q, recipe.filter_scale)
+            encoder = ConvolutionalEncoder(context, L, Q, recipe.filter_scale or 1)
         case "attention":
             encoder, G = SmoothedEncoder(recipe.half_width), tables.target()
 
