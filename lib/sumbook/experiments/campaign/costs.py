@@ -58,5 +58,4 @@ def _budget_ratio(planned: PlannedRun, timed: Run) -> float:
         return 1
     rows = timed.data["train"].rows
     budget = planned.recipe.examples or planned.recipe.epochs * rows
-    timed_budget = timed.recipe.get("examples") or timed.recipe.get("epochs", 0) * rows
-    return budget / timed_budget if timed_budget else 1
+    return budget / timed.budget if timed.budget else 1

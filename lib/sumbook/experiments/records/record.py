@@ -93,6 +93,14 @@ class Run(Stored):
     def is_result(self) -> bool:
         return is_result(self.scale, self.corpus)
 
+    @property
+    def budget(self) -> int:
+        """The training examples that its recipe allows. A baseline has none."""
+        if not self.examples:
+            return 0
+        rows = self.data["train"].rows if "train" in self.data else 0
+        return self.recipe.get("examples") or self.recipe.get("epochs", 0) * rows
+
 
 def is_result(scale: str, corpus: str) -> bool:
     """A smoke run, or a run on the sample, shows only that the code works."""

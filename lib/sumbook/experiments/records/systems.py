@@ -48,12 +48,7 @@ class System:
 
     @property
     def budget(self) -> int:
-        """The training examples that its recipe allows. A baseline has none."""
-        run = self.run
-        if not run.examples:
-            return 0
-        rows = run.data["train"].rows if "train" in run.data else 0
-        return run.recipe.get("examples") or run.recipe.get("epochs", 0) * rows
+        return self.run.budget
 
     @property
     def yours(self) -> bool:
