@@ -1,4 +1,5 @@
 import json
+import lzma
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,17 @@ def test_a_record_reads_back(tmp_path, make_run):
     assert record.scores["test"]["copy_rate"].score == 75
     assert record.measures("test")["copy_rate"].rows.tolist() == [[1, 2], [0, 0], [5, 6]]
     assert record.outputs() == ["café\u2028au lait", "", "two lines"]
+
+
+def test_the_rows_are_plain_json_to_six_digits_whatever_their_size(tmp_path, make_run):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=300) * 10.0 ** rng.integers(-9, 9, 300)
+    values[::7] = values[::7].round()
+    rows = TestSet("mine", "test", len(values), "ab" * 32)
+    evidence = Evidence(rows, "gigaword", 1, {"score[1,22]": Measure("average", values)})
+    write_record(tmp_path, make_run(), {"test": evidence}, None)
+    stored = json.loads(lzma.decompress((tmp_path / "rows.json.xz").read_bytes()))
+    assert stored["test"]["score[1,22]"]["columns"] == [pytest.approx(values, rel=5e-6)]
 
 
 def test_the_same_run_gives_the_same_bytes_and_another_run_another_id(tmp_path, make_run):
