@@ -1,6 +1,8 @@
 import math
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from sumbook.display.verdicts import evidence
 from sumbook.display.verdicts.claims import comparisons_table
@@ -307,6 +309,32 @@ def test_timings_are_paired_by_seed_and_machine(make_record, make_run):
     assert found.outcomes[0].effect.score == pytest.approx(3, abs=0.01)
     assert "second seed" in told(verdict(records[:2], check))
     assert "different hardware" in told(verdict(records[4:], check))
+
+
+@pytest.mark.parametrize("ratios", [(3.1, 5.9), (3.9, 4.0, 4.2, 3.8)])
+def test_a_ratio_has_the_interval_of_a_t_test_on_its_logarithm(make_record, ratios):
+    records = [
+        make_record(name, rows=5, seed=seed, train_seconds=time)
+        for seed, ratio in enumerate(ratios, 1)
+        for name, time in [("bow", 100 * ratio), ("abs", 100)]
+    ]
+    slower, faster = "bow.run.seconds_per_example", "abs.run.seconds_per_example"
+    found = verdict(records, f"{slower} / {faster} > 2.5").outcomes[0].effect
+    inverse = verdict(records, f"{faster} / {slower} < 0.4").outcomes[0].effect
+    by_t_test = stats.ttest_1samp(np.log(ratios), 0).confidence_interval()
+    ends = np.log([found.interval.low, found.interval.high])
+    assert ends == pytest.approx(list(by_t_test), rel=0.1)  # ours is right to first order
+    assert inverse.interval.low == pytest.approx(1 / found.interval.high)
+    assert found.p(found.interval.low) == pytest.approx(0.05)
+
+
+def test_a_verdict_that_flips_in_the_other_arm_shows_the_comparison_that_flipped(make_record):
+    scores = [("abs", 30, 20, "gigaword-35k"), ("bow", 25, 15, "gigaword-35k")]
+    scores += [("abs", 30, 15, "highlights"), ("bow", 30.01, 20, "highlights")]
+    records = [make_record(v, {"rouge1": a, "rouge2": b}, corpus=on) for v, a, b, on in scores]
+    found = verdict(records, f"{GAIN} > 0", f"{GAIN.replace('rouge1', 'rouge2')} > 0")
+    in_second_arm = told(found).split("On highlights: reversed")[1]
+    assert "ROUGE-2" in in_second_arm and "we find −5.00" in in_second_arm
 
 
 def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):

@@ -54,10 +54,13 @@ class Expression:
         return list(dict.fromkeys(_terms(self.node)))
 
     @property
+    def is_ratio(self) -> bool:
+        return isinstance(self.node, ast.BinOp) and isinstance(self.node.op, ast.Div)
+
+    @property
     def null(self) -> float:
         """Its value where there is no effect."""
-        is_ratio = isinstance(self.node, ast.BinOp) and isinstance(self.node.op, ast.Div)
-        return 1.0 if is_ratio else 0.0
+        return 1.0 if self.is_ratio else 0.0
 
     def evaluate(self, values: Mapping[Term, float]) -> float:
         return float(_evaluate(self.node, values))

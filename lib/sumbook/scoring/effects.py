@@ -49,10 +49,17 @@ class Effect:
     from_luck: float  # the part that more rows would not
 
     @property
+    def reach(self) -> float:
+        """The `distance` from the score to either end of the 95% interval."""
+        return _half_width(self.variance, self.freedom)
+
+    @property
     def interval(self) -> Interval:
-        """The 95% interval."""
-        reach = _half_width(self.variance, self.freedom)
-        return Interval(self.score, self.score - reach, self.score + reach)
+        return Interval(self.score, self.score - self.reach, self.score + self.reach)
+
+    def distance(self, one: float, other: float) -> float:
+        """Between two values that the effect might have."""
+        return abs(one - other)
 
     def p(self, value: float = 0) -> float:
         """Two-sided. It is under 0.05 exactly when the interval excludes `value`."""
@@ -60,7 +67,8 @@ class Effect:
 
         if not self.variance:
             return float(self.score == value)
-        return 2 * float(stdtr(self.freedom, -abs(self.score - value) / math.sqrt(self.variance)))
+        deviations = self.distance(self.score, value) / math.sqrt(self.variance)
+        return 2 * float(stdtr(self.freedom, -deviations))
 
     def needed(self, reach: float) -> tuple[float, float]:
         """How many times the seeds, or how many times the rows, would narrow the interval to
@@ -86,6 +94,25 @@ class Effect:
         if wanted <= self.from_luck:
             return math.inf
         return (self.variance - self.from_luck) / (wanted - self.from_luck)
+
+
+class Ratio(Effect):
+    """A positive ratio. Its variance is that of its logarithm, so half is as far from 1 as
+    double is, and the interval stays above zero."""
+
+    @classmethod
+    def of(cls, linear: Effect) -> "Ratio":
+        scale = linear.score**-2  # the square of the logarithm's slope
+        parts = scale * linear.from_seeds, scale * linear.from_luck
+        return cls(linear.score, scale * linear.variance, linear.freedom, *parts)
+
+    @property
+    def interval(self) -> Interval:
+        factor = math.exp(self.reach)
+        return Interval(self.score, self.score / factor, self.score * factor)
+
+    def distance(self, one: float, other: float) -> float:
+        return abs(math.log(one / other)) if min(one, other) > 0 else math.inf
 
 
 def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:

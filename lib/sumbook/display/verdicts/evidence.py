@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sumbook.display.names import first_author, metric_label, readable
 from sumbook.display.tables.cells import ForestRow
 from sumbook.experiments.verdicts.claims import Retest, Verdict
-from sumbook.experiments.verdicts.outcomes import Outcome
+from sumbook.experiments.verdicts.outcomes import Outcome, Status
 from sumbook.papers.checks import Term
 from sumbook.papers.claims import paper_test_sets
 from sumbook.papers.paper import Paper
@@ -38,8 +38,12 @@ def telling(verdict: Verdict) -> list[Outcome]:
     parts = verdict.outcomes
     if verdict.status in ("not tested", "not testable here") or not parts:
         return []
-    open_ones = [part for part in parts if part.finding == verdict.status == "inconclusive"]
-    return open_ones[:1] or [min(parts, key=lambda part: TELLING.index(part.finding))]
+    return [_most_telling(parts, verdict.status)]
+
+
+def _most_telling(parts: Sequence[Outcome], status: Status) -> Outcome:
+    open_ones = (part for part in parts if part.finding == status == "inconclusive")
+    return next(open_ones, min(parts, key=lambda part: TELLING.index(part.finding)))
 
 
 def plotted(paper: Paper, outcome: Outcome) -> ForestRow:
@@ -127,7 +131,7 @@ def to_settle(outcome: Outcome) -> str:
     """How many seeds or test rows would decide an inconclusive comparison."""
     if outcome.finding != "inconclusive" or not outcome.effect or not outcome.chosen:
         return ""
-    if outcome.effect.interval.high == outcome.effect.score:  # no row differs: nothing can narrow
+    if not outcome.effect.reach:  # no row differs: nothing can narrow
         return ""
     trained = [len(s.records) for s in outcome.systems if s.run.kind == "neural"]
     splits = [(s.records[0].splits, term.split) for term, s in outcome.chosen.items()]
@@ -141,7 +145,7 @@ def to_settle(outcome: Outcome) -> str:
         ways.append(f"{_about(more_rows * min(rows))} rows")
     if ways:
         return f"About {' or '.join(ways)} {end}"
-    reach, now = outcome.reach_to_settle, outcome.effect.interval.high - outcome.effect.score
+    reach, now = outcome.reach_to_settle, outcome.effect.reach
     if reach and (both := (now / reach) ** 2) < OUT_OF_REACH:
         return f"About {_about(both)} times both the seeds and the rows {end}"
     return "It is too close to its limit for any practical number of seeds or rows to settle."
@@ -168,7 +172,9 @@ def _retested(paper: Paper, retest: Retest) -> str:
     changed = [
         new for new, old in zip(retest.outcomes, retest.before) if new.finding != old.finding
     ]
-    return f"{text} {sentence(paper, changed[0])}" if retest.differs else text
+    if not retest.differs:
+        return text
+    return f"{text} {sentence(paper, _most_telling(changed or retest.outcomes, retest.status))}"
 
 
 def _tally(parts: Sequence[Outcome]) -> str:

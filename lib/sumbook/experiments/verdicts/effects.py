@@ -11,7 +11,7 @@ from sumbook.papers import all_papers
 from sumbook.papers.checks import Expression, Term
 from sumbook.papers.claims import Figure, Selector, paper_test_sets
 from sumbook.papers.paper import Paper
-from sumbook.scoring.effects import Effect, effect
+from sumbook.scoring.effects import Effect, Ratio, effect
 
 Chosen = Mapping[Term, System]
 Find = Callable[[Selector, str], System | None]  # a system, by the corpus that it was tested on
@@ -65,7 +65,9 @@ def our_effect(paper: Paper, expression: Expression, *choices: Chosen) -> Effect
         )
         return first - sum(others)
 
-    return effect(figures, combine)
+    found = effect(figures, combine)
+    is_ratio = expression.is_ratio and len(choices) == 1 and found.score > 0
+    return Ratio.of(found) if is_ratio else found
 
 
 def paper_effect(

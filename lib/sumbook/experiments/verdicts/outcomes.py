@@ -88,10 +88,10 @@ class Outcome:
         """The half-width of an interval that would decide. It could not hold both no effect and
         the paper's or, failing a figure for that, would keep our estimate clear of the limits."""
         assert self.effect
-        found = self.effect.interval
-        if self.expected and found.low <= self.check.effect.null <= found.high:
-            return self.expected / 2
-        return min(abs(found.score - limit) for limit in (self.check.low, self.check.high))
+        found, distance, null = self.effect.interval, self.effect.distance, self.check.effect.null
+        if self.expected and found.low <= null <= found.high:
+            return distance(null, null + self.sign * self.expected) / 2
+        return min(distance(found.score, limit) for limit in (self.check.low, self.check.high))
 
 
 def outcomes(
