@@ -9,6 +9,7 @@ from sumbook.display.figures.learning_curves import MARKERS
 from sumbook.display.names import LABELS, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import scored, summarizer_runs
+from sumbook.display.tables.closing import first_seeds_caption
 from sumbook.experiments.records.comparable import ComparableRuns
 from sumbook.experiments.records.decodings import decoded
 from sumbook.experiments.records.systems import System
@@ -52,5 +53,5 @@ def rouge_by_length(records: Records = None) -> Picture | Sentence:
                 scores = ", ".join(f"{score:.1f} at {words}" for words, score in points.items())
                 told.append(f"{label}, {name}: {scores}")
             axes.set(xticks=LENGTHS, xlabel="Words written", title=label)
-    caption = f"{at} Each line is one trained model, on the test split."
+    caption = f"{first_seeds_caption(at)} Scored on the test split."
     return Picture(figure, f"ROUGE-1 against length. {'. '.join(told)}.", caption)

@@ -1,7 +1,6 @@
-"""Tables across chapters: every summarizer under one protocol, and what each idea adds."""
+"""Tables across chapters: every summarizer under one protocol."""
 
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable
 from operator import sub
 from statistics import fmean
 
@@ -11,7 +10,7 @@ from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import as_text
 from sumbook.display.tables.costs import Machines
 from sumbook.display.tables.headline import NOTHING, headlines
-from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED, record_ids, sources_note
+from sumbook.display.tables.score_rows import INTERVALS, record_ids, sources_note
 from sumbook.display.tables.scores import command_note
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs
@@ -33,6 +32,11 @@ def summarizer_runs(records: Iterable[Record], scale: str = "cpu") -> Comparable
     """The Gigaword runs of every chapter at one scale."""
     first = summarizers()[0]
     return comparable_runs(first.chapter, records, scale, first.corpus_for(first.claims[0], scale))
+
+
+def second_arm_runs(records: Iterable[Record]) -> ComparableRuns:
+    first = summarizers()[0]
+    return comparable_runs(first.chapter, records, "cpu", first.second_arm)
 
 
 def scored(at: ComparableRuns, selector: Selector) -> System | None:
@@ -114,31 +118,6 @@ def gain(better: System, worse: System, metric: str = "rouge1") -> Interval:
     return effect([system.seeds("test", metric) for system in (better, worse)], sub).interval
 
 
-def gains_table(
-    at: ComparableRuns, heading: str, steps: Mapping[str, tuple[Selector | None, Selector]]
-) -> Table:
-    """Each step names a change, and the systems before and after it."""
-    rows: list[dict[str, Cell]] = []
-    used: list[System | None] = []
-    for change, (before, after) in steps.items():
-        was, now = scored(at, before) if before else None, scored(at, after)
-        row: dict[str, Cell] = {heading: change, "System": name_of(after)}
-        row["ROUGE-1"] = now.score("test", "rouge1") if now else "not run"
-        if before:
-            row["Gain"] = gain(now, was) if now and was else "not run"
-        pair = [now, was] if before else [now]
-        rows.append(row | {"Records": record_ids(*pair)})
-        used += pair
-    notes = [INTERVALS]
-    if any(system and len(system.records) == 1 for system in used):
-        notes.append(ONE_SEED)
-    if None in used:
-        notes.append(command_note(at.scale))
-    columns, wrap = [heading, "Gain", "ROUGE-1", "System"], {heading: 7, "System": 9}
-    better = better_ways({"ROUGE-1": "rouge1"})
-    return Table(str(at), columns, rows, notes, wrap, better, cite=Cite.of(used, "test"))
-
-
 def filtered_table(records: Records = None) -> Table:
     """The headline systems on all the test rows, and on those that pass Rush's filter."""
     metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
@@ -168,22 +147,3 @@ def best_sentence(records: Records = None) -> Sentence:
         f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
         f"{theirs.source})."
     )
-
-
-def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Table:
-    """Each idea comes with the chapter and the variant that add it to the one before."""
-    rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in ideas.values()]
-    steps = dict(zip(ideas, [(None, rungs[0]), *pairwise(rungs)]))
-    at = summarizer_runs(published_unless(records))
-    return gains_table(at, "Adds", steps)
-
-
-def controls(records: Records = None) -> Table:
-    """Each summarizer against itself without the changes for little data."""
-    steps: dict[str, tuple[Selector | None, Selector]] = {
-        paper.name: (control, Selector(chapter=paper.chapter, variant=control.variant))
-        for paper in summarizers()
-        if (control := paper.systems.get("control"))
-    }
-    at = summarizer_runs(published_unless(records))
-    return gains_table(at, "Paper", steps)

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sumbook.display.names import LABELS, better_ways, name_of
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.across import gain, scored, summarizer_runs
+from sumbook.display.tables.across import gain, scored, second_arm_runs, summarizer_runs
 from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED, record_ids
 from sumbook.display.tables.scores import command_note
 from sumbook.display.tables.table import Cell, Cite, Table
-from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.experiments.records.comparable import ComparableRuns
 from sumbook.experiments.records.decodings import decoded
 from sumbook.experiments.records.systems import System
-from sumbook.papers import closing_study, get_paper
+from sumbook.papers import closing_study
 from sumbook.papers.claims import Selector
 from sumbook.papers.closing_study import JUDGED, MATCHED_LENGTH, MODELS, REFERENCE
 from sumbook.scoring.faithfulness import JUDGE
@@ -22,23 +22,22 @@ Row = dict[str, Cell]
 
 def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
     """Each system's ROUGE-1 in each arm. The test rows differ, so only the orders compare."""
-    records, chapter = published_unless(records), systems[0].chapter
-    arms = {
-        "On Gigaword": summarizer_runs(records),
-        "On highlights": comparable_runs(chapter, records, "cpu", get_paper(chapter).second_arm),
-    }
+    records = published_unless(records)
+    arms = {"On Gigaword": summarizer_runs(records), "On highlights": second_arm_runs(records)}
     rows: list[Row] = []
     used: list[System | None] = []
     for selector in systems:
         found = {heading: scored(at, selector) for heading, at in arms.items()}
-        cells = {heading: _score(system, "rouge1") for heading, system in found.items()}
+        cells = {heading: score_cell(system, "rouge1") for heading, system in found.items()}
         seeds = " and ".join(str(len(s.records) if s else 0) for s in found.values())
         is_trained = any(system and system.budget for system in found.values())
         row: Row = {"System": name_of(selector), **cells, "Seeds": seeds if is_trained else None}
         rows.append(row | {"Records": record_ids(*found.values())})
         used += found.values()
     caption = "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column."
-    return _table(caption, ["System", *arms, "Seeds"], rows, used, dict.fromkeys(arms, "rouge1"))
+    return study_table(
+        caption, ["System", *arms, "Seeds"], rows, used, dict.fromkeys(arms, "rouge1")
+    )
 
 
 def matched_length(records: Records = None) -> Table:
@@ -58,8 +57,10 @@ def matched_length(records: Records = None) -> Table:
             lead = gain(this, first) if this and first else NOT_RUN
             row[heading] = lead if place else None
         rows.append(row | {"Records": record_ids(system, matched[place])})
-    caption = f"{at} A lead is in ROUGE-1 F1 on the test split, over the first row."
-    return _table(caption, ["System", "Own length", *headings], rows, [*own, *matched], {})
+    caption = (
+        f"{first_seeds_caption(at)} A lead is in ROUGE-1 F1 on the test split, over the first row."
+    )
+    return study_table(caption, ["System", "Own length", *headings], rows, [*own, *matched], {})
 
 
 def faithfulness(records: Records = None) -> Table:
@@ -70,14 +71,16 @@ def faithfulness(records: Records = None) -> Table:
     metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
 
     def row(name: Cell, system: System | None) -> Row:
-        cells = {heading: _score(system, metric) for heading, metric in metrics.items()}
+        cells = {heading: score_cell(system, metric) for heading, metric in metrics.items()}
         return {"System": name, **cells, "Records": record_ids(system)}
 
     rows = [row(name_of(model), system) for model, system in found]
     editors = scored(at, REFERENCE)
     rows.append(row("The editors' headlines", editors) | {LABELS["rouge1"]: None})
-    caption = f"{at} {_judging()}"
-    return _table(caption, ["System", *metrics], rows, [*(s for _, s in found), editors], metrics)
+    caption = f"{first_seeds_caption(at)} {_judging()}"
+    return study_table(
+        caption, ["System", *metrics], rows, [*(s for _, s in found), editors], metrics
+    )
 
 
 def faithfulness_by_beam(records: Records = None) -> Table:
@@ -96,8 +99,16 @@ def faithfulness_by_beam(records: Records = None) -> Table:
             row[heading] = gain(beam, greedy, metric) if beam and greedy else NOT_RUN
         rows.append(row | {"Records": record_ids(beam, greedy)})
         used += [beam, greedy]
-    caption = f"{at} Each figure is the score with the beam, less that of greedy search."
-    return _table(f"{caption} {_judging()}", ["System", "Beam", *metrics], rows, used, metrics)
+    meaning = "Each figure is the score with the beam, less that of greedy search."
+    caption = f"{first_seeds_caption(at)} {meaning} {_judging()}"
+    return study_table(caption, ["System", "Beam", *metrics], rows, used, metrics)
+
+
+def first_seeds_caption(at: ComparableRuns) -> str:
+    return (
+        f"The first seed of each chapter's model, at scale {at.scale} on {at.corpus}. "
+        "The two-stage model learnt from highlights first."
+    )
 
 
 def _judging() -> str:
@@ -105,21 +116,23 @@ def _judging() -> str:
     return f"Contradictions are model-labelled, by {JUDGE}, on {rows} of the test rows."
 
 
-def _score(system: System | None, metric: str) -> Cell:
+def score_cell(system: System | None, metric: str) -> Cell:
     return system.score("test", metric) if system else NOT_RUN
 
 
-def _table(
+def study_table(
     caption: str,
     columns: list[str],
     rows: list[Row],
     systems: Iterable[System | None],
     metrics: Mapping[str, str],
+    wrap: dict[str, int] | None = None,
 ) -> Table:
+    """With the notes that its `systems` call for. None among them stands for a missing run."""
     systems, notes = list(systems), [INTERVALS]
     if any(system and system.budget and len(system.records) == 1 for system in systems):
         notes.append(ONE_SEED)
     if None in systems:
         notes.append(command_note("cpu"))
     better, cite = better_ways(metrics), Cite.of(systems, "test")
-    return Table(caption, columns, rows, notes, {"System": 8}, better, cite=cite)
+    return Table(caption, columns, rows, notes, wrap or {"System": 8}, better, cite=cite)
