@@ -169,8 +169,10 @@ def test_a_verdict_says_where_it_differs(make_record):
 def test_twice_the_budget_says_whether_the_difference_moves(make_record, loser, said):
     once, twice = ({"recipe": {"examples": count}} for count in (100, 200))
     records = [make_record("abs", {"rouge1": 27}, **once), make_record("bow", **once)]
-    assert "twice" not in told(verdict(records, f"{GAIN} > 0"))
-    records.append(make_record("bow", {"rouge1": loser}, overrides={"examples": 200}, **twice))
+    twice["overrides"] = {"examples": 200}
+    records.append(make_record("abs", {"rouge1": 27}, **twice))
+    assert "twice" not in told(verdict(records, f"{GAIN} > 0")), "only one side is doubled"
+    records.append(make_record("bow", {"rouge1": loser}, **twice))
     found = verdict(records, f"{GAIN} > 0")
     assert (
         found.label == "held"
@@ -187,10 +189,15 @@ def test_a_second_pass_is_twice_the_budget(make_record):
         }
         return make_record(variant, {"rouge1": score}, corpus="highlights", data=data, **changes)
 
-    records = [trained("abs", 27, 1), trained("bow", 25, 1), trained("bow", 35, 3)]
+    records = [trained("abs", 27, 1), trained("bow", 25, 1)]
+    records += [trained("abs", 28, 2), trained("bow", 35, 3)]
     assert verdict(records, f"{GAIN} > 0", corpus="highlights").label == "held"
-    found = verdict([*records, trained("bow", 29, 2)], f"{GAIN} > 0", corpus="highlights")
+    found = verdict([*records, trained("bow", 30, 2)], f"{GAIN} > 0", corpus="highlights")
     assert found.label == "held, but reversed at twice the budget"
+    records += [trained("bow", 25, 2), trained("conv", 20, 1)]
+    checks = f"{GAIN} > 0", "abs.test.rouge1 > conv.test.rouge1"
+    found = verdict(records, *checks, corpus="highlights")
+    assert "At twice the budget, for 1 of the 2 comparisons: held" in told(found)
 
 
 def test_both_arms_answer_to_the_paper_s_effect(make_record):

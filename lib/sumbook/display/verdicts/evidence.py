@@ -27,9 +27,9 @@ def summary(paper: Paper, verdict: Verdict) -> str:
         if len(parts) > 1:
             sentences.append(_tally(parts))
         sentences += [sentence(paper, part) for part in shown]
-    sentences += [_retested(paper, retest) for retest in verdict.retests]
+    sentences += [_retested(paper, verdict, retest) for retest in verdict.retests]
     if (new := verdict.on_new_seeds) is not None:
-        sentences.append(_retested(paper, new) if new.differs else "New seeds confirm it.")
+        sentences.append(_retested(paper, verdict, new) if new.differs else "New seeds confirm it.")
     return " ".join(filter(None, sentences))
 
 
@@ -160,8 +160,10 @@ def _system(paper: Paper, term: Term) -> str:
     return f"{name} ({', '.join(details)})" if details else name
 
 
-def _retested(paper: Paper, retest: Retest) -> str:
-    text = f"{retest.condition[0].upper()}{retest.condition[1:]}: {retest.status}"
+def _retested(paper: Paper, verdict: Verdict, retest: Retest) -> str:
+    repeated, total = len(retest.outcomes), len(verdict.outcomes)
+    share = f", for {repeated} of the {total} comparisons" if repeated < total else ""
+    text = f"{retest.condition[0].upper()}{retest.condition[1:]}{share}: {retest.status}"
     seeds = (len(s.records) for o in retest.outcomes for s in o.systems if s.run.kind == "neural")
     text += ", with one seed." if min(seeds, default=0) == 1 else "."
     if retest.moves:

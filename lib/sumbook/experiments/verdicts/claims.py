@@ -186,10 +186,11 @@ def _without_small_data(find: Find) -> Find:
 def _at_twice_the_budget(
     paper: Paper, verdict: Verdict, systems: Sequence[System]
 ) -> Retest | None:
-    """Each system that has run at twice its budget is taken at that."""
+    """Of the comparisons whose trained systems have all run at twice their budgets. To double
+    one side alone would measure the budget, and not the claim."""
 
-    def doubled(system: System) -> System:
-        return next((other for other in systems if other.is_twice(system)), system)
+    def doubled(system: System) -> System | None:
+        return next((other for other in systems if other.is_twice(system)), None)
 
     find = _changed(partial(select, systems), doubled)
     if (found := _retest(paper, verdict, "at twice the budget", find, verdict.corpus)) is None:
