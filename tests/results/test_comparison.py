@@ -92,6 +92,14 @@ def test_a_control_is_named_and_paired_with_its_model(records, run):
     assert "Rush: Attention, no small-data changes" in str(results_explorer(records).data)
 
 
+def test_a_model_whose_own_recipe_has_no_small_data_changes_is_not_named_a_control(make_record):
+    control = get_paper("nallapati2016").systems["control"]
+    record = make_record(
+        control.variant, chapter="nallapati2016", corpus="highlights", recipe=control.recipe
+    )
+    assert [system.label for system in shown.second_arm_runs([record]).systems] == [control.variant]
+
+
 def test_a_second_pass_is_set_beside_the_first_on_the_second_arm_s_corpus(make_record):
     runs = [({}, 30, "highlights"), ({"epochs": 2}, 32, "highlights"), ({}, 20, "gigaword-35k")]
     records = [make_record("abs", {"rouge1": n}, overrides=o, corpus=on) for o, n, on in runs]

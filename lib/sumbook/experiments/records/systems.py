@@ -67,14 +67,16 @@ class System:
 
     @property
     def selector(self) -> Selector:
-        """Picks out this system. It has a title, if the paper's file gives one."""
+        """Picks out this system. One with changed settings has a title, if the paper's file
+        gives one."""
         run = self.run
         titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
         recipe = run.overrides | ({"code": self.version} if self.version else {})
         plain = Selector(
             chapter=run.chapter, variant=run.variant, recipe=recipe, decoding=run.decoding
         )
-        return next(filter(self.matches, titled), plain)
+        is_changed = self.run.overrides or self.run.decoding
+        return next(filter(self.matches, titled), plain) if is_changed else plain
 
     @property
     def label(self) -> str:
