@@ -53,7 +53,7 @@ class Scoreboard:
         if fragile := sum(verdict.label != verdict.status for verdict in found["All"]):
             notes.append(f"Verdicts that change with the recipe, corpus or seeds: {fragile}.")
         if single := sum(verdict.seeds == 1 for verdict in found["All"]):
-            notes.append(f"Of these verdicts, those that rest on one seed: {single}.")
+            notes.append(f"Verdicts in this table that rest on one seed: {single}.")
         if waiting := sum(bool(verdict.missing) for verdict in found["All"]):
             notes.append(f"Claims that are not tested for want of a run: {waiting}.")
         cite = Cite.of((system for verdict in found["All"] for system in verdict.systems), "test")
