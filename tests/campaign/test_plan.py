@@ -84,7 +84,7 @@ def test_an_estimate_is_the_time_of_like_runs_and_there_is_none_without_them(rec
 
 def test_a_second_pass_is_estimated_from_the_whole_run_and_not_from_a_short_timing(records):
     once = PlannedRun("nallapati2016", "cpu", "highlights", "words-lvt2k")
-    costs = Costs(records)
+    costs = Costs([r for r in records if "epochs" not in r.run.overrides])
     assert costs.seconds(replace(once, overrides={"epochs": 2})) == 2 * costs.seconds(once)
 
 
