@@ -55,7 +55,8 @@ class Effect:
 
     @property
     def interval(self) -> Interval:
-        return Interval(self.score, self.score - self.reach, self.score + self.reach)
+        reach = self.reach
+        return Interval(self.score, self.score - reach, self.score + reach)
 
     def distance(self, one: float, other: float) -> float:
         """Between two values that the effect might have."""

@@ -53,9 +53,7 @@ def matched_length(records: Records = None) -> Table:
         words = f"{system.score('test', 'length').score:.1f}" if system else NOT_RUN
         row: Row = {"System": name_of(model), "Own length": words}
         for heading, systems in zip(headings, (own, matched)):
-            first, this = systems[0], systems[place]
-            lead = gain(this, first) if this and first else NOT_RUN
-            row[heading] = lead if place else None
+            row[heading] = gain_cell(systems[place], systems[0]) if place else None
         rows.append(row | {"Records": record_ids(system, matched[place])})
     caption = (
         f"{first_seeds_caption(at)} A lead is in ROUGE-1 F1 on the test split, over the first row."
@@ -96,7 +94,7 @@ def faithfulness_by_beam(records: Records = None) -> Table:
             "Beam": str(beam.run.recipe["beam"]) if beam else None,
         }
         for heading, metric in metrics.items():
-            row[heading] = gain(beam, greedy, metric) if beam and greedy else NOT_RUN
+            row[heading] = gain_cell(beam, greedy, metric)
         rows.append(row | {"Records": record_ids(beam, greedy)})
         used += [beam, greedy]
     meaning = "Each figure is the score with the beam, less that of greedy search."
@@ -118,6 +116,10 @@ def _judging() -> str:
 
 def score_cell(system: System | None, metric: str) -> Cell:
     return system.score("test", metric) if system else NOT_RUN
+
+
+def gain_cell(better: System | None, worse: System | None, metric: str = "rouge1") -> Cell:
+    return gain(better, worse, metric) if better and worse else NOT_RUN
 
 
 def study_table(

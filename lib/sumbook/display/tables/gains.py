@@ -5,16 +5,10 @@ from itertools import pairwise
 
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.across import (
-    gain,
-    scored,
-    second_arm_runs,
-    summarizer_runs,
-    summarizers,
-)
-from sumbook.display.tables.closing import NOT_RUN, Row, score_cell, study_table
+from sumbook.display.tables.across import scored, second_arm_runs, summarizer_runs, summarizers
+from sumbook.display.tables.closing import Row, gain_cell, score_cell, study_table
 from sumbook.display.tables.score_rows import record_ids
-from sumbook.display.tables.table import Cell, Table
+from sumbook.display.tables.table import Table
 from sumbook.experiments.records.comparable import ComparableRuns
 from sumbook.experiments.records.systems import System
 from sumbook.papers.claims import Selector
@@ -33,7 +27,7 @@ def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Tab
         for idea, rung, system in zip(ideas, rungs, systems)
     ]
     for row, (was, now) in zip(rows[1:], pairwise(systems)):
-        row |= {"Gain": _gain(was, now), "Records": record_ids(now, was)}
+        row |= {"Gain": gain_cell(now, was), "Records": record_ids(now, was)}
     columns, wrap = ["Adds", "Gain", "ROUGE-1", "System"], {"Adds": 7, "System": 9}
     return study_table(str(at), columns, rows, systems, {"ROUGE-1": "rouge1"}, wrap)
 
@@ -67,7 +61,7 @@ def _before_and_after(
     used: list[System | None] = []
     for before, after in changes:
         was, now = scored(at, before), scored(at, after)
-        row: Row = {"System": name_of(_plain(after)), "Gain": _gain(was, now)}
+        row: Row = {"System": name_of(_plain(after)), "Gain": gain_cell(now, was)}
         row |= {heading: score_cell(each, "rouge1") for heading, each in zip(headings, (was, now))}
         rows.append(row | {"Records": record_ids(was, now)})
         used += [was, now]
@@ -83,7 +77,3 @@ def _named(name: str) -> list[Selector]:
 
 def _plain(selector: Selector) -> Selector:
     return Selector(chapter=selector.chapter, variant=selector.variant)
-
-
-def _gain(was: System | None, now: System | None) -> Cell:
-    return gain(now, was) if was and now else NOT_RUN
