@@ -1,13 +1,13 @@
 """The closing chapter's tables on the two arms, on length and on faithfulness."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
-from sumbook.display.names import LABELS, better_ways, name_of
+from sumbook.display.names import LABELS, name_of
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.across import gain, scored, second_arm_runs, summarizer_runs
-from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED, record_ids
-from sumbook.display.tables.scores import command_note
-from sumbook.display.tables.table import Cell, Cite, Table
+from sumbook.display.tables.across import scored, second_arm_runs, summarizer_runs
+from sumbook.display.tables.score_rows import record_ids
+from sumbook.display.tables.study import NOT_RUN, Row, gain_cell, score_cell, study_table
+from sumbook.display.tables.table import Cell, Table
 from sumbook.experiments.records.comparable import ComparableRuns
 from sumbook.experiments.records.decodings import decoded
 from sumbook.experiments.records.systems import System
@@ -15,9 +15,6 @@ from sumbook.papers import closing_study
 from sumbook.papers.claims import Selector
 from sumbook.papers.closing_study import JUDGED, MATCHED_LENGTH, MODELS, REFERENCE
 from sumbook.scoring.faithfulness import JUDGE
-
-NOT_RUN = "not run"
-Row = dict[str, Cell]
 
 
 def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
@@ -112,29 +109,3 @@ def first_seeds_caption(at: ComparableRuns) -> str:
 def _judging() -> str:
     rows = JUDGED["judged_rows"]
     return f"Contradictions are model-labelled, by {JUDGE}, on {rows} of the test rows."
-
-
-def score_cell(system: System | None, metric: str) -> Cell:
-    return system.score("test", metric) if system else NOT_RUN
-
-
-def gain_cell(better: System | None, worse: System | None, metric: str = "rouge1") -> Cell:
-    return gain(better, worse, metric) if better and worse else NOT_RUN
-
-
-def study_table(
-    caption: str,
-    columns: list[str],
-    rows: list[Row],
-    systems: Iterable[System | None],
-    metrics: Mapping[str, str],
-    wrap: dict[str, int] | None = None,
-) -> Table:
-    """With the notes that its `systems` call for. None among them stands for a missing run."""
-    systems, notes = list(systems), [INTERVALS]
-    if any(system and system.budget and len(system.records) == 1 for system in systems):
-        notes.append(ONE_SEED)
-    if None in systems:
-        notes.append(command_note("cpu"))
-    better, cite = better_ways(metrics), Cite.of(systems, "test")
-    return Table(caption, columns, rows, notes, wrap or {"System": 8}, better, cite=cite)

@@ -6,8 +6,8 @@ from itertools import pairwise
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import scored, second_arm_runs, summarizer_runs, summarizers
-from sumbook.display.tables.closing import Row, gain_cell, score_cell, study_table
 from sumbook.display.tables.score_rows import record_ids
+from sumbook.display.tables.study import Row, gain_cell, score_cell, study_table
 from sumbook.display.tables.table import Table
 from sumbook.experiments.records.comparable import ComparableRuns
 from sumbook.experiments.records.systems import System

@@ -11,7 +11,6 @@ import gzip
 import hashlib
 import json
 import lzma
-import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
 from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
+from sumbook.experiments.records.row_file import decode_rows, encode_rows
 from sumbook.files import read_versioned, write_whole
 from sumbook.paths import RESULTS
 from sumbook.scoring.signature import TestSet, signature
@@ -32,8 +32,6 @@ from sumbook.scoring.statistics import Interval, Measure, estimate
 FORMAT: Final = 1
 RECORD, ROWS, OUTPUTS = "record.json", "rows.json.xz", "outputs.txt.gz"
 SCORE_DECIMALS = 4
-ROW_DIGITS = 6  # significant digits kept of each per-row value that is not a whole number
-COLUMN = re.compile(r"(?:(?<=\[\[)|(?<=],\[))[-+.,e\d]+")  # the numbers of one, in the rows' JSON
 
 
 def _as_json(values: object) -> object:
@@ -173,7 +171,7 @@ class Record(Stored):
 
     @cached_property
     def _measures(self) -> dict[str, dict[str, Measure]]:
-        return _decode(self._unpack(ROWS))
+        return decode_rows(self._unpack(ROWS))
 
     def _unpack(self, name: str) -> bytes:
         file = self.folder / name
@@ -191,12 +189,12 @@ def write_record(
 ) -> Record:
     """Score the evidence, which is keyed by split, and write the record into `folder`."""
     _require_every_row(evidence, outputs)
-    contents = {ROWS: _encode(evidence)}
+    contents = {ROWS: encode_rows({split: found.measures for split, found in evidence.items()})}
     if outputs is not None:
         lines = (output.replace("\r", " ").replace("\n", " ") + "\n" for output in outputs)
         contents[OUTPUTS] = "".join(lines).encode()
 
-    stored = _decode(contents[ROWS])  # score the rows as they are kept, so that they rebuild
+    stored = decode_rows(contents[ROWS])  # score the rows as they are kept, so that they rebuild
     splits = {
         split: Scored(
             test_set=found.test_set,
@@ -279,41 +277,3 @@ def _score(measure: Measure) -> Interval:
             "A score is not finite, so training diverged. Lower the learning rate.", DIVERGED
         )
     return Interval(*(round(float(value), SCORE_DECIMALS) for value in values))
-
-
-def _encode(evidence: Mapping[str, Evidence]) -> bytes:
-    """{split: {metric: {"kind": ..., "columns": [[one number a row], ...]}}}, as JSON."""
-
-    def short(value: float) -> float:
-        return int(value) if value.is_integer() else float(f"{value:.{ROW_DIGITS}g}")
-
-    table = {
-        split: {
-            name: {
-                "kind": measure.kind,
-                "columns": [list(map(short, column)) for column in measure.rows.T.astype(float)],
-            }
-            for name, measure in found.measures.items()
-        }
-        for split, found in evidence.items()
-    }
-    text = json.dumps(table, separators=(",", ":"))
-    return COLUMN.sub(lambda column: _aligned(column[0]), text).encode()
-
-
-def _aligned(column: str) -> str:
-    """Numbers with commas between, spaced out to 2, 4, 8 or 16 bytes each. xz codes the distance
-    back to a repeated number more cheaply then, and the file is a tenth smaller."""
-    numbers = column.split(",")
-    width = 2 ** max(map(len, numbers)).bit_length() - 1
-    return ",".join(number.rjust(width) for number in numbers)
-
-
-def _decode(content: bytes) -> dict[str, dict[str, Measure]]:
-    return {
-        split: {
-            name: Measure(stored["kind"], np.array(stored["columns"], dtype=float).T)
-            for name, stored in measures.items()
-        }
-        for split, measures in json.loads(content).items()
-    }
