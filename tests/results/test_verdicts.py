@@ -163,6 +163,12 @@ def test_a_verdict_says_where_it_differs(make_record):
         for name, n in [("abs", 20), ("prefix", 25)]
     ]
     assert verdict(records, check).label == "held, but reversed on gigaword"
+    for score, label in {
+        20: "held, but reversed without the small-data changes and on gigaword",
+        25: "held, but inconclusive without the small-data changes, and reversed on gigaword",
+    }.items():
+        control = make_record("abs", {"rouge1": score}, overrides=plain)
+        assert verdict([*records, control], check).label == label
 
 
 @pytest.mark.parametrize(("loser", "said"), [(25, "does not clearly move"), (26, "moves")])

@@ -1,5 +1,6 @@
 """From records to a verdict on each claim, for one scale and one training corpus."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -65,11 +66,13 @@ class Verdict:
     def label(self) -> str:
         """The status, with any condition under which it is another."""
         words = ANSWERS if self.claim.own_question else {}
-        retests = [r for r in (*self.retests, self.on_new_seeds) if r and r.differs]
-        others = [f"{words.get(r.status, r.status)} {r.condition}" for r in retests]
-        return ", but ".join(
-            filter(None, [words.get(self.status, self.status), " and ".join(others)])
-        )
+        conditions: dict[str, list[str]] = defaultdict(list)
+        for retest in (*self.retests, self.on_new_seeds):
+            if retest and retest.differs:
+                conditions[words.get(retest.status, retest.status)].append(retest.condition)
+        own = words.get(self.status, self.status)
+        others = [f"{status} {' and '.join(where)}" for status, where in conditions.items()]
+        return f"{own}, but {', and '.join(others)}" if others else own
 
 
 def verdicts(
