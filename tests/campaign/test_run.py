@@ -1,11 +1,16 @@
+import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from sumbook.cli import main
+from sumbook.corpora.identity import KNOWN
 from sumbook.experiments.campaign import run as running
+from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.records.record import load_records
 from sumbook.experiments.records.verify import verify
+from sumbook.papers import get_paper
 
 GREEDY = {"decoding": {"beam": 1}}
 
@@ -34,6 +39,29 @@ def test_one_network_serves_its_decodings_and_abs_plus(started, planned, campaig
     plain, plus = (first.published.current(planned(name)).run for name in ("abs", "abs-plus"))
     assert plus.train_seconds == plain.train_seconds and len(weights(first)) == 1
     assert not first.failed and campaign(*plan).entries() == []
+
+
+def test_a_run_that_leaves_two_records_publishes_and_replaces_both(
+    started, campaign, tmp_path, monkeypatch
+):
+    reviews = [
+        {"text": f"I saw it. It is {word}. We left.", "label": label, "rationales": [[10, 15]]}
+        for label, word in enumerate(["awful", "superb"])
+    ]
+    for corpus in "films", "movie_rationales":
+        (folder := tmp_path / "data" / corpus).mkdir()
+        for split in "train", "valid", "test":
+            (folder / f"{split}.jsonl").write_text("\n".join(map(json.dumps, reviews * 5)))
+    monkeypatch.delitem(KNOWN, "movie_rationales")
+    quick = {"epochs": 1, "word2vec_size": 8, "word2vec_epochs": 1}
+    marked = PlannedRun("denil2014", "cpu", "films", "convnet", 1, quick, "movie_rationales")
+
+    for trainings, rate in enumerate([0.01, 0.02], 1):
+        monkeypatch.setitem(get_paper("denil2014").scales["cpu"], "learning_rate", rate)
+        (each := campaign(replace(marked))).run(["cpu"])
+        assert not each.failed and started == [marked.parent.name] * trainings
+        found = {(r.tested_on, r.run.recipe["learning_rate"]) for r in load_records(each.results)}
+        assert found == {("films", rate), ("movie_rationales", rate)}
 
 
 def test_a_run_that_ended_unpublished_is_not_run_again(started, planned, campaign):

@@ -139,16 +139,17 @@ class Campaign:
         if old and old.run.weights == record.run.weights and self.models.of(old):
             print(f"retrained {old.id} {planned.name}: the same weights as before", flush=True)
             return
-        ((new, action),) = publish([record.folder], replace=True, root=self.results)
-        print(f"{action} {new.id} {planned.name}", flush=True)
+        # A run may leave several records: Denil's is also scored on the sentences people marked.
+        for new, action in publish([record.folder], replace=True, root=self.results):
+            print(f"{action} {new.id} {PlannedRun.of(new).name}", flush=True)
         if not planned.tested_on:
-            self._drop_stale_decodings(planned, record)
             self._update_committed_model(planned, record)
+            self._drop_stale_decodings(planned, record)
         self.published = Published(load_records(self.results))
 
     def _drop_stale_decodings(self, planned: PlannedRun, record: Record) -> None:
         """Delete the published decodings of the model that `record` replaces, and queue them."""
-        for old in self.published.records.values():
+        for old in load_records(self.results):
             made = PlannedRun.of(old, "published before")
             decodes_it = made.tested_on and made.parent and made.parent.name == planned.name
             if decodes_it and not (old.run.weights == record.run.weights and made.describes(old)):
