@@ -9,6 +9,7 @@ from sumbook.experiments.campaign.planned import PlannedRun, Published
 from sumbook.experiments.campaign.wanted import wanted
 from sumbook.experiments.records.provenance import describe_hardware
 from sumbook.experiments.records.record import load_records, read_record
+from sumbook.experiments.records.systems import group
 from sumbook.experiments.verdicts.claims import verdicts
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import RESULTS
@@ -64,6 +65,15 @@ def test_the_papers_scale_takes_the_full_corpora():
 def test_a_planned_run_is_named_as_its_record_is_placed(records):
     for name, record in Published(records).records.items():
         assert RESULTS / name == record.folder
+
+
+def test_a_seed_run_today_would_join_each_published_system(records):
+    for record in records:
+        planned, run = PlannedRun.of(record), record.run
+        if not run.trained:
+            today = planned.recipe.model_dump(mode="json", exclude={"start_from"})
+            again = run.model_copy(update={"seed": 99, "recipe": today | run.recipe})
+            assert len(group([record, record.model_copy(update={"run": again})])) == 1, planned.name
 
 
 def test_the_results_fit_their_allowance():

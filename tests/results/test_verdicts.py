@@ -7,6 +7,7 @@ from scipy import stats
 from sumbook.display.verdicts import evidence
 from sumbook.display.verdicts.claims import comparisons_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
+from sumbook.experiments.records.systems import group
 from sumbook.experiments.verdicts.claims import judge, scored_systems, verdicts
 from sumbook.papers import chapters, get_paper
 from sumbook.papers.checks import Term, parse
@@ -243,6 +244,18 @@ def test_seeds_are_paired_only_within_a_trained_model(make_record, same_models, 
     found = verdict(records, "abs.test.rouge1 - abs_greedy.test.rouge1 > 0")
     assert (found.status, found.seeds) == (status, 3)
     assert found.outcomes[0].effect.score == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize(("score_end", "seeds"), [(False, 2), (True, 1)])
+def test_a_seed_that_is_older_than_a_setting_has_its_default(make_record, score_end, seeds):
+    records = [make_record(recipe={}), make_record(seed=2, recipe={"score_end": score_end})]
+    assert verdict(records, "abs.test.rouge1 > 0").seeds == seeds
+
+
+def test_a_doubled_run_may_be_newer_than_a_setting(make_record):
+    newer = {"recipe": {"examples": 200, "score_end": False}, "overrides": {"examples": 200}}
+    once, twice = group([make_record(recipe={"examples": 100}), make_record(**newer)])
+    assert twice.is_twice(once)
 
 
 def test_seeds_stay_together_when_each_fits_its_own_weights(make_record):

@@ -61,3 +61,12 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """Add BLEU on this many validation rows to each point of the training curve."""
     judged_rows: PositiveInt | None = Field(None, exclude_if=lambda value: value is None)
     """Measure faithfulness on the test split, this many of its rows by an entailment model."""
+
+
+# What a record means when it lacks a shared setting, because it is older than the setting. A
+# paper's own settings cannot be read without PyTorch, so a new one needs `exclude_if` instead.
+DEFAULTS = {
+    name: value
+    for recipe in (ClassifierRecipe, SummarizerRecipe)
+    for name, value in recipe.model_construct().model_dump(mode="json").items()
+}

@@ -10,5 +10,5 @@ def decoded(at: ComparableRuns, model: Selector, settings: Values) -> System | N
     of the search for it."""
     if not (usual := select(at.systems, model, at.corpus)):
         return None
-    changes = {name: v for name, v in settings.items() if usual.run.recipe.get(name) != v}
+    changes = {name: v for name, v in settings.items() if usual.run.settings.get(name) != v}
     return select(at.systems, model.model_copy(update={"decoding": changes}), at.corpus)

@@ -25,6 +25,7 @@ from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.row_file import decode_rows, encode_rows
 from sumbook.files import read_versioned, write_whole
+from sumbook.papers.recipes import DEFAULTS
 from sumbook.paths import RESULTS
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -88,6 +89,11 @@ class Run(Stored):
     def code(self) -> str | None:
         """The hash of the source of a reader's own variant."""
         return self.notes.get("code")
+
+    @property
+    def settings(self) -> Values:
+        """The recipe, in a form that compares between releases: with the defaults that it lacks."""
+        return DEFAULTS | self.recipe
 
     @property
     def is_result(self) -> bool:

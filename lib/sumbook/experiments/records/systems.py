@@ -114,7 +114,7 @@ class System:
         budget = {"examples", "epochs", "validate_every", *FITTED}
 
         def rest(system: System) -> object:
-            recipe = {k: v for k, v in system.run.recipe.items() if k not in budget}
+            recipe = {k: v for k, v in system.run.settings.items() if k not in budget}
             return system.run.chapter, system.run.variant, system.tested_on, recipe
 
         same = rest(self) == rest(other) and self.run.decoding == other.run.decoding
@@ -132,7 +132,7 @@ class System:
 
     def matches(self, selector: Selector) -> bool:
         """A run with overrides matches only a selector that asks for each of them."""
-        run, recipe = self.run, {"code": self.version} | self.run.recipe
+        run, recipe = self.run, {"code": self.version} | self.run.settings
         return (
             (run.chapter, run.variant) == (selector.chapter, selector.variant)
             and run.decoding == selector.decoding
@@ -147,9 +147,9 @@ def group(records: Iterable[Record]) -> list[System]:
     for record in sorted(records, key=lambda record: record.run.trained is not None):
         run = record.run
         shared = run.model_dump(
-            include={"chapter", "variant", "scale", "corpus", "recipe", "overrides", "decoding"},
-            exclude={"recipe": FITTED},
+            include={"chapter", "variant", "scale", "corpus", "overrides", "decoding"}
         )
+        shared["recipe"] = {k: v for k, v in run.settings.items() if k not in FITTED}
         shared["train"] = run.data["train"].hash if "train" in run.data else None
         shared["code"] = run.code
         shared["yours"] = record.yours
