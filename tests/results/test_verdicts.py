@@ -220,16 +220,21 @@ def test_both_arms_answer_to_the_paper_s_effect(make_record):
         assert found.status == "partly held"
 
 
-@pytest.mark.parametrize(("new", "said"), [(30, "have confirmed"), (27.5, "have changed")])
-def test_new_seeds_are_judged_alone(make_record, new, said):
+@pytest.mark.parametrize(
+    ("new", "alone", "together"), [(30, "held", "held"), (25.5, "not found", "inconclusive")]
+)
+def test_new_seeds_are_judged_alone(make_record, new, alone, together):
     def seeds(numbers, score):
         scores = {"abs": score, "bow": 25}
         return [make_record(v, {"rouge1": s}, seed=n) for v, s in scores.items() for n in numbers]
 
     first = seeds([1, 2, 3], 30)
     assert Scoreboard(first).confirmations() == "No verdict has been tested on new seeds yet."
-    text = Scoreboard(first + seeds([4, 5], new)).confirmations()
-    assert f"New seeds {said}: Rush et al. 2015, claim 2" in text
+    (row,) = Scoreboard(first + seeds([4, 5], new)).confirmations().rows
+    claim, *statuses = map(str, row.values())
+    assert claim.startswith("Rush 2.") and statuses == ["held", alone, together]
+    evidence = told(verdict(first + seeds([4, 5], new), f"{GAIN} > 0"))
+    assert ("On the first 3 seeds: held." in evidence) == (together != "held")
 
 
 @pytest.mark.parametrize(("same_models", "status"), [(True, "held"), (False, "inconclusive")])

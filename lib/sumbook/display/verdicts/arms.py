@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Anchor, Cell, Cite, Strong, Table
+from sumbook.display.tables.table import Cell, Cite, Strong, Table
+from sumbook.display.verdicts.claims import link_to
 from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
 from sumbook.papers import all_papers
 from sumbook.papers.paper import Paper
@@ -70,9 +71,7 @@ class Arms:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 9, "On Gigaword": 4, "On highlights": 4},
-            anchors=[
-                Anchor(href=f"{p.paper.chapter}.html#claim-{p.first.claim.number}") for p in pairs
-            ],
+            anchors=[link_to(pair.paper.chapter, pair.first) for pair in pairs],
             cite=Cite.of((system for verdict in verdicts for system in verdict.systems), "test"),
             folded=sum(not pair.has_run for pair in pairs),
         )

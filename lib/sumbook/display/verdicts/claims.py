@@ -91,6 +91,11 @@ def claim_text(verdict: Verdict) -> str:
     return f"{verdict.claim.number}. {whose}{verdict.claim.text}"
 
 
+def link_to(chapter: str, verdict: Verdict) -> Anchor:
+    """From another chapter, to the claim's row in its own."""
+    return Anchor(href=f"{chapter}.html#claim-{verdict.claim.number}")
+
+
 def _caption(paper: Paper, found: Sequence[Verdict]) -> str:
     caption = f"The claims of {paper.name}."
     if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):

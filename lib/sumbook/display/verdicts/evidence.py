@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sumbook.display.names import first_author, metric_label, readable
 from sumbook.display.tables.cells import ForestRow
-from sumbook.experiments.verdicts.claims import Retest, Verdict
+from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Retest, Verdict
 from sumbook.experiments.verdicts.outcomes import Outcome, Status
 from sumbook.papers.checks import Term
 from sumbook.papers.claims import paper_test_sets
@@ -28,8 +28,10 @@ def summary(paper: Paper, verdict: Verdict) -> str:
             sentences.append(_tally(parts))
         sentences += [sentence(paper, part) for part in shown]
     sentences += [_retested(paper, verdict, retest) for retest in verdict.retests]
-    if (new := verdict.on_new_seeds) is not None:
-        sentences.append(_retested(paper, verdict, new) if new.differs else "New seeds confirm it.")
+    if verdict.on_first_seeds not in (None, verdict.status):
+        sentences.append(f"On the first {FIRST_SEEDS} seeds: {verdict.on_first_seeds}.")
+    if verdict.on_new_seeds:
+        sentences.append(_retested(paper, verdict, verdict.on_new_seeds))
     return " ".join(filter(None, sentences))
 
 

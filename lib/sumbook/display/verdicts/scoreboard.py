@@ -5,10 +5,11 @@ from typing import get_args
 
 from sumbook.choices import SCALES
 from sumbook.display.blocks import Sentence
+from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Anchor, Cell, Cite, Strong, Table, together
-from sumbook.display.verdicts.claims import claim_text
-from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
+from sumbook.display.tables.table import Cell, Cite, Strong, Table, together
+from sumbook.display.verdicts.claims import claim_text, link_to
+from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.outcomes import Status
 from sumbook.papers import all_papers, get_paper
 from sumbook.papers.paper import Paper
@@ -59,19 +60,29 @@ class Scoreboard:
         cite = Cite.of((system for verdict in found["All"] for system in verdict.systems), "test")
         return Table(self.caption(scale), list(rows[0]), rows, notes, {"Paper": 7}, cite=cite)
 
-    def confirmations(self, scale: str = "cpu") -> Sentence:
-        """Which verdicts have been tested again on seeds that ran after the method was fixed."""
-        again: dict[str, list[str]] = {"confirmed": [], "changed": []}
+    def confirmations(self, scale: str = "cpu") -> Table | Sentence:
+        """The verdicts that have been tested again, on seeds newer than the method."""
+        rows: list[dict[str, Cell]] = []
+        anchors, systems = [], []
         for paper in self.papers:
             for verdict in self.at(paper, scale):
-                if (new := verdict.on_new_seeds) is not None:
-                    name = f"{paper.name}, claim {verdict.claim.number} ({verdict.label})"
-                    again["changed" if new.differs else "confirmed"].append(name)
-        said = [
-            f"New seeds have {verb}: {'; '.join(names)}." for verb, names in again.items() if names
-        ]
-        rest = "No other verdict" if said else "No verdict"
-        return Sentence(" ".join([*said, f"{rest} has been tested on new seeds yet."]))
+                if verdict.on_new_seeds:
+                    rows.append(
+                        {
+                            "Claim": f"{first_author(paper.chapter)} {claim_text(verdict)}",
+                            f"First {FIRST_SEEDS} seeds": verdict.on_first_seeds,
+                            "New seeds alone": verdict.on_new_seeds.status,
+                            "All seeds": Strong(verdict.status),
+                        }
+                    )
+                    anchors.append(link_to(paper.chapter, verdict))
+                    systems += verdict.systems
+        if not rows:
+            return Sentence("No verdict has been tested on new seeds yet.")
+        caption = "Every claim that has had new seeds. The last column is the book's verdict."
+        wrap = dict.fromkeys(rows[0], 4) | {"Claim": 9}
+        cite = Cite.of(systems, "test")
+        return Table(caption, list(rows[0]), rows, wrap=wrap, anchors=anchors, cite=cite)
 
     def tables(self) -> Table:
         return together([self.table(paper.chapter) for paper in self.papers])
@@ -100,6 +111,6 @@ class Scoreboard:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 13, **dict.fromkeys(SCALES[1:], 5)},
-            anchors=[Anchor(href=f"{chapter}.html#claim-{v.claim.number}") for v in first],
+            anchors=[link_to(chapter, verdict) for verdict in first],
             cite=Cite.of((system for verdict in every for system in verdict.systems), "test"),
         )

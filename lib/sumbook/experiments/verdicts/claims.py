@@ -48,6 +48,7 @@ class Verdict:
     reason: str = ""  # where no comparison gives the status
     retests: tuple[Retest, ...] = ()
     on_new_seeds: Retest | None = None
+    on_first_seeds: Status | None = None  # the status before there were new ones
 
     @property
     def systems(self) -> list[System]:
@@ -135,10 +136,11 @@ def judge(
     for other in paper.corpora_for(claim):
         if other != corpus and other in (claim.decided_on or [other]):
             retests.append(retest(f"on {other}", partial(select, trained_on(other)), other))
-    on_new_seeds = retest("on the new seeds alone", _changed(find, _new_seeds), corpus)
-    if on_new_seeds and verdict.status == on_new_seeds.status == "inconclusive":
-        on_new_seeds = None  # there is nothing to confirm
-    return replace(verdict, retests=tuple(filter(None, retests)), on_new_seeds=on_new_seeds)
+    verdict = replace(verdict, retests=tuple(filter(None, retests)))
+    if new := retest("on the new seeds alone", _changed(find, _new_seeds), corpus):
+        first = outcomes(paper, claim, claim.comparisons, _changed(find, _first_seeds), corpus)
+        return replace(verdict, on_new_seeds=new, on_first_seeds=status_of(tuple(first)))
+    return verdict
 
 
 def _decided_by(paper: Paper, claim: Claim) -> str:
@@ -168,6 +170,13 @@ def _changed(find: Find, change: Callable[[System], System | None]) -> Find:
         return change(system) if system and system.run.kind == "neural" else system
 
     return changed
+
+
+def _first_seeds(system: System) -> System | None:
+    """The system as it stood before the new seeds, which had not yet widened its peers' spread."""
+    records = tuple(record for record in system.records if record.run.seed <= FIRST_SEEDS)
+    peers = tuple(filter(None, map(_first_seeds, system.peers)))
+    return replace(system, records=records, peers=peers) if records else None
 
 
 def _new_seeds(system: System) -> System | None:
