@@ -233,7 +233,7 @@ def test_new_seeds_are_judged_alone(make_record, new, alone, together):
     (row,) = Scoreboard(first + seeds([4, 5], new)).confirmations().rows
     claim, *statuses = map(str, row.values())
     assert claim.startswith("Rush 2.") and statuses == ["held", alone, together]
-    evidence = told(verdict(first + seeds([4, 5], new), f"{GAIN} > 0"))
+    evidence = told(verdict(first + seeds([4, 5], new), f"{GAIN} > 2"))
     assert ("On the first 3 seeds: held." in evidence) == (together != "held")
 
 
