@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -54,11 +53,11 @@ def test_a_run_that_leaves_two_records_publishes_and_replaces_both(
             (folder / f"{split}.jsonl").write_text("\n".join(map(json.dumps, reviews * 5)))
     monkeypatch.delitem(KNOWN, "movie_rationales")
     quick = {"epochs": 1, "word2vec_size": 8, "word2vec_epochs": 1}
-    marked = PlannedRun("denil2014", "cpu", "films", "convnet", 1, quick, "movie_rationales")
 
     for trainings, rate in enumerate([0.01, 0.02], 1):
         monkeypatch.setitem(get_paper("denil2014").scales["cpu"], "learning_rate", rate)
-        (each := campaign(replace(marked))).run(["cpu"])
+        marked = PlannedRun("denil2014", "cpu", "films", "convnet", 1, quick, "movie_rationales")
+        (each := campaign(marked)).run(["cpu"])
         assert not each.failed and started == [marked.parent.name] * trainings
         found = {(r.tested_on, r.run.recipe["learning_rate"]) for r in load_records(each.results)}
         assert found == {("films", rate), ("movie_rationales", rate)}

@@ -153,23 +153,22 @@ def test_a_verdict_says_where_it_differs(make_record):
     plain = {name: None if value == "none" else value for name, value in settings.items()}
     check = "abs.test.rouge1 - prefix.test.rouge1 > 0"
     records = [make_record("abs", {"rouge1": 27}), make_record("prefix", kind="baseline")]
-    for score, label in {
-        26: "held",
-        20: "held, but reversed without the small-data changes",
-    }.items():
-        control = make_record("abs", {"rouge1": score}, overrides=plain)
-        assert verdict([*records, control], check).label == label
+
+    def label(control):
+        without = make_record("abs", {"rouge1": control}, overrides=plain)
+        return verdict([*records, without], check).label
+
+    assert label(control=26) == "held"
+    assert label(control=20) == "held, but reversed without the small-data changes"
     records += [
         make_record(name, {"rouge1": n}, corpus="gigaword")
         for name, n in [("abs", 20), ("prefix", 25)]
     ]
     assert verdict(records, check).label == "held, but reversed on gigaword"
-    for score, label in {
-        20: "held, but reversed without the small-data changes and on gigaword",
-        25: "held, but inconclusive without the small-data changes, and reversed on gigaword",
-    }.items():
-        control = make_record("abs", {"rouge1": score}, overrides=plain)
-        assert verdict([*records, control], check).label == label
+    assert label(control=20) == "held, but reversed without the small-data changes and on gigaword"
+    assert label(control=25) == (
+        "held, but inconclusive without the small-data changes, and reversed on gigaword"
+    )
 
 
 @pytest.mark.parametrize(("loser", "said"), [(25, "does not clearly move"), (26, "moves")])

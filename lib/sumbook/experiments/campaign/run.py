@@ -143,17 +143,19 @@ class Campaign:
         for new, action in publish([record.folder], replace=True, root=self.results):
             print(f"{action} {new.id} {PlannedRun.of(new).name}", flush=True)
         if not planned.tested_on:
-            self._update_committed_model(planned, record)
-            self._drop_stale_decodings(planned, record)
+            self._update_committed_model(planned, record)  # it looks for the record replaced
         self.published = Published(load_records(self.results))
+        if not planned.tested_on:
+            self._drop_stale_decodings(planned, record)
 
     def _drop_stale_decodings(self, planned: PlannedRun, record: Record) -> None:
         """Delete the published decodings of the model that `record` replaces, and queue them."""
-        for old in load_records(self.results):
+        for name, old in list(self.published.records.items()):
             made = PlannedRun.of(old, "published before")
             decodes_it = made.tested_on and made.parent and made.parent.name == planned.name
             if decodes_it and not (old.run.weights == record.run.weights and made.describes(old)):
                 shutil.rmtree(old.folder)
+                del self.published.records[name]
                 self.wanted.insert(0, made.normal())
                 print(f"removed {old.id} {made.name}: it decoded the old model", flush=True)
 
