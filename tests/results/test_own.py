@@ -96,3 +96,11 @@ def test_a_users_text_stays_text_in_every_part_of_every_form(text):
 
     assert tags(table._repr_html_()) == tags(plain._repr_html_())
     assert active(table.latex()) == active(plain.latex())
+
+
+def test_a_setting_newer_than_a_record_has_its_default_there(command, make_record, tmp_path):
+    make_record(seed=2, recipe={"hidden": 8})
+    make_record(seed=3, recipe={"hidden": 8, "score_end": True})
+    make_record("convnet", chapter="denil2014", seed=4)  # which decodes nothing
+    frame = sumbook.load_results(tmp_path / "runs").query("source == 'yours'")
+    assert dict(zip(frame.seed, frame.score_end)) == {1: False, 2: False, 3: True, 4: None}

@@ -19,32 +19,43 @@ def as_frame(
 ) -> DataFrame:
     """One row for each score of each record or, with `curves`, for each validation."""
     columns, rows = [*RUN, *(POINT if curves else SCORE)], []
+    recipes = _recipes([record for records in sources.values() for record in records])
     for source, records in sources.items():
         for record in records:
             run = record.run
             system = describe(run.variant, run.overrides | run.decoding)
             named = [source, run.chapter, run.variant, system, run.scale, run.corpus, run.seed]
             about = dict(zip(RUN, named), record=record.id)
+            values = {"code": run.code} | recipes[record.id]
             for name in settings:  # a user's own setting may be called `score`
-                about[f"recipe_{name}" if name in columns else name] = _value(run, name)
+                about[f"recipe_{name}" if name in columns else name] = _cell(values.get(name))
             rows += [about | row for row in (_points(run) if curves else _scores(record))]
     return DataFrame(rows, columns=list(dict.fromkeys([*columns, *(k for r in rows for k in r)])))
 
 
 def varying(records: Sequence[Record]) -> list[str]:
     """The settings in which the runs differ from each other, or from their chapter's recipe."""
-    runs = [record.run for record in records]
+    runs, recipes = [record.run for record in records], _recipes(records).values()
     changed = {name for run in runs for name in run.overrides | run.decoding}
-    for name in {name for run in runs for name in run.recipe} - set(FITTED):
-        if len({repr(run.recipe[name]) for run in runs if name in run.recipe}) > 1:
+    for name in {name for recipe in recipes for name in recipe} - set(FITTED):
+        if len({repr(recipe[name]) for recipe in recipes if name in recipe}) > 1:
             changed.add(name)
     if len({run.code for run in runs} - {None}) > 1:  # the hash of a reader's own code
         changed.add("code")
     return sorted(changed)
 
 
-def _value(run: Run, setting: str) -> object:
-    value = ({"code": run.code} | run.recipe).get(setting)
+def _recipes(records: Sequence[Record]) -> dict[str, dict[str, Any]]:
+    """Each record's settings, by its id. One that is newer than the record has its default there,
+    if the chapter has that setting at all: Denil's classifier has no beam."""
+    used = {(record.run.chapter, name) for record in records for name in record.run.recipe}
+    return {
+        record.id: {k: v for k, v in record.run.settings.items() if (record.run.chapter, k) in used}
+        for record in records
+    }
+
+
+def _cell(value: object) -> object:
     return tuple(value) if isinstance(value, list) else value  # pandas cannot group by a list
 
 
