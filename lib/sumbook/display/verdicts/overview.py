@@ -7,6 +7,7 @@ from sumbook.display.published import Records
 from sumbook.display.tables import forest
 from sumbook.display.tables.web import QUIET, RULE, fold
 from sumbook.display.verdicts import evidence
+from sumbook.display.verdicts.claims import link_to
 from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.verdicts.claims import Verdict
 from sumbook.papers.paper import Paper
@@ -51,6 +52,6 @@ class AllClaims:
         return f'<div style="{RULE}">{plot}</div>'
 
     def _claim(self, paper: Paper, verdict: Verdict) -> str:
-        href = f"{self.folder}{paper.chapter}.html#claim-{verdict.claim.number}"
+        href = self.folder + link_to(paper.chapter, verdict).href
         link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
         return f"<strong>{link}.</strong> {escape(verdict.claim.text)}"
