@@ -200,6 +200,7 @@ def test_a_second_pass_is_twice_the_budget(make_record):
     assert verdict(records, f"{GAIN} > 0", corpus="highlights").label == "held"
     found = verdict([*records, trained("bow", 30, 2)], f"{GAIN} > 0", corpus="highlights")
     assert found.label == "held, but reversed at twice the budget"
+    assert "we find −2.00" in told(found).partition("At twice the budget")[2]  # 28 against 30
     records += [trained("bow", 25, 2), trained("conv", 20, 1)]
     checks = f"{GAIN} > 0", "abs.test.rouge1 > conv.test.rouge1"
     found = verdict(records, *checks, corpus="highlights")

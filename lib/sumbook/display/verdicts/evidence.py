@@ -168,17 +168,16 @@ def _retested(paper: Paper, verdict: Verdict, retest: Retest) -> str:
     text = f"{retest.condition[0].upper()}{retest.condition[1:]}{share}: {retest.status}"
     seeds = (len(s.records) for o in retest.outcomes for s in o.systems if s.run.kind == "neural")
     text += ", with one seed." if min(seeds, default=0) == 1 else "."
+    if retest.differs:
+        pairs = zip(retest.outcomes, retest.before)
+        changed = [new for new, old in pairs if new.finding != old.finding]
+        text += f" {sentence(paper, _most_telling(changed or retest.outcomes, retest.status))}"
     if retest.moves:
         move, outcome = min(zip(retest.moves, retest.outcomes), key=lambda pair: pair[0].p())
         verb = "moves" if move.p() < 0.05 else "does not clearly move"
         name = comparison(paper, outcome)
-        return f"{text} The difference {verb}: {name} by {_effect(outcome, move.interval)}."
-    changed = [
-        new for new, old in zip(retest.outcomes, retest.before) if new.finding != old.finding
-    ]
-    if not retest.differs:
-        return text
-    return f"{text} {sentence(paper, _most_telling(changed or retest.outcomes, retest.status))}"
+        text += f" The difference {verb}: {name} by {_effect(outcome, move.interval)}."
+    return text
 
 
 def _tally(parts: Sequence[Outcome]) -> str:
