@@ -16,11 +16,15 @@ COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULT
 
 
 def objection(chapter, statement, records):
-    """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
+    """Why the records do not give a statement: "claim N STATUS", "claim N" and its whole
+    label, or a check on mean scores."""
     facts = Facts(chapter, records)
     if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
-        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
-        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
+        status, qualified, _ = claim[2].partition(", but ")
+        choose("verdict", status, get_args(Status))
+        verdict = facts.verdict(claim[1])
+        found = verdict.label if qualified else verdict.status
+        return None if found == claim[2] else f"claim {claim[1]} is now {found}"
     try:
         for check in parse(statement):
             if not check.low < (value := facts.value(check.effect)) < check.high:
@@ -81,6 +85,8 @@ def test_a_verdict_in_prose_is_that_of_the_corpus_that_is_named(make_record):
     assert fill("lopyrev2015", "{claim 1}", records) == "held, but reversed on reuters21578"
     assert fill("lopyrev2015/reuters21578", "{claim 1}", records).startswith("reversed")
     assert objection("lopyrev2015/reuters21578", "claim 1 held", records)
+    assert not objection("lopyrev2015", "claim 1 held, but reversed on reuters21578", records)
+    assert objection("lopyrev2015", "claim 1 held, but reversed at twice the budget", records)
     with pytest.raises(ValueError, match="not judged on cnndm-25k"):
         fill("nallapati2016/cnndm-25k", "{claim 1}", records)
 
