@@ -42,7 +42,7 @@ class Scoreboard:
         return f"Verdicts at scale {scale}, most from models trained on {corpus}."
 
     def tally(self, scale: str = "cpu") -> Table:
-        found = {paper.name: self.at(paper, scale) for paper in self.papers}
+        found = {first_author(paper.chapter): self.at(paper, scale) for paper in self.papers}
         found["All"] = [verdict for each in found.values() for verdict in each]
         rows: list[dict[str, Cell]] = []
         for name, each in found.items():
@@ -52,13 +52,13 @@ class Scoreboard:
         rows[-1] = {column: Strong(str(cell)) for column, cell in rows[-1].items()}
         notes = []
         if fragile := sum(verdict.label != verdict.status for verdict in found["All"]):
-            notes.append(f"Verdicts that change with the recipe, corpus or seeds: {fragile}.")
+            notes.append(f"Verdicts that change with recipe, corpus, budget or seeds: {fragile}.")
         if single := sum(verdict.seeds == 1 for verdict in found["All"]):
             notes.append(f"Verdicts in this table that rest on one seed: {single}.")
         if waiting := sum(bool(verdict.missing) for verdict in found["All"]):
             notes.append(f"Claims that are not tested for want of a run: {waiting}.")
         cite = Cite.of((system for verdict in found["All"] for system in verdict.systems), "test")
-        return Table(self.caption(scale), list(rows[0]), rows, notes, {"Paper": 7}, cite=cite)
+        return Table(self.caption(scale), list(rows[0]), rows, notes, cite=cite)
 
     def confirmations(self, scale: str = "cpu") -> Table | Sentence:
         """The verdicts that have been tested again, on seeds newer than the method."""
