@@ -14,7 +14,7 @@ from sumbook.corpora.store import data_folders, load_split
 from sumbook.errors import UserError
 from sumbook.scoring.sentences import sentences
 from sumbook.scoring.summaries import score
-from sumbook.text.lines import read_lines
+from sumbook.usertext.lines import read_lines
 
 TOLERANCE = 0.05
 LEAD_3 = "first three sentences"  # of the first 500 rows; made here, from the corpus

@@ -22,8 +22,8 @@ from sumbook.papers.checks import ROUGE
 from sumbook.scoring.lead import first_sentences
 from sumbook.scoring.statistics import compare
 from sumbook.scoring.summaries import measure_summaries
-from sumbook.text.lines import read_lines
 from sumbook.text.tokenize import ESCAPES, sentences, tokenize
+from sumbook.usertext.lines import read_lines
 
 CHARACTER = re.compile("([A-Za-z0-9])")
 

@@ -17,7 +17,8 @@ from typing import Any
 from nltk.tokenize.punkt import PunktLanguageVars, PunktToken
 
 from sumbook.display.browser.rules import PATTERNS
-from sumbook.text import controls, detokenize, review_tokens, tokenize, vocabulary
+from sumbook.text import review_tokens, tokenize, vocabulary
+from sumbook.usertext import controls, detokenize
 
 SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 CATEGORIES = {

@@ -22,9 +22,9 @@ from sumbook.display.browser.export import export
 from sumbook.display.browser.rules import news_rules, readable_rules, review_rules
 from sumbook.experiments.runs.headlines import Headlines
 from sumbook.paths import BOOK
-from sumbook.text.detokenize import detokenize, spellings
 from sumbook.text.reading import TextSettings, read_source
 from sumbook.text.review_tokens import sentence_spans, words
+from sumbook.usertext.detokenize import detokenize, spellings
 
 SUMMARIZERS = [name for name in answers.committed() if name != "denil2014"]
 AWKWARD = json.loads(Path(__file__).with_name("try_texts.json").read_text("utf-8"))["texts"]

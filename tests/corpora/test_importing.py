@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from sumbook.corpora import unpacking
 from sumbook.corpora.store import load_split
-from sumbook.text.lines import MAX_LINE
+from sumbook.usertext.lines import MAX_LINE
 
 PAIRS = [
     ('"Rain," she said; it shut\tthe port | again.', "Rain, rain"),

@@ -1,4 +1,4 @@
-// From a model's tokens back to readable text: the twin of sumbook.text.detokenize.
+// From a model's tokens back to readable text: the twin of sumbook.usertext.detokenize.
 
 import { compile } from "./text.js";
 

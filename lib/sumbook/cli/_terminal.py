@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from sumbook.text.controls import printable
+from sumbook.usertext.controls import printable
 
 CURSOR_UP = "\x1b[A"  # tqdm writes this, alone, after a bar that lies below another
 

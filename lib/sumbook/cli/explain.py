@@ -34,7 +34,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.reader import Reader
-    from sumbook.text.prose import read_whole
+    from sumbook.usertext.prose import read_whole
 
     variants.allow(args.variant)
     reader = Reader.load(model_files.chosen(args.model), args.device)

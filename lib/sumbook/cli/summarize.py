@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.headlines import Headlines
     from sumbook.experiments.runs.writer import Writer
-    from sumbook.text.prose import read_prose, read_whole
+    from sumbook.usertext.prose import read_prose, read_whole
 
     if args.batch_size is not None and args.batch_size < 1:
         raise UserError(f"--batch-size must be 1 or more, not {args.batch_size}.")
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
 def accept(name: str, text: str, headlines: "Headlines") -> "Article | None":
     """What the model reads of a text, or None if it cannot. The text itself is not kept."""
     from sumbook.experiments.runs.headlines import NO_SUMMARY
-    from sumbook.text.detokenize import spellings
+    from sumbook.usertext.detokenize import spellings
 
     if len(text) > LONGEST_TEXT:
         raise UserError(f"{name} is longer than {LONGEST_TEXT:,} characters.")

@@ -28,7 +28,7 @@ from sumbook.corpora.store import (
 from sumbook.errors import UserError
 from sumbook.files import move_into_place, scratch_folder, writing_to
 from sumbook.text.corpus_kind import CorpusKind, Task
-from sumbook.text.lines import MAX_LINE, too_long
+from sumbook.usertext.lines import MAX_LINE, too_long
 
 
 @dataclass(frozen=True)

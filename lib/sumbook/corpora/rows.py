@@ -12,7 +12,7 @@ from typing import Any
 
 from sumbook.errors import UserError
 from sumbook.text.corpus_kind import Task
-from sumbook.text.lines import lines_of
+from sumbook.usertext.lines import lines_of
 
 Row = dict[str, Any]
 

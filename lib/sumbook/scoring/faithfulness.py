@@ -8,8 +8,8 @@ import numpy as np
 from sumbook.scoring.spelling import UNKNOWN
 from sumbook.scoring.statistics import Measure
 from sumbook.scoring.words import stems
-from sumbook.text.detokenize import FUNCTION_WORDS
 from sumbook.text.tokenize import ESCAPES
+from sumbook.usertext.detokenize import FUNCTION_WORDS
 
 Judge = Callable[[Sequence[str], Sequence[str]], list[bool]]  # (sources, summaries): contradicted
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sumbook.errors import UserError
-from sumbook.text.lines import read_lines
+from sumbook.usertext.lines import read_lines
 
 Role = Literal["summaries", "references"]
 

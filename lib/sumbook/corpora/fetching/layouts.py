@@ -14,7 +14,7 @@ from sumbook.corpora.importing.split_names import splits_in
 from sumbook.corpora.rows import SPLITS, Row
 from sumbook.corpora.unpacking import open_zip, tar_members
 from sumbook.errors import UserError
-from sumbook.text.lines import lines_of
+from sumbook.usertext.lines import lines_of
 
 Splits = Mapping[str, Iterable[Row]]
 

@@ -22,7 +22,7 @@ from sumbook.corpora.kinds import known_as
 from sumbook.corpora.rows import SPLITS, Row
 from sumbook.errors import UserError
 from sumbook.text.corpus_kind import CorpusKind, Task
-from sumbook.text.lines import MAX_LINE
+from sumbook.usertext.lines import MAX_LINE
 
 MOST_LABELS = 1000
 NO_TEXT, NO_TARGET = "with no text", "with no summary or label"

@@ -12,7 +12,7 @@ from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Column
 from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.lists import unprinted
 from sumbook.errors import UserError
-from sumbook.text.lines import MAX_LINE, read_lines, too_long
+from sumbook.usertext.lines import MAX_LINE, read_lines, too_long
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # lines

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sumbook.corpora.importing import lists
 from sumbook.corpora.importing.columns import LABELS, Columns
 from sumbook.errors import UserError
-from sumbook.text.controls import without_controls
+from sumbook.usertext.controls import without_controls
 
 Cells = tuple[str, Sequence[object]]  # a row's place, and its cells under `Columns.names`
 ROWS_AHEAD = 100  # that decide what a column's lists hold

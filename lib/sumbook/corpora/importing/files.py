@@ -16,7 +16,7 @@ from sumbook.corpora.importing.records import read_json, read_parquet
 from sumbook.corpora.importing.split_names import split_called, splits_in
 from sumbook.corpora.unpacking import check_gzip, is_gzipped
 from sumbook.errors import UserError
-from sumbook.text.lines import read_lines
+from sumbook.usertext.lines import read_lines
 
 READERS: dict[str, Callable[[Path, Wanted], InputTable]] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),

@@ -11,7 +11,7 @@ import numpy as np
 
 from sumbook.corpora.importing.entries import Entry
 from sumbook.corpora.importing.split_names import MEANINGS
-from sumbook.text.lines import MAX_LINE, too_long
+from sumbook.usertext.lines import MAX_LINE, too_long
 
 KEYS, SIZES = ("source", "letters", "row"), ("source_words", "target_words")
 FIELDS = ("offset", "split", "label", *KEYS, *SIZES)

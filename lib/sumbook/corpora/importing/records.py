@@ -14,7 +14,7 @@ from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.split_names import split_called
 from sumbook.corpora.unpacking import Budget, is_gzipped
 from sumbook.errors import UserError
-from sumbook.text.lines import is_gzip, read_lines
+from sumbook.usertext.lines import is_gzip, read_lines
 
 # An object becomes a tuple of pairs, so that a repeated name shows. Numbers stay as written.
 DECODER = json.JSONDecoder(

@@ -19,7 +19,7 @@ from sumbook.errors import choose
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
-from sumbook.text.detokenize import Word, as_text
+from sumbook.usertext.detokenize import Word, as_text
 
 RUNTIME_BYTES = 15_000_000  # ONNX Runtime as book/vendor.toml pins it, rounded up
 CAVEATS = {

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sumbook.text import detokenize, review_tokens, tokenize, vocabulary
+from sumbook.text import review_tokens, tokenize, vocabulary
+from sumbook.usertext import detokenize
 
 PATTERNS = Path(__file__).with_name("patterns.json")  # written by tools/browser_patterns.py
 

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from sumbook.errors import UserError
 from sumbook.experiments.runs.signals import stopping_gently
-from sumbook.text.controls import without_controls
+from sumbook.usertext.controls import without_controls
 
 TIME_TO_SAVE = 600  # seconds that an interrupted kernel has before it is killed
 

@@ -16,11 +16,11 @@ import torch
 
 from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.batch import encode
-from sumbook.text.controls import without_controls
-from sumbook.text.detokenize import NUMBER, RAISED, Word, as_text, detokenize, spellings
 from sumbook.text.reading import Tokens
 from sumbook.text.tokenize import CLOSERS, STOPS, Piece
 from sumbook.text.vocabulary import END
+from sumbook.usertext.controls import without_controls
+from sumbook.usertext.detokenize import NUMBER, RAISED, Word, as_text, detokenize, spellings
 
 NO_SUMMARY = "The model knows none or almost none of the text's words, so it writes no summary."
 

@@ -16,10 +16,10 @@ from sumbook.nn.batch import Reviews
 from sumbook.nn.convnet import ConvNet
 from sumbook.saliency.extraction import extract
 from sumbook.saliency.reviews import sentence_embeddings, signed_scores, word_scores
-from sumbook.text.controls import without_controls
 from sumbook.text.review_tokens import words
 from sumbook.text.scripts import FULL_STOPS
 from sumbook.text.vocabulary import Vocabulary
+from sumbook.usertext.controls import without_controls
 
 LABELS = ("negative", "positive")
 REVIEWS_AT_ONCE = 500

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sumbook.choices import LONGEST_TEXT
 from sumbook.errors import UserError
-from sumbook.text.controls import without_controls
-from sumbook.text.lines import read_lines
+from sumbook.usertext.controls import without_controls
+from sumbook.usertext.lines import read_lines
 
 FORMATS = {".csv": "a table", ".tsv": "a table", ".parquet": "a table", ".xlsx": "a table"}
 FORMATS |= {".json": "JSON", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines"}

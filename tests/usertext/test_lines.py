@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from sumbook.errors import UserError
-from sumbook.text.lines import MAX_LINE, read_lines
+from sumbook.usertext.lines import MAX_LINE, read_lines
 
 
 @pytest.mark.parametrize(

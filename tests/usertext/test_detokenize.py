@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sumbook.text.detokenize import as_text, detokenize, spellings
 from sumbook.text.reading import TextSettings, read_source
 from sumbook.text.tokenize import tokenize
+from sumbook.usertext.detokenize import as_text, detokenize, spellings
 
 
 def readable(text, summary):
