@@ -4,7 +4,7 @@ from sumbook.display.figures.explorer import results_explorer
 from sumbook.display.figures.lengths import rouge_by_length
 from sumbook.display.tables import closing
 from sumbook.display.tables.across import leaderboard, summarizer_runs
-from sumbook.display.verdicts.arms import Arms
+from sumbook.display.verdicts.scoreboard import Arms
 from sumbook.papers.closing_study import JUDGED, MODELS, at_length
 
 SEARCH = at_length(10) | {"beam": 20}  # as ABS has it

@@ -6,8 +6,7 @@ import pytest
 
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import load_records
-from sumbook.experiments.verdicts.effects import NotRun
-from sumbook.experiments.verdicts.outcomes import Status
+from sumbook.experiments.verdicts.outcomes import NotRun, Status
 from sumbook.experiments.verdicts.prose import Facts, NotCompared, fill
 from sumbook.papers.checks import parse
 from sumbook.paths import BOOK

@@ -15,7 +15,7 @@ from sumbook.display.tables.forest import track
 from sumbook.display.tables.headline import headline_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.tables.table import Folded, Table
-from sumbook.display.verdicts import claims_sentence, claims_table
+from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.evidence import comparison
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import passes_filter
@@ -166,7 +166,6 @@ def test_a_verdict_shows_its_evidence_its_data_and_its_one_seed(make_record):
     assert str(table.rows[1]["Verdict"]) == "held"
     assert "one seed" in str(table.rows[1]["Basis"])
     assert "5.00 (4." in table.rows[1]["Evidence"].text
-    assert "1 held, 1 illustrated, 6 not tested" in claims_sentence("rush2015", records)
 
 
 def test_text_stays_text_in_every_form():

@@ -10,8 +10,8 @@ from sumbook.display.tables.across import leaderboard
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
 from sumbook.display.tables.scores import results_table
-from sumbook.display.verdicts import claims_sentence, claims_table, say
-from sumbook.display.verdicts.overview import AllClaims
+from sumbook.display.verdicts import claims_table, say
+from sumbook.display.verdicts.scoreboard import AllClaims
 from sumbook.experiments.records.user_records import marked
 
 SMALL = {"train_rows": 4400, "examples": 12_000}
@@ -105,7 +105,7 @@ def test_a_reader_s_runs_add_to_a_chapter_s_table_and_change_nothing_in_it(book,
 def test_one_gpu_run_adds_to_the_pages_and_takes_nothing_away(book, make_record, variant, corpus):
     run = make_record(variant, rouge(37), scale="gpu", corpus=corpus)
     adding = [results_table, cost_table, citation]
-    keeping = [claims_table, claims_sentence, lambda c, r: result_sentence(c, None, r)]
+    keeping = [claims_table, lambda c, r: result_sentence(c, None, r)]
     keeping.append(lambda chapter, records: say(chapter, "{claim 2} {abs.test.rouge1}", records))
     keeping += [
         lambda _, r, f=f: f(r) for f in (headline_table, leaderboard, main_finding, AllClaims)

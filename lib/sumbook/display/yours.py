@@ -12,7 +12,7 @@ from sumbook.display.names import name_of
 from sumbook.display.tables.cells import Name
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.paired import differences_table
-from sumbook.display.tables.score_rows import ScoreRow, paper_figures, score_table
+from sumbook.display.tables.scores import ScoreRow, paper_figures, score_table
 from sumbook.display.tables.table import Table, together
 from sumbook.display.verdicts.claims import verdicts_table
 from sumbook.errors import UserError

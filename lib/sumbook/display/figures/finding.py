@@ -11,7 +11,7 @@ from sumbook.display.names import LABELS, readable
 from sumbook.display.published import Records
 from sumbook.display.tables.across import gain
 from sumbook.display.tables.headline import Headline, headlines
-from sumbook.display.tables.score_rows import ScoreRow
+from sumbook.display.tables.scores import ScoreRow
 from sumbook.experiments.records.systems import System
 from sumbook.papers import get_paper
 from sumbook.papers.checks import ROUGE

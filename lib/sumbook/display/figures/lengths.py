@@ -10,8 +10,7 @@ from sumbook.display.names import LABELS, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import scored, summarizer_runs
 from sumbook.display.tables.closing import first_seeds_caption
-from sumbook.experiments.records.comparable import ComparableRuns
-from sumbook.experiments.records.decodings import decoded
+from sumbook.experiments.records.comparable import ComparableRuns, decoded
 from sumbook.experiments.records.systems import System
 from sumbook.papers.claims import Selector
 from sumbook.papers.closing_study import LENGTHS, MODELS, at_length, copier

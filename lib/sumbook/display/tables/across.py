@@ -10,8 +10,7 @@ from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import as_text
 from sumbook.display.tables.costs import Machines
 from sumbook.display.tables.headline import NOTHING, headlines
-from sumbook.display.tables.score_rows import INTERVALS, record_ids, sources_note
-from sumbook.display.tables.scores import command_note
+from sumbook.display.tables.scores import INTERVALS, command_note, record_ids, sources_note
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs
 from sumbook.experiments.records.record import Record

@@ -7,7 +7,7 @@ from sumbook.corpora.stories import TOKENIZED
 from sumbook.display.names import LABELS, better_ways, name_of
 from sumbook.display.published import Records, with_yours
 from sumbook.display.tables.cells import Cell, Name
-from sumbook.display.tables.score_rows import record_ids
+from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.table import Cite, Table
 from sumbook.experiments.records.outside import outside_systems
 from sumbook.experiments.records.systems import System, group

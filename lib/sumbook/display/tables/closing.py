@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from sumbook.display.names import LABELS, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import scored, second_arm_runs, summarizer_runs
-from sumbook.display.tables.score_rows import record_ids
+from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.study import NOT_RUN, Row, gain_cell, score_cell, study_table
 from sumbook.display.tables.table import Cell, Table
-from sumbook.experiments.records.comparable import ComparableRuns
-from sumbook.experiments.records.decodings import decoded
+from sumbook.experiments.records.comparable import ComparableRuns, decoded
 from sumbook.experiments.records.systems import System
 from sumbook.papers import closing_study
 from sumbook.papers.claims import Selector

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import scored, second_arm_runs, summarizer_runs, summarizers
-from sumbook.display.tables.score_rows import record_ids
+from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.study import Row, gain_cell, score_cell, study_table
 from sumbook.display.tables.table import Table
 from sumbook.experiments.records.comparable import ComparableRuns

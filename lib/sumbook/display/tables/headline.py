@@ -7,7 +7,7 @@ from sumbook.choices import SCALES
 from sumbook.display.names import metric_label, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import Cell, Name
-from sumbook.display.tables.score_rows import ScoreRow, paper_figures, score_table, sources_note
+from sumbook.display.tables.scores import ScoreRow, paper_figures, score_table, sources_note
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.errors import choose
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sumbook.display.names import better_ways, metric_label
 from sumbook.display.tables.cells import Cell, Name
-from sumbook.display.tables.score_rows import ONE_SEED
+from sumbook.display.tables.scores import ONE_SEED
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.experiments.records.contenders import Contender, difference
 from sumbook.papers.paper import Paper

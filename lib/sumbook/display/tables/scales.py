@@ -4,7 +4,7 @@ from sumbook.choices import SCALES
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.across import main_models, scored, summarizer_runs
-from sumbook.display.tables.score_rows import INTERVALS
+from sumbook.display.tables.scores import INTERVALS
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.campaign.wanted import wanted

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sumbook.display.names import better_ways
 from sumbook.display.tables.across import gain
-from sumbook.display.tables.score_rows import INTERVALS, ONE_SEED
-from sumbook.display.tables.scores import command_note
+from sumbook.display.tables.scores import INTERVALS, ONE_SEED, command_note
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.systems import System
 

@@ -1,14 +1,15 @@
-"""Tables of a paper's claims, with the verdict and the evidence for each."""
+"""A paper's claims in tables and sentences. By default they are from the published records."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sumbook.display.blocks import Sentence
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.score_rows import ONE_SEED, record_ids
-from sumbook.display.tables.scores import command_note
+from sumbook.display.tables.scores import ONE_SEED, command_note, record_ids
 from sumbook.display.tables.table import Anchor, Cell, Cite, Folded, Strong, Table
 from sumbook.display.verdicts import evidence
 from sumbook.experiments.records.systems import System
+from sumbook.experiments.verdicts import prose
 from sumbook.experiments.verdicts.claims import Verdict, verdicts
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
@@ -143,3 +144,8 @@ def _systems(verdict: Verdict) -> list[System]:
 
 def _cite(found: Sequence[Verdict]) -> Cite | None:
     return Cite.of((system for verdict in found for system in _systems(verdict)), "test")
+
+
+def say(chapter: str, template: str, records: Records = None) -> Sentence:
+    """A sentence whose {abs.test.rouge1} and {claim 2} are filled in from the records."""
+    return Sentence(prose.fill(chapter, template, published_unless(records)))

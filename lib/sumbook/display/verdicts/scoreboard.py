@@ -1,13 +1,18 @@
-"""The verdicts of all the papers together."""
+"""The verdicts of all the papers together: tallied, arm beside arm, and in one figure."""
 
 from collections import Counter
+from dataclasses import dataclass
+from html import escape
 from typing import get_args
 
 from sumbook.choices import SCALES
-from sumbook.display.blocks import Sentence
+from sumbook.display.blocks import Sentence, html_block, unbroken
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
+from sumbook.display.tables import forest
 from sumbook.display.tables.table import Cell, Cite, Strong, Table, together
+from sumbook.display.tables.web import QUIET, RULE, fold
+from sumbook.display.verdicts import evidence
 from sumbook.display.verdicts.claims import claim_text, link_to
 from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.outcomes import Status
@@ -114,3 +119,120 @@ class Scoreboard:
             anchors=[link_to(chapter, verdict) for verdict in first],
             cite=Cite.of((system for verdict in every for system in verdict.systems), "test"),
         )
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One claim, judged on Gigaword with our changes and on highlights without them."""
+
+    paper: Paper
+    first: Verdict
+    second: Verdict
+
+    @property
+    def name(self) -> str:
+        return f"{first_author(self.paper.chapter)} {self.first.claim.number}"
+
+    @property
+    def has_run(self) -> bool:
+        return self.second.status != "not tested"
+
+    @property
+    def holds_in_both(self) -> bool:
+        return self.first.status == self.second.status == "held"
+
+
+class Arms:
+    """Every claim of the papers that the second arm can test."""
+
+    def __init__(self, records: Records = None) -> None:
+        systems = scored_systems(published_unless(records))
+        self.pairs = [
+            Pair(
+                paper,
+                judge(paper, claim, systems, "cpu", paper.corpus_for(claim, "cpu")),
+                judge(paper, claim, systems, "cpu", paper.second_arm),
+            )
+            for paper in all_papers()
+            for claim in paper.claims
+            if paper.second_arm and paper.in_second_arm(claim) and not claim.own_question
+        ]
+
+    @property
+    def judged_in_both(self) -> list[Pair]:
+        return [p for p in self.pairs if p.has_run and p.first.status != "not testable here"]
+
+    def table(self) -> Table:
+        """Those that hold in both come first, and those that wait for a run are folded."""
+        pairs = sorted(self.pairs, key=lambda pair: (not pair.has_run, not pair.holds_in_both))
+        rows: list[dict[str, Cell]] = [
+            {
+                "Claim": f"{pair.name}. {pair.first.claim.text}",
+                "On Gigaword": _cell(pair.first, pair.holds_in_both),
+                "On highlights": _cell(pair.second, pair.holds_in_both),
+            }
+            for pair in pairs
+        ]
+        verdicts = [verdict for pair in pairs for verdict in (pair.first, pair.second)]
+        starred = any(verdict.seeds == 1 and not verdict.missing for verdict in verdicts)
+        return Table(
+            "Each claim's verdict in the two arms, at scale cpu. A claim links to its evidence.",
+            ["Claim", "On Gigaword", "On highlights"],
+            rows,
+            ["* One seed."] if starred else [],
+            wrap={"Claim": 9, "On Gigaword": 4, "On highlights": 4},
+            anchors=[link_to(pair.paper.chapter, pair.first) for pair in pairs],
+            cite=Cite.of((system for verdict in verdicts for system in verdict.systems), "test"),
+            folded=sum(not pair.has_run for pair in pairs),
+        )
+
+
+def _cell(verdict: Verdict, stands_out: bool) -> Cell:
+    if verdict.status == "not tested":
+        return "not run"
+    text = f"{verdict.status}*" if verdict.seeds == 1 else verdict.status
+    return Strong(text) if stands_out else text
+
+
+class AllClaims:
+    """`folder` leads from the page that shows the figure to the chapters."""
+
+    def __init__(self, records: Records = None, folder: str = "chapters/") -> None:
+        board = Scoreboard(records)
+        self.verdicts = [(paper, board.at(paper, "cpu")) for paper in board.papers]
+        self.folder, self.caption = folder, board.caption("cpu")
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{paper.name}, claim {verdict.claim.number}: {verdict.label}."
+            for paper, verdicts in self.verdicts
+            for verdict in verdicts
+        )
+
+    def _repr_html_(self) -> str:
+        parts = [f'<p style="{QUIET}">{forest.KEY} Each row has its own scale.</p>']
+        for paper, verdicts in self.verdicts:
+            parts.append(
+                f'<p style="font-weight:700;margin:1em 0 0;{RULE}">{escape(paper.name)}</p>'
+            )
+            parts += [
+                self._row(paper, verdict) for verdict in verdicts if evidence.telling(verdict)
+            ]
+            if others := [verdict for verdict in verdicts if not evidence.telling(verdict)]:
+                items = "".join(f"<li>{self._claim(paper, verdict)}</li>" for verdict in others)
+                summary = f"{len(others)} more, which no figure of ours decides"
+                parts.append(fold(summary, f'<ul style="font-size:.9em">{items}</ul>'))
+        note = "Of a claim's several comparisons, the plot has the one that tells most against it."
+        parts.append(f'<p style="{QUIET};margin-top:1em">{escape(self.caption)} {note}</p>')
+        return html_block(f'<div role="figure" aria-label="All the claims">{"".join(parts)}</div>')
+
+    def _row(self, paper: Paper, verdict: Verdict) -> str:
+        row = evidence.plotted(paper, evidence.telling(verdict)[0])
+        name = f'<div style="font-size:.8em;text-align:center">{unbroken(row.name)}</div>'
+        plot = forest.beside(self._claim(paper, verdict), name + forest.track(row))
+        return f'<div style="{RULE}">{plot}</div>'
+
+    def _claim(self, paper: Paper, verdict: Verdict) -> str:
+        href = self.folder + link_to(paper.chapter, verdict).href
+        link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
+        return f"<strong>{link}.</strong> {escape(verdict.claim.text)}"

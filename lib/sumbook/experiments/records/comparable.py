@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from sumbook.choices import SCALES
 from sumbook.errors import choose
 from sumbook.experiments.records.record import Record, is_result
-from sumbook.experiments.records.systems import System, group
+from sumbook.experiments.records.systems import System, group, select
 from sumbook.papers import get_paper
+from sumbook.papers.claims import Selector, Values
 from sumbook.papers.paper import Paper
 from sumbook.paths import RESULTS
 
@@ -100,3 +101,12 @@ def and_larger_scales(
 def row_order(paper: Paper, variant: str, name: str) -> tuple[int, str]:
     """Rows go by variant and then by name, with beam=2 before beam=10."""
     return paper.place(variant), re.sub(r"(?<![\d.])\d+", lambda n: n[0].zfill(12), name)
+
+
+def decoded(at: ComparableRuns, model: Selector, settings: Values) -> System | None:
+    """A record lists only the settings that differ from its model's own, so the rest are left out
+    of the search for it."""
+    if not (usual := select(at.systems, model, at.corpus)):
+        return None
+    changes = {name: v for name, v in settings.items() if usual.run.settings.get(name) != v}
+    return select(at.systems, model.model_copy(update={"decoding": changes}), at.corpus)

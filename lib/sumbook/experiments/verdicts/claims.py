@@ -9,8 +9,14 @@ from sumbook.choices import SCALES
 from sumbook.errors import choose
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, group, select
-from sumbook.experiments.verdicts.effects import Find, our_effect
-from sumbook.experiments.verdicts.outcomes import Outcome, Status, outcomes, status_of
+from sumbook.experiments.verdicts.outcomes import (
+    Find,
+    Outcome,
+    Status,
+    our_effect,
+    outcomes,
+    status_of,
+)
 from sumbook.papers import get_paper
 from sumbook.papers.claims import Claim, Selector
 from sumbook.papers.paper import Paper

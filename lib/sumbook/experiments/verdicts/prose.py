@@ -12,7 +12,7 @@ from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import select
 from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
-from sumbook.experiments.verdicts.effects import NotRun, choose_systems, our_effect
+from sumbook.experiments.verdicts.outcomes import NotRun, choose_systems, our_effect
 from sumbook.papers import get_paper
 from sumbook.papers.checks import Expression, parse_expression
 
