@@ -117,3 +117,12 @@ def test_an_archive_that_is_cut_or_holds_no_run_is_refused(make_record, book, tm
     for name, message in {"cut.tar.gz": "cut off", "empty.tar.gz": "no finished run"}.items():
         assert main(["publish", str(tmp_path / name), "--results", str(book)]) == 2
         assert message in capsys.readouterr().err and not book.exists()
+
+
+def test_records_are_read_once_until_their_files_change(make_record, book):
+    publish([make_record().folder], root=book)
+    (kept,) = load_records(book)
+    assert load_records(book)[0].measures("test") is kept.measures("test")
+    (kept.folder / "rows.json.xz").write_bytes(b"cut")
+    with pytest.raises(UserError, match="damaged"):
+        load_records(book)[0].measures("test")

@@ -14,7 +14,7 @@ import lzma
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
@@ -243,8 +243,20 @@ def record_folders(root: Path) -> list[Path]:
 
 
 def load_records(root: Path = RESULTS) -> list[Record]:
-    """Every record in or below `root`."""
-    return [read_record(folder) for folder in record_folders(root)]
+    """Every record in or below `root`. A process parses each once, and unpacks its rows once,
+    unless its files change. So callers share the records, and must not alter them."""
+    return [_kept(folder, _stamps(folder)) for folder in record_folders(root)]
+
+
+@lru_cache(4096)
+def _kept(folder: Path, stamps: object) -> Record:
+    return read_record(folder)
+
+
+def _stamps(folder: Path) -> tuple[tuple[int, ...], ...]:
+    """What changes when a record's files are edited or replaced."""
+    found = (file.stat() for file in (folder / RECORD, folder / ROWS) if file.exists())
+    return tuple((s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found)
 
 
 def seal(text: str) -> str:
