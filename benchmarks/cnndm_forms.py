@@ -16,9 +16,9 @@ from pathlib import Path
 
 from sumbook.corpora.store import load_split
 from sumbook.corpora.stories import NO_LETTER, TOKENIZED
-from sumbook.display.tables.forms import FORMS_FILE
+from sumbook.display.pages.scoring import FORMS_FILE
 from sumbook.errors import UserError
-from sumbook.papers.checks import ROUGE
+from sumbook.experiments.replication.checks import ROUGE
 from sumbook.scoring.lead import first_sentences
 from sumbook.scoring.statistics import compare
 from sumbook.scoring.summaries import measure_summaries

@@ -12,18 +12,18 @@ import sys
 from pathlib import Path
 
 from sumbook.corpora.store import load_split
-from sumbook.display.figures import alignments, coverage, encoders, hierarchy
 from sumbook.display.figures.stored import Study, save_study
+from sumbook.display.pages import chopra2016, nallapati2016, rush2015
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.summarizing import pairs_of
 from sumbook.experiments.runs.writer import Writer
 
 STUDIES = {
-    **dict.fromkeys(encoders.ENCODERS, encoders.expectation_study),
-    **dict.fromkeys(alignments.POSITIONS, alignments.attention_study),
-    hierarchy.VARIANT: hierarchy.sentence_study,
-    coverage.VARIANT: coverage.coverage_study,
+    **dict.fromkeys(rush2015.ENCODERS, rush2015.expectation_study),
+    **dict.fromkeys(chopra2016.POSITIONS, chopra2016.attention_study),
+    nallapati2016.HIERARCHICAL: nallapati2016.sentence_study,
+    nallapati2016.SHORTLISTED: nallapati2016.coverage_study,
 }
 
 
@@ -34,9 +34,9 @@ def study(folder: Path) -> Study:
     if run.scale == "smoke":
         raise UserError(f"{folder} is a smoke run, which shows nothing real.")
     writer = Writer.load(folder, "cpu")
-    if run.variant == hierarchy.VARIANT and writer.recipe.sentences == 1:
+    if run.variant == nallapati2016.HIERARCHICAL and writer.recipe.sentences == 1:
         raise UserError(f"{folder} reads one sentence. Train it with sentences=2.")
-    if run.variant == coverage.VARIANT:
+    if run.variant == nallapati2016.SHORTLISTED:
         return Study.of(record, compute(writer, pairs_of(writer, load_split(run.corpus, "valid"))))
     return Study.of(record, compute(writer))
 

@@ -13,7 +13,7 @@ from itertools import islice
 from report import FOLDER, report
 
 from sumbook.corpora.prepared import Pairs
-from sumbook.display.chapter.parameters import parse_settings
+from sumbook.experiments.chapter.parameters import parse_settings
 from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.runs.attention_spread import attention_spread
 from sumbook.experiments.runs.job import Job

@@ -19,7 +19,7 @@ from rouge_score.tokenize import tokenize
 
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import load_split
-from sumbook.display.figures.scoring import MISTAKES_FILE, MISTAKES_VERSION
+from sumbook.display.pages.scoring import MISTAKES_FILE, MISTAKES_VERSION
 from sumbook.errors import UserError
 from sumbook.scoring import stemmer
 from sumbook.scoring.lead import first_sentences

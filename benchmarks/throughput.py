@@ -25,12 +25,13 @@ from sumbook.corpora.prepared import Pairs
 from sumbook.corpora.store import load_split
 from sumbook.experiments.fast import precision
 from sumbook.experiments.fast.trainer import FastTrainer
+from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.pace import now
 from sumbook.experiments.runs.preparing import training_split
 from sumbook.nn.batch import collate as collate_pairs
-from sumbook.papers import chapters, get_paper
+from sumbook.papers import chapters
 from sumbook.text.vocabulary import Vocabulary
 
 WARM_UP = 5  # steps that are not timed
@@ -48,7 +49,7 @@ class Timed:
         corpus: str | None = None,
         **overrides: object,
     ):
-        paper = get_paper(chapter)
+        paper = get_replication(chapter)
         corpus = corpus or paper.default_corpus(scale)
         self.recipe = r = paper.recipe_for(variant, scale, corpus_kind(corpus), overrides)
         collate: Callable[[list[Any]], Any] = collate_pairs
@@ -118,7 +119,7 @@ def headline_models(
 ) -> dict[str, Any]:
     """With a corpus, only the summarizers. The free model has no paper to time."""
     rate, models = matrix_rate(device), {}
-    for paper in map(get_paper, chapters()):
+    for paper in map(get_replication, chapters()):
         if (corpus and paper.task != "summaries") or (scale == "paper" and not paper.claims):
             continue
         trainer = Timed(paper.chapter, paper.headline, device, scale, corpus)

@@ -11,8 +11,8 @@ import papermill
 import pytest
 
 from sumbook.cli import main
-from sumbook.display.chapter.parameters import DEFAULTS
 from sumbook.display.site.pages import source_of, table_of_contents
+from sumbook.experiments.chapter.parameters import DEFAULTS
 from sumbook.papers import chapters, get_paper
 
 ROOT = Path(__file__).parents[1]

@@ -10,7 +10,7 @@ from html import escape
 
 from sphinx.application import Sphinx
 
-from sumbook.papers import all_papers
+from sumbook.experiments.replication import all_replications
 
 CAPTION = re.compile(r"<p style[^>]*>[^<]*")
 
@@ -18,7 +18,7 @@ CAPTION = re.compile(r"<p style[^>]*>[^<]*")
 def state_once(app: Sphinx, page: str, source: list[str]) -> None:
     if not str(app.env.doc2path(page)).endswith(".ipynb"):
         return
-    caveats = {escape(p.trained_on(name)): name for p in all_papers() for name in p.corpora}
+    caveats = {escape(p.trained_on(name)): name for p in all_replications() for name in p.corpora}
     stated: set[str] = set()
 
     def shorten(caption: re.Match[str]) -> str:

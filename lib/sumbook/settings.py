@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 
 from sumbook.errors import UserError, choose, unknown
 
+Values = dict[str, Any]  # settings, by name
+
 
 class Settings(BaseModel):
     """Saved models store their settings, so a new field's default must keep the old behaviour."""

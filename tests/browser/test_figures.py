@@ -15,8 +15,8 @@ from sumbook.display.figures import (
     overlaps,
     pointers,
 )
-from sumbook.display.figures.probes import committed_record, unit_explorer
-from sumbook.display.figures.reviews import saliency_figure
+from sumbook.display.pages.denil2014 import saliency_figure
+from sumbook.display.pages.lopyrev2015 import committed_record, unit_explorer
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 

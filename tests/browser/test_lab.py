@@ -16,7 +16,7 @@ from sumbook.choices import DEFAULT_MODEL
 PATIENCE = 180_000  # milliseconds, in which a kernel must start and import the library
 STORY = "Police in Lagos arrested 12 people on Monday after a protest against fuel prices."
 CELL = """
-from sumbook.display.chapter.parameters import DEFAULTS
+from sumbook.experiments.chapter.parameters import DEFAULTS
 from sumbook.display.chapter.session import start
 from sumbook.display.widgets import playground
 

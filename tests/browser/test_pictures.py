@@ -5,11 +5,11 @@ from functools import cache
 import pytest
 
 from sumbook.display.figures.canvas import Picture, canvas
-from sumbook.display.figures.extracts import Extracts
-from sumbook.display.figures.learning_curves import learning_curves
 from sumbook.display.figures.pictures import training_curves
-from sumbook.display.figures.probes import unit_figure
-from sumbook.display.figures.scoring import load_mistakes, mistakes_figure
+from sumbook.display.pages.comparison import learning_curves
+from sumbook.display.pages.denil2014 import Extracts
+from sumbook.display.pages.lopyrev2015 import unit_figure
+from sumbook.display.pages.scoring import load_mistakes, mistakes_figure
 
 # Matplotlib draws a label's letters 100 units high, and scales them to the font's size.
 LABELS = """svg => [...svg.querySelectorAll("[id^=text_]")].map((label) => {

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from sumbook.papers import all_papers
+from sumbook.experiments.replication import all_replications
 
 from tests.results.test_latex import faults
 
@@ -31,7 +31,7 @@ def test_every_table_of_results_can_be_cited(blocks):
         if any(INTERVAL.search(cell.text) for cell in block.select("td"))
         and "Not a result" not in block.p.text
     ]
-    assert {name for name, _ in results} >= {paper.chapter for paper in all_papers()}
+    assert {name for name, _ in results} >= {paper.chapter for paper in all_replications()}
     assert [(name, b.p.text) for name, b in results if not b.select(".sumbook-cite")] == []
 
 
@@ -55,7 +55,9 @@ def test_a_wide_table_of_prose_is_stacked_on_a_phone_only(section, heading, open
     assert last.bounding_box()["y"] == first.bounding_box()["y"]
 
 
-@pytest.mark.parametrize("paper", [p for p in all_papers() if p.claims], ids=lambda p: p.chapter)
+@pytest.mark.parametrize(
+    "paper", [p for p in all_replications() if p.claims], ids=lambda p: p.chapter
+)
 def test_on_a_phone_a_link_to_a_claim_shows_it_with_its_evidence(paper, open_page, site_url):
     page = open_page(f"{site_url}book/chapters/{paper.chapter}.html", width=375, height=667)
     page.wait_for_load_state("networkidle")

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from sumbook.display.chapter.parameters import (
+from sumbook.errors import UserError
+from sumbook.experiments.chapter.parameters import (
     DEFAULTS,
     check_parameters,
     parse_settings,
     read_parameters,
 )
-from sumbook.errors import UserError
 
 DECLARED = "\n".join(f"{name} = {value!r}" for name, value in DEFAULTS.items())
 START = "start('rush2015', globals())"
@@ -90,7 +90,7 @@ def test_a_misspelling_names_the_nearest_choice(name, value, nearest):
 def test_an_injected_name_is_checked_but_a_persons_cell_is_not(monkeypatch):
     namespace = {**DEFAULTS, "In": ["", DECLARED, '# Parameters\nsclae = "cpu"\n', START]}
     assert read_parameters(namespace).scale == "smoke"
-    monkeypatch.setattr("sumbook.display.chapter.parameters.under_papermill", lambda: True)
+    monkeypatch.setattr("sumbook.experiments.chapter.parameters.under_papermill", lambda: True)
     with pytest.raises(UserError, match="Did you mean 'scale'"):
         read_parameters(namespace)
 

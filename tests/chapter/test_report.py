@@ -13,11 +13,14 @@ from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.chapter import report
 from sumbook.display.chapter.session import start
 from sumbook.display.chapter.webpage import webpage
-from sumbook.display.figures import yours
 from sumbook.display.interactive import Interactive
+from sumbook.display.pages.chopra2016 import your_positions
+from sumbook.display.pages.nallapati2016 import your_sentences, your_switch
+from sumbook.display.pages.rush2015 import your_four_encoders
 from sumbook.display.tables.costs import cost_table
 from sumbook.experiments.records.record import load_records
-from sumbook.papers import chapters, get_paper
+from sumbook.experiments.replication import get_replication
+from sumbook.papers import chapters
 
 SCORE = re.compile(r"\d+\.\d\d")
 SMALL = "embedding=8,examples=80,batch_size=20,valid_rows=6"
@@ -68,7 +71,7 @@ def shortened(notebook):
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_the_first_score_of_an_executed_chapter_is_the_run_s_own(chapter, corpus, tmp_path):
-    paper = get_paper(chapter)
+    paper = get_replication(chapter)
     notebook = shortened(nbformat.read(paths.CHAPTERS / f"{chapter}.ipynb", as_version=4))
     parameters = {
         "scale": "cpu",
@@ -140,10 +143,10 @@ def test_each_output_stands_beside_its_own_row_s_reference(corpus, run):
 @pytest.mark.parametrize(
     ("chapter", "variants", "figure", "more"),
     [
-        ("rush2015", "nnlm,bow,conv,abs", yours.four_encoders, ""),
-        ("chopra2016", "ras-elman,ras-elman-nopos", yours.positions, ""),
-        ("nallapati2016", "words-lvt2k-hieratt", yours.sentences, ",sentences=2"),
-        ("nallapati2016", "words-lvt2k,words-lvt2k-ptr", yours.switch, ""),
+        ("rush2015", "nnlm,bow,conv,abs", your_four_encoders, ""),
+        ("chopra2016", "ras-elman,ras-elman-nopos", your_positions, ""),
+        ("nallapati2016", "words-lvt2k-hieratt", your_sentences, ",sentences=2"),
+        ("nallapati2016", "words-lvt2k,words-lvt2k-ptr", your_switch, ""),
     ],
 )
 def test_a_figure_that_needs_certain_variants_is_drawn_from_them(
@@ -153,7 +156,7 @@ def test_a_figure_that_needs_certain_variants_is_drawn_from_them(
     records, blocks = run(figures=[figure], corpus=corpus("summaries"), **given)
     (drawn,) = [block for block in blocks if isinstance(block, Interactive)]
     assert drawn.caption.startswith("From your")
-    if figure is yours.switch:
+    if figure is your_switch:
         assert "words-lvt2k-ptr" in drawn.caption
     else:
         assert all(record.id in drawn.caption for record in records)
@@ -177,7 +180,7 @@ def test_a_model_of_the_reader_s_own_gets_the_whole_report(corpus, run, tmp_path
     from narrow import build
 
     given = {"corpus": corpus("summaries"), "variants": "ras-elman,ras-elman-nopos"}
-    records, blocks = run(figures=[yours.positions], build=build, **given)
+    records, blocks = run(figures=[your_positions], build=build, **given)
     assert all(record.run.code for record in records) and table(blocks, "Reference").rows
     (drawn,) = [block for block in blocks if isinstance(block, Interactive)]
     assert all(record.id in drawn.caption for record in records) and "<img" in blocks._repr_html_()

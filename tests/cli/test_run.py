@@ -11,11 +11,10 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from sumbook import paths
 from sumbook.cli import main
-from sumbook.display.chapter.parameters import DEFAULTS
+from sumbook.experiments.chapter.parameters import DEFAULTS
 
-START = (
-    "from sumbook.display.chapter.parameters import read_parameters\np = read_parameters(globals())"
-)
+START = """from sumbook.experiments.chapter.parameters import read_parameters
+p = read_parameters(globals())"""
 WORK = """
 import sys
 from sumbook.errors import UserError
@@ -39,7 +38,9 @@ def chapter(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "CHAPTERS", tmp_path)
     monkeypatch.chdir(tmp_path)
     # The tiny chapter has no paper, and reads no corpus.
-    monkeypatch.setattr("sumbook.display.chapter.fetching.fetch_if_wanted", lambda *_, **__: None)
+    monkeypatch.setattr(
+        "sumbook.experiments.chapter.fetching.fetch_if_wanted", lambda *_, **__: None
+    )
     monkeypatch.setattr("sumbook.papers.get_paper", lambda chapter: None)
 
 

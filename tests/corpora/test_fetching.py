@@ -435,7 +435,7 @@ def test_a_person_is_shown_the_terms_and_asked(server, monkeypatch, capsys, answ
         assert DOWNLOADS["gigaword"].terms in capsys.readouterr().err
         return answer
 
-    monkeypatch.setattr(session, "attended", lambda: True)
+    monkeypatch.setattr("sumbook.experiments.chapter.session.attended", lambda: True)
     monkeypatch.setattr("builtins.input", asked)
     with contextlib.nullcontext() if downloads else pytest.raises(UserError):
         start_chapter()

@@ -12,7 +12,7 @@ from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import Split, load_split, split_file, user_folder
 from sumbook.errors import UserError
-from sumbook.papers.claims import paper_test_sets
+from sumbook.experiments.replication.claims import paper_test_sets
 
 STORED = Path(__file__).parent / "format1"  # never regenerate it: every release must open it
 ROW = {"source": "Rain shut the café.", "targets": ["Rain shuts café"]}

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from sumbook.display.figures.alignments import alignment_figure, attention_study
+from sumbook.display.figures.alignments import alignment_figure
 from sumbook.display.figures.stories import shown_texts
+from sumbook.display.pages.chopra2016 import attention_study
 from sumbook.experiments.runs.writer import Writer
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sumbook.display.figures.beams import PRUNED_SHOWN, trace
+from sumbook.display.pages.rush2015 import PRUNED_SHOWN, trace
 
 
 def paths(steps):

@@ -6,7 +6,8 @@ from matplotlib.colors import to_rgb
 
 from sumbook.display.colours import colour
 from sumbook.errors import UserError
-from sumbook.papers import chapters, get_paper
+from sumbook.experiments.replication import get_replication
+from sumbook.papers import chapters
 
 GROUNDS = ("#ffffff", "#121212")  # the theme's light and dark pages
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
@@ -38,15 +39,15 @@ def test_the_measure_sees_that_red_and_green_can_be_confused():
 
 @pytest.mark.parametrize("eye", EYES)
 def test_models_that_share_a_figure_can_be_told_apart(eye):
-    chosen = [name for name in chapters() if get_paper(name).colour]
+    chosen = [name for name in chapters() if get_replication(name).colour]
     assert least_distance(map(colour, chosen), eye) > 0.08
     for chapter in chapters():
-        assert least_distance(map(colour, get_paper(chapter).variants), eye) > 0.03, chapter
+        assert least_distance(map(colour, get_replication(chapter).variants), eye) > 0.03, chapter
 
 
 @pytest.mark.parametrize("ground", GROUNDS)
 def test_every_colour_stands_out_from_the_page(ground):
-    for paper in map(get_paper, chapters()):
+    for paper in map(get_replication, chapters()):
         for name in [*paper.variants, *paper.baselines]:
             light = [linear(c) @ [0.2126, 0.7152, 0.0722] + 0.05 for c in (colour(name), ground)]
             assert max(light) / min(light) >= 3, name

@@ -1,6 +1,6 @@
 import pytest
 
-from sumbook.display.figures.encoders import expectation_study
+from sumbook.display.pages.rush2015 import expectation_study
 from sumbook.experiments.runs.writer import Writer
 
 

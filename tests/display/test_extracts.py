@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sumbook.display.figures.extracts import Extracts
+from sumbook.display.pages.denil2014 import Extracts
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from sumbook.display.figures.finding import _standing, main_finding
+from sumbook.display.pages.primer import _standing, main_finding
 from sumbook.display.tables.scores import results_table
 from sumbook.experiments.records.record import load_records
 from sumbook.scoring.statistics import Difference

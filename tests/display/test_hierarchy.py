@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from sumbook.display.figures import stored
-from sumbook.display.figures.hierarchy import VARIANT, hierarchy_figure, sentence_study
+from sumbook.display.pages.nallapati2016 import HIERARCHICAL, hierarchy_figure, sentence_study
 
 
 def test_the_two_levels_multiply_to_the_model_s_attention(untrained):
-    (story,) = sentence_study(untrained("nallapati2016", VARIANT, min_length=3), count=1)
+    (story,) = sentence_study(untrained("nallapati2016", HIERARCHICAL, min_length=3), count=1)
     product = np.array(story["by_word"]) * np.array(story["by_sentence"])[:, story["sentence"]]
     assert product.shape == (len(story["summary"]), len(story["source"]))
     assert set(story["sentence"]) == {0, 1} and story["by_word"] != story["attention"]
@@ -16,7 +16,9 @@ def test_the_two_levels_multiply_to_the_model_s_attention(untrained):
 
 def test_the_figure_shows_the_stored_study_and_names_its_record(untrained, tmp_path, monkeypatch):
     monkeypatch.setattr(stored, "FOLDER", tmp_path)
-    data = sentence_study(untrained("nallapati2016", VARIANT, min_length=3), count=1)
-    stored.save_study(stored.Study(record="f00d", variant=VARIANT, scale="", corpus="", data=data))
+    data = sentence_study(untrained("nallapati2016", HIERARCHICAL, min_length=3), count=1)
+    stored.save_study(
+        stored.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
+    )
     figure = hierarchy_figure()
     assert figure.data["stories"] == data and "f00d" in figure.caption

@@ -5,7 +5,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenize import tokenize
 
 from sumbook import score
-from sumbook.display.figures.overlaps import REFERENCES, SUMMARIES, scored
+from sumbook.display.pages.scoring import REFERENCES, SUMMARIES, scored
 from sumbook.scoring import stemmer
 
 NAMES = ["rouge1", "rouge2", "rougeL"]

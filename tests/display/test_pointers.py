@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sumbook.display.figures.pointers import switch_figure, switching
+from sumbook.display.pages.nallapati2016 import switch_figure, switching
 from sumbook.experiments.runs.writer import Writer
 
 

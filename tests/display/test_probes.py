@@ -2,9 +2,9 @@ import re
 
 import numpy as np
 
-from sumbook.display.figures import probes
-from sumbook.display.figures.probes import unit_explorer
 from sumbook.display.figures.stories import shown_texts
+from sumbook.display.pages import lopyrev2015 as probes
+from sumbook.display.pages.lopyrev2015 import unit_explorer
 from sumbook.experiments.studies.lopyrev2015 import attention_units
 
 

@@ -4,11 +4,10 @@ import re
 import pytest
 
 from sumbook.display.figures.reviews import (
-    every_extract,
     highlighted,
     sample_reviews,
-    worst_reviews,
 )
+from sumbook.display.pages.denil2014 import every_extract, worst_reviews
 from sumbook.experiments.runs.reader import Reader
 
 

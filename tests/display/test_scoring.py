@@ -1,6 +1,6 @@
 import pytest
 
-from sumbook.display.figures.scoring import load_mistakes, mistakes_figure, mistakes_table
+from sumbook.display.pages.scoring import load_mistakes, mistakes_figure, mistakes_table
 from sumbook.scoring.signature import METHOD_VERSION, parse_signature
 
 

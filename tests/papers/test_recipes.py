@@ -4,12 +4,13 @@ import torch
 from sumbook.choices import SCALES
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.errors import UserError
-from sumbook.papers import chapters, get_paper
+from sumbook.experiments.replication import get_replication
+from sumbook.papers import chapters
 from sumbook.text.vocabulary import Vocabulary
 
-PAPERS = [paper for paper in map(get_paper, chapters()) if paper.task == "summaries"]
+PAPERS = [paper for paper in map(get_replication, chapters()) if paper.task == "summaries"]
 VARIANTS = [pytest.param(paper, name, id=name) for paper in PAPERS for name in paper.variants]
-RUSH = get_paper("rush2015")
+RUSH = get_replication("rush2015")
 
 
 def on_meta(paper, variant, words=1000):
@@ -34,7 +35,7 @@ def test_abs_has_the_papers_matrices():
 
 
 def test_simple_attention_reads_out_550_of_600_units_twice():
-    decoder = on_meta(get_paper("lopyrev2015"), "simple").decoder
+    decoder = on_meta(get_replication("lopyrev2015"), "simple").decoder
     assert (decoder.lstm.num_layers, decoder.lstm.hidden_size, decoder.width) == (4, 600, 1100)
 
 
@@ -61,7 +62,7 @@ def test_the_users_settings_outrank_the_variants_and_the_scales():
 
 @pytest.mark.parametrize("corpus", ["reuters21578", "cnndm-25k"])
 def test_a_rate_chosen_on_gigaword_gives_no_variant_a_head_start_elsewhere(corpus):
-    paper = get_paper("nallapati2016")
+    paper = get_replication("nallapati2016")
     assert (
         len({paper.recipe_for(v, "cpu", corpus_kind(corpus)).learning_rate for v in paper.variants})
         == 1
@@ -85,7 +86,7 @@ def test_only_gigaword_masks_digits():
 )
 def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):
     with pytest.raises(UserError, match=message):
-        get_paper(chapter).recipe_for(variant, scale, overrides=overrides)
+        get_replication(chapter).recipe_for(variant, scale, overrides=overrides)
 
 
 @pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.chapter)
@@ -114,7 +115,7 @@ def test_on_gigaword_only_rush_bans_the_unknown_word(paper, scale):
 @pytest.mark.parametrize("chapter", chapters())
 @pytest.mark.parametrize("scale", SCALES)
 def test_a_setting_that_the_papers_file_does_not_name_is_off(chapter, scale):
-    paper = get_paper(chapter)
+    paper = get_replication(chapter)
     recipe = paper.recipe.checked(named := paper.shared | paper.scales[scale])
     on = {name for name, value in recipe if (any(value) if isinstance(value, tuple) else value)}
     assert on <= named.keys()

@@ -5,7 +5,7 @@ import pytest
 
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.record import Evidence, Run, write_record
-from sumbook.papers.claims import paper_test_sets
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 

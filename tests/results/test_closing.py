@@ -1,11 +1,14 @@
 import pytest
 
-from sumbook.display.figures.explorer import results_explorer
-from sumbook.display.figures.lengths import rouge_by_length
-from sumbook.display.tables import closing
-from sumbook.display.tables.across import leaderboard, summarizer_runs
+from sumbook.display.pages import comparison
+from sumbook.display.pages.comparison import (
+    leaderboard,
+    results_explorer,
+    rouge_by_length,
+    summarizer_runs,
+)
 from sumbook.display.verdicts.scoreboard import Arms
-from sumbook.papers.closing_study import JUDGED, MODELS, at_length
+from sumbook.experiments.replication.closing_study import JUDGED, MODELS, at_length
 
 SEARCH = at_length(10) | {"beam": 20}  # as ABS has it
 
@@ -52,7 +55,7 @@ def test_a_claim_holds_in_both_arms_only_if_it_does_in_each(make_record):
 def test_a_lead_at_matched_length_is_set_beside_that_of_the_same_seed(run):
     records = [run("abs", 25), run("abs", 15, seed=2), run("ras-elman", 28)]
     records += [run("abs", 26, at_length(8)), run("ras-elman", 27, at_length(8))]
-    _, second, third, *_ = closing.matched_length(records).rows
+    _, second, third, *_ = comparison.matched_length(records).rows
     leads = [second[heading].score for heading in ("Lead, own length", "Lead, 8 words")]
     assert leads == pytest.approx([3, 1], abs=1e-3) and third["Lead, 8 words"] == "not run"
 
@@ -74,10 +77,10 @@ def test_faithfulness_is_ranked_by_rouge_and_paired_by_beam(run):
         run("ras-elman", 28, JUDGED, unsupported=70, contradicted=30),
         run("reference", 80, kind="baseline", overrides=JUDGED, unsupported=85, contradicted=12),
     ]
-    table = closing.faithfulness(records)
+    table = comparison.faithfulness(records)
     shares = [getattr(row["Contradicted %"], "score", None) for row in table.rows]
     assert shares == [30, 20, None, None, None, 12] and "model-labelled" in table.caption
-    first = closing.faithfulness_by_beam(records).rows[0]
+    first = comparison.faithfulness_by_beam(records).rows[0]
     changes = [first[name].score for name in ("ROUGE-1", "Unsupported %", "Contradicted %")]
     assert changes == pytest.approx([1, -10, 2], abs=1e-3) and first["Beam"] == "20"
 
@@ -92,6 +95,6 @@ def test_a_probe_is_in_no_ranking(run):
 
 
 def test_with_no_records_everything_says_how_to_get_them():
-    shown = [closing.matched_length, closing.faithfulness, closing.faithfulness_by_beam]
-    for show in (*shown, rouge_by_length, lambda none: closing.two_arms(MODELS, none)):
+    shown = [comparison.matched_length, comparison.faithfulness, comparison.faithfulness_by_beam]
+    for show in (*shown, rouge_by_length, lambda none: comparison.two_arms(MODELS, none)):
         assert "sumbook campaign" in show([])._repr_html_()

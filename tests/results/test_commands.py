@@ -8,7 +8,8 @@ from pybtex.database import parse_string
 from sumbook import __version__
 from sumbook.cli import main
 from sumbook.display.citing import citation
-from sumbook.papers import chapters, get_paper
+from sumbook.experiments.replication import get_replication
+from sumbook.papers import chapters
 from sumbook.paths import BOOK
 
 
@@ -70,7 +71,7 @@ def test_a_mistake_exits_2_with_its_cause(sumbook, words, message):
 
 def test_every_paper_can_be_cited_before_any_run(sumbook):
     entries = parse_string(sumbook("cite")[1], "bibtex").entries
-    assert set(entries) == {"sumbook", *(get_paper(name).citation for name in chapters())}
+    assert set(entries) == {"sumbook", *(get_replication(name).citation for name in chapters())}
     assert "@misc{lopyrev2015generating" in citation("lopyrev2015", [])._repr_html_()
 
     book, cff = entries["sumbook"].fields, (BOOK.parent / "CITATION.cff").read_text()

@@ -2,16 +2,18 @@ import re
 
 import pytest
 
-from sumbook.display.figures.explorer import results_explorer
-from sumbook.display.figures.learning_curves import by_training_size, learning_curves
-from sumbook.display.tables import across as shown
-from sumbook.display.tables import gains
-from sumbook.display.tables.across import summarizer_runs
-from sumbook.display.tables.scales import scales_table
+from sumbook.display.pages import comparison as shown
+from sumbook.display.pages.comparison import (
+    by_training_size,
+    learning_curves,
+    results_explorer,
+    scales_table,
+    summarizer_runs,
+)
 from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
-from sumbook.papers import get_paper
-from sumbook.papers.claims import Selector
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.claims import Selector
 from sumbook.scoring.signature import TestSet
 
 
@@ -40,7 +42,7 @@ def records(run):
 
 def ladder(records):
     rungs = {"rush2015": ["bow", "abs"], "chopra2016": ["elman-abs-encoder", "ras-elman"]}
-    return gains.ladder({v: (chapter, v) for chapter in rungs for v in rungs[chapter]}, records)
+    return shown.ladder({v: (chapter, v) for chapter in rungs for v in rungs[chapter]}, records)
 
 
 def test_the_leaderboard_ranks_the_plain_runs_of_one_scale_beside_the_papers(records):
@@ -85,15 +87,15 @@ def test_a_rung_s_gain_needs_both_runs(records):
 
 
 def test_a_control_is_named_and_paired_with_its_model(records, run):
-    settings = get_paper("rush2015").systems["control"].recipe
+    settings = get_replication("rush2015").systems["control"].recipe
     settings = {name: None if value == "none" else value for name, value in settings.items()}
     records.append(run("abs", 10, overrides=settings))
-    assert gains.controls(records).rows[0]["Gain"].score == pytest.approx(15)
+    assert shown.controls(records).rows[0]["Gain"].score == pytest.approx(15)
     assert "Rush: Attention, no small-data changes" in str(results_explorer(records).data)
 
 
 def test_a_model_whose_own_recipe_has_no_small_data_changes_is_not_named_a_control(make_record):
-    control = get_paper("nallapati2016").systems["control"]
+    control = get_replication("nallapati2016").systems["control"]
     record = make_record(
         control.variant, chapter="nallapati2016", corpus="highlights", recipe=control.recipe
     )
@@ -103,7 +105,7 @@ def test_a_model_whose_own_recipe_has_no_small_data_changes_is_not_named_a_contr
 def test_a_second_pass_is_set_beside_the_first_on_the_second_arm_s_corpus(make_record):
     runs = [({}, 30, "highlights"), ({"epochs": 2}, 32, "highlights"), ({}, 20, "gigaword-35k")]
     records = [make_record("abs", {"rouge1": n}, overrides=o, corpus=on) for o, n, on in runs]
-    rush, *others = gains.budgets(records).rows
+    rush, *others = shown.budgets(records).rows
     scores = [rush[column].score for column in ("One pass", "Two passes", "Gain")]
     assert scores == pytest.approx([30, 32, 2])
     assert [row["Gain"] for row in others] == ["not run"] * 3

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from sumbook.display.figures.extracts import Extracts
-from sumbook.display.tables import across, gains, scales
+from sumbook.display.pages import comparison
+from sumbook.display.pages.denil2014 import Extracts
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
 from sumbook.display.tables.paired import comparison_table
@@ -47,9 +47,12 @@ def tables():
     ):
         found.append(results_table(chapter, records, corpus=corpus, tested_on=on))
     found.append(results_table("rush2015", records, split="valid", metrics=["perplexity"]))
-    found += [show(records) for show in (across.leaderboard, across.filtered_table, gains.controls)]
+    found += [
+        show(records)
+        for show in (comparison.leaderboard, comparison.filtered_table, comparison.controls)
+    ]
     board, denil = Scoreboard(records), Extracts(records)
-    found += [board.tally(), board.tables(), scales.scales_table(records)]
+    found += [board.tally(), board.tables(), comparison.scales_table(records)]
     found += [denil.verdict_table(), denil.size_table(), denil.method_table()]
     found += [denil.by_correctness(), denil.rationale_table("auc")]
     at = comparable_runs("nallapati2016", records)

@@ -8,7 +8,7 @@ import sys
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from sumbook.display.chapter.parameters import DEFAULTS
+from sumbook.experiments.chapter.parameters import DEFAULTS
 from sumbook.experiments.records.publish import publish
 from sumbook.paths import BOOK
 from sumbook.scoring.signature import TestSet

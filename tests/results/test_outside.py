@@ -11,7 +11,7 @@ from sumbook.cli import main
 from sumbook.corpora import stories
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.store import Split
-from sumbook.display.tables.articles import articles_table
+from sumbook.display.pages.comparison import articles_table
 from sumbook.errors import UserError
 from sumbook.experiments.records import outside
 from sumbook.experiments.records.record import load_records

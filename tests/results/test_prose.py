@@ -6,9 +6,9 @@ import pytest
 
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import load_records
+from sumbook.experiments.replication.checks import parse
 from sumbook.experiments.verdicts.outcomes import NotRun, Status
 from sumbook.experiments.verdicts.prose import Facts, NotCompared, fill
-from sumbook.papers.checks import parse
 from sumbook.paths import BOOK
 
 COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)

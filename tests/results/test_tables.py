@@ -19,9 +19,9 @@ from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.evidence import comparison
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import passes_filter
-from sumbook.papers import get_paper
-from sumbook.papers.checks import parse
-from sumbook.papers.claims import paper_test_sets
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.checks import parse
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.scoring.statistics import Interval
 
 
@@ -231,4 +231,4 @@ def test_no_sentence_of_the_evidence_is_exported_twice(make_record):
 )
 def test_only_one_gap_in_two_places_is_named_once(second_gap, words):
     (check,) = parse(f"(abs.test.rouge1 - bow.test.rouge1) - ({second_gap}) > 0")
-    assert comparison(get_paper("rush2015"), SimpleNamespace(check=check)).startswith(words)
+    assert comparison(get_replication("rush2015"), SimpleNamespace(check=check)).startswith(words)

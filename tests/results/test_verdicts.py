@@ -8,14 +8,14 @@ from sumbook.display.verdicts import evidence
 from sumbook.display.verdicts.claims import comparisons_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.records.systems import group
+from sumbook.experiments.replication import Replication, get_replication
+from sumbook.experiments.replication.checks import Term, parse
+from sumbook.experiments.replication.claims import Claim
 from sumbook.experiments.verdicts.claims import judge, scored_systems, verdicts
-from sumbook.papers import chapters, get_paper
-from sumbook.papers.checks import Term, parse
-from sumbook.papers.claims import Claim
-from sumbook.papers.paper import Paper
+from sumbook.papers import chapters
 from sumbook.scoring.signature import TestSet
 
-RUSH = get_paper("rush2015")
+RUSH = get_replication("rush2015")
 GAIN = "abs.test.rouge1 - bow.test.rouge1"
 AS_IN_PAPER = {"abs": "abs_plus", "test": "duc2003"}  # by which GAIN is 6.33 in the paper
 
@@ -215,7 +215,7 @@ def test_both_arms_answer_to_the_paper_s_effect(make_record):
             make_record("ras-elman", {"rouge1": 26}, corpus=corpus, chapter="chopra2016")
         )
         check = "elman.test.rouge1 - abs.test.rouge1 > 0"
-        found = verdict(records, check, paper=get_paper("chopra2016"), corpus=corpus)
+        found = verdict(records, check, paper=get_replication("chopra2016"), corpus=corpus)
         assert found.outcomes[0].theirs.value == pytest.approx(33.78 - 29.55)
         assert found.status == "partly held"
 
@@ -292,7 +292,9 @@ def test_systems_are_selected_by_recipe(make_record):
         make_record("words-lvt2k", {"rouge1": 23}, overrides={"sentences": 2}, **shared),
         make_record("words-lvt2k", {"rouge1": 21}, overrides={"sentences": 5}, **shared),
     ]
-    (found,) = (v for v in verdicts(get_paper("nallapati2016"), records) if v.claim.number == 4)
+    (found,) = (
+        v for v in verdicts(get_replication("nallapati2016"), records) if v.claim.number == 4
+    )
     assert (found.status, found.corpus) == ("held", "reuters21578")
     assert [round(outcome.effect.score) for outcome in found.outcomes] == [3, 2]
 
@@ -379,11 +381,13 @@ def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_with_no_records_every_claim_says_what_it_needs(chapter):
-    found = verdicts(get_paper(chapter), [])
-    assert [v.claim.number for v in found] == list(range(1, len(get_paper(chapter).claims) + 1))
+    found = verdicts(get_replication(chapter), [])
+    assert [v.claim.number for v in found] == list(
+        range(1, len(get_replication(chapter).claims) + 1)
+    )
     for each in found:
         start = "See " if each.claim.illustrated_by else "Needs "
-        assert evidence.summary(get_paper(chapter), each).startswith(start)
+        assert evidence.summary(get_replication(chapter), each).startswith(start)
 
 
 def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
@@ -429,9 +433,9 @@ def test_a_slip_in_a_paper_s_file_is_caught_on_loading():
         systems = { a = { variant = "a" } }
         claims = [{ number = 1, text = "", checks = ["a.test.x > 0"] }]
     """
-    assert Paper.parse("a", text).systems["a"].chapter == "a"
+    assert Replication.parse("a", text).systems["a"].chapter == "a"
     with pytest.raises(ValueError, match="not among the systems"):
-        Paper.parse("a", text.replace("a.test", "b.test"))
+        Replication.parse("a", text.replace("a.test", "b.test"))
 
 
 @pytest.mark.parametrize(("examples", "status"), [(500, "inconclusive"), (10, "held")])

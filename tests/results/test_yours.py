@@ -5,8 +5,8 @@ from bs4 import BeautifulSoup
 
 from sumbook.display import yours
 from sumbook.display.citing import citation, result_sentence
-from sumbook.display.figures.finding import main_finding
-from sumbook.display.tables.across import leaderboard
+from sumbook.display.pages.comparison import leaderboard
+from sumbook.display.pages.primer import main_finding
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
 from sumbook.display.tables.scores import results_table

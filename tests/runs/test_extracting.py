@@ -11,10 +11,10 @@ import sumbook
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.reviews import Review
 from sumbook.experiments.records.record import read_record
+from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs.evaluate import evaluate
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.studies.denil2014 import blind_rankings, extracts
-from sumbook.papers import get_paper
 
 FILLER = ["the", "man", "goes", "to", "town", "and", "meets", "his", "old", "friend", "at", "night"]
 QUICK = {"epochs": 12, "batch_size": 25, "learning_rate": 0.02, "dropout": 0.1}
@@ -85,7 +85,7 @@ def test_the_rationales_have_their_own_record_and_every_claim_has_its_measures(r
     record, marked = read_record(root / "run"), read_record(root / "run" / "movie_rationales")
     assert {name: s.test_set.rows for name, s in marked.splits.items()} == {"valid": 10, "test": 20}
     assert marked.run.weights == record.run.weights
-    paper = get_paper("denil2014")
+    paper = get_replication("denil2014")
     for term in (term for claim in paper.claims for term in claim.terms):
         assert term.metric in (record if term.where == "test" else marked).scores["test"]
 

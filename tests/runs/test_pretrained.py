@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from sumbook.errors import UserError
+from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs import pretrained
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.running import run_job
-from sumbook.papers import get_paper
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_fine_tuning_learns_its_rows_and_gives_an_ordinary_record(
 
 
 def test_it_runs_only_when_named_and_says_what_to_install(monkeypatch):
-    assert "t5-small" not in get_paper("free2026").systems
+    assert "t5-small" not in get_replication("free2026").systems
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(UserError, match=r"pip install -e '.\[pretrained\]'"):
         pretrained.download("google-t5/t5-small")

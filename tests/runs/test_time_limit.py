@@ -32,7 +32,7 @@ def start(add_corpus, toy, tmp_path):
 def machine(monkeypatch):
     """Stops the clock, and gives each variant's pace."""
     paces = {}
-    for module in ("experiments.runs.time_limit", "display.chapter.session", "cli.train"):
+    for module in ("experiments.runs.time_limit", "experiments.chapter.session", "cli.train"):
         monkeypatch.setattr(f"sumbook.{module}.perf_counter", lambda: 0.0)
     monkeypatch.setattr(time_limit, "measure_pace", lambda job: paces[job.variant.name])
     return paces
@@ -113,7 +113,7 @@ def test_timing_changes_no_weight(start, tmp_path, monkeypatch):
     monkeypatch.setattr(pace, "MOST_STEPS", 10)
     given = {"variants": "abs", "overrides": NARROW | {"examples": 8}}
     (timed,) = start(**given).run()
-    monkeypatch.setattr(session, "announce", lambda jobs, limit: jobs)
+    monkeypatch.setattr("sumbook.experiments.chapter.session.announce", lambda jobs, limit: jobs)
     assert start(**given, output_dir=str(tmp_path / "b")).run()[0].run.weights == timed.run.weights
 
 

@@ -43,7 +43,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from sumbook.display.tables.paired import comparison_table
     from sumbook.experiments.records.contenders import paired_by_story, require_same_rows
-    from sumbook.papers import all_papers, get_paper
+    from sumbook.experiments.replication import all_replications, get_replication
 
     contenders = paired_by_story(_contenders(args))
     if len(contenders) < 2:
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     require_same_rows(contenders)
     runs = [each.system.run for each in contenders if each.system]
     chapters = [run.chapter for run in runs if run.kind != "outside"]
-    paper = get_paper(chapters[0]) if chapters else all_papers()[0]
+    paper = get_replication(chapters[0]) if chapters else all_replications()[0]
     shared = [m for m in contenders[0].metrics if all(m in each.metrics for each in contenders)]
     if not shared:
         raise UserError(f"{' and '.join(each.name for each in contenders)} share no metric.")

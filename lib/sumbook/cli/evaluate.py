@@ -32,7 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.chapter.parameters import parse_settings
     from sumbook.experiments.runs import variants
     from sumbook.experiments.runs.evaluate import evaluate
 

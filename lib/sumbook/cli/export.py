@@ -83,11 +83,11 @@ def _chapter_tables(
     from sumbook.display.tables.scores import results_table
     from sumbook.display.verdicts.claims import claims_table, comparisons_table
     from sumbook.experiments.records.user_records import marked, own_records
-    from sumbook.papers import all_papers
-    from sumbook.papers.claims import paper_test_sets
+    from sumbook.experiments.replication import all_replications
+    from sumbook.experiments.replication.claims import paper_test_sets
 
     yours = own_records(args.results) if args.results else []
-    corpora = {corpus for paper in all_papers() for corpus in paper.corpora}
+    corpora = {corpus for paper in all_replications() for corpus in paper.corpora}
     corpora |= {name for known in paper_test_sets().values() for name in known.corpora}
     corpora |= {name for r in book + yours for name in (r.run.corpus, r.tested_on)}
     for name in filter(None, [args.corpus, args.tested_on]):

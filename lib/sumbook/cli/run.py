@@ -48,7 +48,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     started = time.perf_counter()
-    from sumbook.display.chapter.parameters import SECONDS_SPENT, check_parameters
+    from sumbook.experiments.chapter.parameters import SECONDS_SPENT, check_parameters
 
     chapters = sorted(file.stem for file in paths.CHAPTERS.glob("*.ipynb") if has_parameters(file))
     chapter = choose("chapter", args.chapter, chapters)
@@ -59,11 +59,11 @@ def run(args: argparse.Namespace) -> int:
     out = parameters.output_dir or Path("runs", chapter)
     executed = out / f"{chapter}-{parameters.scale}.ipynb"
 
-    from sumbook.display.chapter.execute import ChapterFailed, execute
     from sumbook.display.chapter.webpage import write_webpage
+    from sumbook.experiments.chapter.execute import ChapterFailed, execute
 
     if parameters.scale != "smoke" or parameters.corpus:
-        from sumbook.display.chapter.fetching import fetch_if_wanted
+        from sumbook.experiments.chapter.fetching import fetch_if_wanted
         from sumbook.papers import get_paper
 
         fetch_if_wanted(get_paper(chapter), parameters, may_ask=sys.stdin.isatty())

@@ -48,7 +48,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.chapter.parameters import parse_settings
     from sumbook.experiments.runs import model_files, variants
     from sumbook.experiments.runs.headlines import Headlines
     from sumbook.experiments.runs.writer import Writer

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     if args.minutes is not None and not 0 < args.minutes < math.inf:
         raise UserError("--minutes must be more than 0.")
 
-    from sumbook.display.chapter.parameters import parse_settings
+    from sumbook.experiments.chapter.parameters import parse_settings
     from sumbook.experiments.runs.data_parallel import joined, processes
     from sumbook.experiments.runs.devices import own_device
     from sumbook.experiments.runs.job import Job

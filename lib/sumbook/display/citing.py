@@ -13,9 +13,9 @@ from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import NO_RESULT, and_larger_scales, comparable_runs
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.systems import System, select
-from sumbook.papers import get_paper
-from sumbook.papers.checks import ROUGE
-from sumbook.papers.claims import Selector
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.checks import ROUGE
+from sumbook.experiments.replication.claims import Selector
 from sumbook.scoring.protocols import PROTOCOLS
 
 
@@ -26,7 +26,9 @@ class Citation:
 
     @property
     def bibtex(self) -> str:
-        keys = dict.fromkeys([*(get_paper(name).citation for name in self.chapters), BOOK_KEY])
+        keys = dict.fromkeys(
+            [*(get_replication(name).citation for name in self.chapters), BOOK_KEY]
+        )
         return "\n\n".join(map(bibtex, keys))
 
     def _repr_html_(self) -> str:
@@ -79,7 +81,7 @@ def cite_systems(systems: Sequence[System]) -> Citation:
     """Each system's main score, with its recipe, its commit and its records' ids."""
     sentences = []
     for system in systems:
-        paper, split = get_paper(system.run.chapter), system.last_split
+        paper, split = get_replication(system.run.chapter), system.last_split
         metrics = [*paper.main_metrics, *system.records[0].scores[split]]
         metric = next(metric for metric in metrics if system.has(split, metric))
         what = "replicated in Sumbook" if paper.claims else "from Sumbook"
@@ -89,7 +91,7 @@ def cite_systems(systems: Sequence[System]) -> Citation:
 
 
 def _statement(system: System, split: str, metric: str, traceable: bool = False) -> str:
-    run, paper = system.run, get_paper(system.run.chapter)
+    run, paper = system.run, get_replication(system.run.chapter)
     scored, score = system.records[0].splits[split], system.score(split, metric)
     label = metric_label(paper, metric)
     if metric in ROUGE:

@@ -9,7 +9,7 @@ too, and never leaves that to colour alone.
 from functools import cache
 
 from sumbook.errors import choose
-from sumbook.papers import all_papers
+from sumbook.experiments.replication import all_replications
 
 LESSER = ("#f36c03", "#0861d2", "#c26bd2", "#789e65", "#c63e59", "#7f5394", "#4e7200")
 BASELINE = "#808080"
@@ -29,7 +29,7 @@ def colour(name: str, chapter: str | None = None) -> str:
 @cache
 def _palette() -> dict[str, str]:
     palette: dict[str, str] = {}
-    for number, paper in enumerate(all_papers()):
+    for number, paper in enumerate(all_replications()):
         lesser = [variant for variant in paper.variants if variant != paper.headline]
         own = {variant: LESSER[i % len(LESSER)] for i, variant in enumerate(lesser)}
         main = paper.colour or LESSER[number % len(LESSER)]

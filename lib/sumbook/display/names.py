@@ -8,10 +8,9 @@ from sumbook.display.tables.cells import Name
 from sumbook.display.tables.table import Better
 from sumbook.experiments.records.metrics import FILTERED, stored_as
 from sumbook.experiments.records.systems import System
-from sumbook.papers import get_paper
-from sumbook.papers.checks import ROUGE
-from sumbook.papers.claims import Selector, describe
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import Replication, get_replication
+from sumbook.experiments.replication.checks import ROUGE
+from sumbook.experiments.replication.claims import Selector, describe
 
 LABELS = {
     "bleu": "BLEU",
@@ -34,7 +33,7 @@ LOWER_IS_BETTER = {"perplexity", "repetition_rate", "unknown_rate", "unsupported
 NEITHER_IS_BETTER = {"copy_rate", "length", "new_trigram_rate", "lead_trigram_rate"}
 
 
-def metric_label(paper: Paper, metric: str) -> str:
+def metric_label(paper: Replication, metric: str) -> str:
     for pattern, label in paper.labels.items():
         if found := re.fullmatch(pattern, metric):
             return found.expand(label)
@@ -52,7 +51,7 @@ def better_ways(columns: Mapping[str, str]) -> dict[str, Better]:
 
 def readable(selector: Selector) -> str:
     """Such as "Attention, greedy search". The names are in the paper's file."""
-    name = get_paper(selector.chapter).names.get(selector.variant, selector.variant)
+    name = get_replication(selector.chapter).names.get(selector.variant, selector.variant)
     if selector.title:
         return selector.title.replace(selector.variant, name, 1)
     settings = sorted((selector.recipe | selector.decoding).items())
@@ -74,7 +73,7 @@ def name_of(what: System | Selector, seen_from: str | None = None) -> Name:
 
 
 def first_author(chapter: str) -> str:
-    return get_paper(chapter).name.split()[0]
+    return get_replication(chapter).name.split()[0]
 
 
 def duration(seconds: float) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 
 from sumbook.display.blocks import html_block
-from sumbook.display.chapter.session import Session
 from sumbook.display.figures.reviews import highlighted, sample_reviews
 from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
+from sumbook.experiments.chapter.session import Session
 from sumbook.experiments.kernel import under_papermill
 from sumbook.experiments.runs.headlines import NO_SUMMARY, Headlines
 from sumbook.experiments.runs.reader import Reader

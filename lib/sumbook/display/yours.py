@@ -21,16 +21,15 @@ from sumbook.experiments.records.contenders import Contender, require_same_rows
 from sumbook.experiments.records.record import Record, load_records
 from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.records.user_records import marked
+from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.verdicts.claims import judge
-from sumbook.papers import all_papers, get_paper
-from sumbook.papers.claims import Values
-from sumbook.papers.paper import Paper
+from sumbook.settings import Values
 
 
 def your_results(records: Iterable[Record]) -> Blocks:
     """All that can be said of the records, chapter by chapter."""
     records, blocks = list(records), Blocks()
-    for paper in all_papers():
+    for paper in all_replications():
         if ran := [record for record in records if record.run.chapter == paper.chapter]:
             blocks += [Heading(paper.name), your_scores(paper.chapter, ran)]
             blocks += [your_differences(paper.chapter, ran), your_claims(paper.chapter, records)]
@@ -46,7 +45,7 @@ def your_scores(
     """The reader's scores first, then the book's for the same variants, with the paper's beside
     them. There is a table for each scale, training corpus and test set, so no run is left out."""
     records = list(records)
-    paper, (yours, books) = get_paper(chapter), _systems(chapter, records)
+    paper, (yours, books) = get_replication(chapter), _systems(chapter, records)
     places: dict[tuple[str, str, str, str], list[System]] = {}
     for system in yours:
         place = system.run.scale, system.run.corpus, system.tested_on, system.last_split
@@ -80,7 +79,7 @@ def your_scores(
 def your_differences(chapter: str, records: Iterable[Record]) -> Table | Sentence:
     """Each of the reader's systems less the book's, where both were scored on the same rows. If
     several of the reader's share their rows, each is also set against the first."""
-    paper, (yours, books) = get_paper(chapter), _systems(chapter, records)
+    paper, (yours, books) = get_replication(chapter), _systems(chapter, records)
     metrics = paper.main_metrics
     yours = [s for s in yours if s.run.is_result and all(s.has("test", m) for m in metrics)]
     rivals = [(system, _counterpart(system, books)) for system in yours]
@@ -104,7 +103,7 @@ def your_claims(chapter: str, records: Iterable[Record]) -> Table | Sentence:
 
     Runs count as the paper's variants if all share their changes, such as a smaller budget.
     """
-    paper, (yours, _) = get_paper(chapter), _systems(None, records)
+    paper, (yours, _) = get_replication(chapter), _systems(None, records)
     settings: dict[str, list[System]] = {}
     for system in (s for s in yours if s.run.is_result and s.last_split == "test"):
         settings.setdefault(repr((system.run.scale, system.run.corpus)), []).append(system)
@@ -141,14 +140,14 @@ def _systems(chapter: str | None, records: Iterable[Record]) -> tuple[list[Syste
     so that the luck of a reader's one seed can be judged from the book's seeds."""
     systems = group([*load_records(), *marked(records)])
     systems = [system for system in systems if chapter in (None, system.run.chapter)]
-    systems.sort(key=lambda s: row_order(get_paper(s.run.chapter), s.run.variant, s.label))
+    systems.sort(key=lambda s: row_order(get_replication(s.run.chapter), s.run.variant, s.label))
     return [s for s in systems if s.yours], [s for s in systems if not s.yours]
 
 
 def _counterpart(system: System, books: Sequence[System]) -> System | None:
     """The book's system that is most like a reader's, of those scored on the same rows. For a
     reader's own model, it is the variant that was edited, or else the paper's headline variant."""
-    run, paper = system.run, get_paper(system.run.chapter)
+    run, paper = system.run, get_replication(system.run.chapter)
     base = paper.base_of(run.variant)
 
     def distance(book: System) -> tuple[bool | int, ...]:
@@ -185,7 +184,9 @@ def _name(system: System, beside: System) -> Name:
     return Name(name, f"{name.readable}, at scale {run.scale} on {run.corpus}", name.code)
 
 
-def _metrics(paper: Paper, systems: Sequence[System], asked: Sequence[str] | None) -> Sequence[str]:
+def _metrics(
+    paper: Replication, systems: Sequence[System], asked: Sequence[str] | None
+) -> Sequence[str]:
     """Those asked for, or the paper's. A run that has none of them shows the first that it has."""
     split, metrics = systems[0].last_split, list(asked or paper.main_metrics)
     for system in systems:

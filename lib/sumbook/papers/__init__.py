@@ -14,10 +14,14 @@ def chapters() -> list[str]:
     return sorted(file.stem for file in FOLDER.glob("*[0-9][0-9][0-9][0-9].toml"))
 
 
+def paper_text(chapter: str) -> str:
+    file = FOLDER / f"{choose('chapter', chapter, chapters())}.toml"
+    return file.read_text(encoding="utf-8")
+
+
 @cache
 def get_paper(chapter: str) -> Paper:
-    file = FOLDER / f"{choose('chapter', chapter, chapters())}.toml"
-    return Paper.parse(chapter, file.read_text(encoding="utf-8"))
+    return Paper.parse(chapter, paper_text(chapter))
 
 
 def all_papers() -> list[Paper]:

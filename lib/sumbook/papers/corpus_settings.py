@@ -1,6 +1,6 @@
 """How a recipe that was written for Gigaword is fitted to a corpus of another kind."""
 
-from sumbook.papers.claims import Values
+from sumbook.settings import Values
 from sumbook.text.corpus_kind import CorpusKind
 
 # The most tokens of a text that each scale can afford to read.

@@ -1,1 +1,1 @@
-"""What a chapter needs in order to run: its parameters, and papermill to execute it."""
+"""What a reader sees of their own run of a chapter: its progress, its report and its web page."""

@@ -10,14 +10,15 @@ from typing import Any
 from IPython.display import HTML, DisplayHandle
 
 from sumbook.display.blocks import Blocks, Heading, Sentence, labelled
-from sumbook.display.chapter.session import Session
 from sumbook.display.figures.pictures import training_curves
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.outputs import outputs_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.yours import your_citation, your_claims, your_differences, your_scores
+from sumbook.experiments.chapter.session import Session
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.user_records import marked
+from sumbook.experiments.replication import get_replication
 
 Figure = Callable[[Sequence[Record]], Iterable[Any]]  # see `figures.yours`
 
@@ -38,7 +39,7 @@ class Report:
     def __init__(self, session: Session):
         """A smoke run is no result, so it gets no report."""
         self.session = session
-        self.paper, self.scale = session.paper, session.parameters.scale
+        self.paper, self.scale = get_replication(session.paper.chapter), session.parameters.scale
         self.top = DisplayHandle()
         if self.scale != "smoke":
             waiting = Sentence("They will appear here once the cell under “Your run” has finished.")

@@ -4,10 +4,6 @@ import html
 from typing import Any
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
-from sumbook.display.figures.stories import name_of
-from sumbook.display.interactive import Interactive
-from sumbook.display.tables.table import Cell, Table
-from sumbook.experiments.runs.reader import LABELS, Reader
 
 
 def sample_reviews() -> list[Row]:
@@ -54,63 +50,3 @@ def highlighted(found: dict[str, Any]) -> str:
             f'</span><span style="flex:none;width:4.4em">{side}</span><span>{words}</span></div>'
         )
     return "".join(lines)
-
-
-def every_extract(reader: Reader, text: str) -> dict[str, Any]:
-    """A review's scores and, for each m, its extract and the network's label for that alone."""
-
-    def label(found: dict[str, Any]) -> dict[str, Any]:
-        return {"label": found["label"], "probability": round(found["probability"], 4)}
-
-    whole, extracts = reader.explain(text), []
-    for m in range(1, len(whole["sentences"]) + 1):
-        sentences = reader.explain(text, m)["sentences"]
-        alone = reader.explain(" ".join(s["text"] for s in sentences if s["selected"]))
-        extracts.append({"kept": [s["selected"] for s in sentences], **label(alone)})
-    scored = [
-        {"score": round(sentence["score"], 3), "pieces": pieces}
-        for sentence, pieces in zip(whole["sentences"], in_pieces(whole))
-    ]
-    return {"name": name_of(text), **label(whole), "sentences": scored, "extracts": extracts}
-
-
-def saliency_figure(reader: Reader, count: int = 8) -> Interactive:
-    rows = sample_reviews()
-    spread = rows[:: len(rows) // count][:count]
-    reviews = [every_extract(reader, row["text"]) for row in spread]
-    scores = " ".join(
-        f"{sentence['score']:.2f}: “{''.join(text for text, _ in sentence['pieces'])}”"
-        for sentence in reviews[0]["sentences"]
-    )
-    return Interactive(
-        "saliency",
-        "A review, by sentence and by word",
-        {"reviews": reviews},
-        f"A review, shaded by saliency. Its sentences score {scores}",
-        "Orange is a sentence's saliency, and blue a word's. Raise m, and notice whether opinion "
-        "enters the extract before plot does, and how soon the extract alone earns the whole "
-        "review's label. The two shadings need not agree, since a sentence's score is not a sum "
-        "of its words' scores. The reviews are model-written, and new to the model.",
-    )
-
-
-def worst_reviews(reader: Reader, count: int = 3) -> Table:
-    def belief(row: Row, found: dict[str, Any]) -> float:
-        right = found["label"] == LABELS[row["label"]]
-        return found["probability"] if right else 1 - found["probability"]
-
-    explained = [(row, reader.explain(row["text"])) for row in sample_reviews()]
-    lines: list[dict[str, Cell]] = [
-        {
-            "Review": row["text"],
-            "Label": LABELS[row["label"]],
-            "Its probability": f"{belief(row, found):.2f}",
-            "Extract": " ".join(s["text"] for s in found["sentences"] if s["selected"]),
-        }
-        for row, found in sorted(explained, key=lambda pair: belief(*pair))[:count]
-    ]
-    caption = (
-        f"Of the {len(explained)} model-written test reviews, the {count} whose true label the "
-        "network finds least probable."
-    )
-    return Table(caption, list(lines[0]), lines, wrap={"Review": 16, "Extract": 12})

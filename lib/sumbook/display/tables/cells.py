@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sumbook.papers.claims import Figure
+from sumbook.experiments.replication.claims import Figure
 from sumbook.scoring.statistics import Interval
 
 

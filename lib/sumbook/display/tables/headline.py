@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import sub
 
 from sumbook.choices import SCALES
 from sumbook.display.names import metric_label, name_of
@@ -11,9 +12,10 @@ from sumbook.display.tables.scores import ScoreRow, paper_figures, score_table, 
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.errors import choose
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs
-from sumbook.experiments.records.systems import select
-from sumbook.papers import all_papers
-from sumbook.papers.paper import Paper
+from sumbook.experiments.records.systems import System, common_signature, select
+from sumbook.experiments.replication import Replication, all_replications
+from sumbook.scoring.effects import effect
+from sumbook.scoring.statistics import Interval
 
 NOTHING = Table("No results are published yet.", [], [])
 
@@ -33,8 +35,8 @@ class Headline:
 def headlines(records: Records = None, scale: str | None = None) -> list[Headline]:
     """Those that have any run. The largest group of papers is first, at its smallest scale."""
     records = published_unless(records)
-    kinds: dict[tuple[str, ...], list[Paper]] = {}
-    for paper in all_papers():
+    kinds: dict[tuple[str, ...], list[Replication]] = {}
+    for paper in all_replications():
         kinds.setdefault((paper.judged_on[0], *paper.main_metrics), []).append(paper)
     found = []
     for (corpus, *_), papers in sorted(kinds.items(), key=lambda kind: -len(kind[1])):
@@ -82,7 +84,7 @@ def summary_table(records: Records = None, scale: str | None = None) -> Table:
     return Table(" ".join(captions), columns, rows, notes, wrap, {"Ours": "higher"}, cite=cite)
 
 
-def _rows(paper: Paper, at: ComparableRuns) -> list[ScoreRow]:
+def _rows(paper: Replication, at: ComparableRuns) -> list[ScoreRow]:
     figures = paper_figures(paper, paper.main_metrics, at.corpus)
     rows = []
     for selector in (paper.systems[name] for name in paper.main_systems):
@@ -91,3 +93,9 @@ def _rows(paper: Paper, at: ComparableRuns) -> list[ScoreRow]:
         theirs = [figure for figure in figures if figure.ours == selector]
         rows.append(ScoreRow(name, select(at.systems, selector, at.corpus), theirs, selector))
     return rows
+
+
+def gain(better: System, worse: System, metric: str = "rouge1") -> Interval:
+    """On the test split, paired row by row."""
+    common_signature([better, worse], "test", metric)
+    return effect([system.seeds("test", metric) for system in (better, worse)], sub).interval

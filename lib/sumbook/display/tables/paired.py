@@ -7,11 +7,11 @@ from sumbook.display.tables.cells import Cell, Name
 from sumbook.display.tables.scores import ONE_SEED
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.experiments.records.contenders import Contender, difference
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import Replication
 
 
 def comparison_table(
-    paper: Paper, contenders: Sequence[Contender], metrics: Sequence[str]
+    paper: Replication, contenders: Sequence[Contender], metrics: Sequence[str]
 ) -> Table:
     """Each one's scores, and then each of the later ones less the first."""
     first, *others = contenders
@@ -38,7 +38,7 @@ def comparison_table(
 
 
 def differences_table(
-    paper: Paper, pairs: Sequence[tuple[Name, Contender, Contender]], metrics: Sequence[str]
+    paper: Replication, pairs: Sequence[tuple[Name, Contender, Contender]], metrics: Sequence[str]
 ) -> Table:
     """For each named pair, the first's scores less the second's. All share their test rows."""
     rows: list[dict[str, Cell]] = []

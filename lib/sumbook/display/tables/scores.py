@@ -11,10 +11,9 @@ from sumbook.errors import UserError, choose
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales, row_order
 from sumbook.experiments.records.metrics import is_filtered
 from sumbook.experiments.records.systems import System, common_signature, select
-from sumbook.papers import all_papers
-from sumbook.papers.checks import ROUGE
-from sumbook.papers.claims import Figure, Selector, paper_test_sets
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import Replication, all_replications
+from sumbook.experiments.replication.checks import ROUGE
+from sumbook.experiments.replication.claims import Figure, Selector, paper_test_sets
 from sumbook.scoring.protocols import PROTOCOLS
 
 INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
@@ -43,14 +42,14 @@ class ScoreRow:
 
 
 def paper_figures(
-    paper: Paper,
+    paper: Replication,
     metrics: Sequence[str],
     tested_on: str,
     split: str = "test",
     test_set: str | None = None,
 ) -> list[Figure]:
     """The paper's figures, then those that others give for its models. One test set a metric."""
-    others = [other for other in all_papers() if other.chapter != paper.chapter]
+    others = [other for other in all_replications() if other.chapter != paper.chapter]
     quoted = [f for other in others for f in other.figures if f.ours in paper.systems.values()]
     found = []
     for metric in metrics:
@@ -67,7 +66,7 @@ def paper_figures(
 
 
 def score_table(
-    paper: Paper, caption: str, rows: Sequence[ScoreRow], split: str, metrics: Sequence[str]
+    paper: Replication, caption: str, rows: Sequence[ScoreRow], split: str, metrics: Sequence[str]
 ) -> Table:
     """A reader's run that cannot share a column with the rest follows in a table of its own."""
     rows, apart = _comparable(rows, split, metrics)

@@ -6,8 +6,8 @@ from sumbook.display.names import name_of
 from sumbook.display.tables.table import Cell, Cite, Strong, Table
 from sumbook.experiments.campaign import grid_search, rate_search
 from sumbook.experiments.records.rate_trials import read_search
-from sumbook.papers import all_papers, get_paper
-from sumbook.papers.claims import Selector
+from sumbook.experiments.replication import all_replications, get_replication
+from sumbook.experiments.replication.claims import Selector
 from sumbook.paths import RESULTS
 
 
@@ -39,7 +39,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
 
     caption = (
         "Validation loss in nats (lower is better) at each learning rate, with one seed, on "
-        f"{get_paper(chapter).trained_on(search.corpus)}."
+        f"{get_replication(chapter).trained_on(search.corpus)}."
     )
     notes = [
         f"A short run has about 1/{rate_search.SHORTER} of the training. If another rate beats the "
@@ -62,7 +62,7 @@ def tuning_table(chapter: str, scale: str = "cpu", root: Path = RESULTS) -> Tabl
 def grid_table(root: Path = RESULTS) -> Table:
     """The second arm's search, for every network of every chapter."""
     rows: list[dict[str, Cell]] = []
-    for variant in (v for p in all_papers() for v in grid_search.variants(p.chapter, "cpu")):
+    for variant in (v for p in all_replications() for v in grid_search.variants(p.chapter, "cpu")):
         tried, best = grid_search.losses(variant, root), grid_search.choice(variant, root)
         name = name_of(Selector(chapter=variant.chapter, variant=variant.variant))
         row: dict[str, Cell] = {"Variant": name}

@@ -10,7 +10,7 @@ from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.tables import forest
 from sumbook.display.tables.cells import Cell, Folded, Name, Strong, as_text, span
 from sumbook.display.tables.latex import as_latex
-from sumbook.papers import get_paper
+from sumbook.experiments.replication import get_replication
 from sumbook.scoring.statistics import Interval
 
 if TYPE_CHECKING:
@@ -119,7 +119,9 @@ def _cite_box(table: "Table") -> str:
     if not (cite := table.cite):
         return ""
     records = f" Records: {', '.join(cite.records)}." if cite.records else ""
-    keys = dict.fromkeys([BOOK_KEY, *(get_paper(chapter).citation for chapter in cite.chapters)])
+    keys = dict.fromkeys(
+        [BOOK_KEY, *(get_replication(chapter).citation for chapter in cite.chapters)]
+    )
     parts = {
         "The results": f"Sumbook {__version__}. {table.caption}{records}",
         "How they were scored": "\n".join(cite.signatures),

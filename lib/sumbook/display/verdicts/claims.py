@@ -9,10 +9,9 @@ from sumbook.display.tables.scores import ONE_SEED, command_note, record_ids
 from sumbook.display.tables.table import Anchor, Cell, Cite, Folded, Strong, Table
 from sumbook.display.verdicts import evidence
 from sumbook.experiments.records.systems import System
+from sumbook.experiments.replication import Replication, get_replication
 from sumbook.experiments.verdicts import prose
 from sumbook.experiments.verdicts.claims import Verdict, verdicts
-from sumbook.papers import get_paper
-from sumbook.papers.paper import Paper
 
 
 def claims_table(
@@ -25,7 +24,7 @@ def claims_table(
 ) -> Table:
     """Each claim, or each of `numbers`, at each scale and corpus that has runs for it. The first
     is `#claim-N`."""
-    paper = get_paper(chapter)
+    paper = get_replication(chapter)
     found = verdicts(paper, published_unless(records), scale, corpus)
     found = [verdict for verdict in found if numbers is None or verdict.claim.number in numbers]
     firsts = {verdict.claim.number: verdict for verdict in reversed(found)}
@@ -45,7 +44,7 @@ def claims_table(
     return replace(table, anchors=anchors, folded=sum(map(adds_nothing, found)))
 
 
-def verdicts_table(paper: Paper, found: Sequence[Verdict], caption: str) -> Table:
+def verdicts_table(paper: Replication, found: Sequence[Verdict], caption: str) -> Table:
     rows: list[dict[str, Cell]] = [
         {
             "Claim": claim_text(verdict),
@@ -64,7 +63,7 @@ def comparisons_table(
     chapter: str, records: Records = None, *, scale: str | None = None, corpus: str | None = None
 ) -> Table:
     """A row for each comparison of each claim: our effect beside the paper's."""
-    paper = get_paper(chapter)
+    paper = get_replication(chapter)
     found = verdicts(paper, published_unless(records), scale, corpus)
     rows: list[dict[str, Cell]] = [
         {
@@ -97,7 +96,7 @@ def link_to(chapter: str, verdict: Verdict) -> Anchor:
     return Anchor(href=f"{chapter}.html#claim-{verdict.claim.number}")
 
 
-def _caption(paper: Paper, found: Sequence[Verdict]) -> str:
+def _caption(paper: Replication, found: Sequence[Verdict]) -> str:
     caption = f"The claims of {paper.name}."
     if corpora := dict.fromkeys(verdict.corpus for verdict in found if verdict.scale):
         caption += f" Our models were trained on {' or '.join(map(paper.trained_on, corpora))}."
@@ -124,7 +123,7 @@ def _basis(verdict: Verdict) -> Cell:
     return ", ".join(filter(None, [verdict.corpus, verdict.scale, seeds, budget]))
 
 
-def _evidence(paper: Paper, verdict: Verdict) -> Folded:
+def _evidence(paper: Replication, verdict: Verdict) -> Folded:
     """Why the claim has its label, and a plot. The other comparisons' sentences are folded."""
     note = verdict.claim.note
     if note and any(system.yours for system in verdict.systems):

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 from sumbook.display.names import first_author, metric_label, readable
 from sumbook.display.tables.cells import ForestRow
+from sumbook.experiments.replication import Replication
+from sumbook.experiments.replication.checks import Term
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Retest, Verdict
 from sumbook.experiments.verdicts.outcomes import Outcome, Status
-from sumbook.papers.checks import Term
-from sumbook.papers.claims import paper_test_sets
-from sumbook.papers.paper import Paper
 from sumbook.scoring.statistics import Interval
 
 TELLING = ("opposite", "not found", "smaller", "larger", "inconclusive", "held")  # most first
 OUT_OF_REACH = 1000  # times the present seeds or rows
 
 
-def summary(paper: Paper, verdict: Verdict) -> str:
+def summary(paper: Replication, verdict: Verdict) -> str:
     """Why the claim has its label."""
     parts = verdict.outcomes
     sentences = [verdict.reason, *dict.fromkeys(part.obstacle for part in parts)]
@@ -48,7 +48,7 @@ def _most_telling(parts: Sequence[Outcome], status: Status) -> Outcome:
     return next(open_ones, min(parts, key=lambda part: TELLING.index(part.finding)))
 
 
-def plotted(paper: Paper, outcome: Outcome) -> ForestRow:
+def plotted(paper: Replication, outcome: Outcome) -> ForestRow:
     assert outcome.effect
     check, metric = outcome.check, outcome.check.effect.terms[0].metric
     return ForestRow(
@@ -67,7 +67,7 @@ def _is_in_points(outcome: Outcome) -> bool:
     return system.measures(term.split, term.metric)[0].is_percentage
 
 
-def sentence(paper: Paper, outcome: Outcome) -> str:
+def sentence(paper: Replication, outcome: Outcome) -> str:
     """One comparison: our effect, the paper's, and the finding."""
     name = comparison(paper, outcome)
     text = f"{name[0].upper()}{name[1:]}: "
@@ -90,7 +90,7 @@ def finding(outcome: Outcome) -> str:
     return "outside the claimed range" if is_outside else outcome.finding
 
 
-def comparison(paper: Paper, outcome: Outcome) -> str:
+def comparison(paper: Replication, outcome: Outcome) -> str:
     """Such as "Attention − Bag of words, ROUGE-1". What all the terms share is said once."""
     effect = outcome.check.effect
 
@@ -153,7 +153,7 @@ def to_settle(outcome: Outcome) -> str:
     return "It is too close to its limit for any practical number of seeds or rows to settle."
 
 
-def _system(paper: Paper, term: Term) -> str:
+def _system(paper: Replication, term: Term) -> str:
     """Its name, with any settings and another chapter's author in brackets."""
     selector = paper.selector(term.system)
     name, *details = readable(selector).split(", ")
@@ -162,7 +162,7 @@ def _system(paper: Paper, term: Term) -> str:
     return f"{name} ({', '.join(details)})" if details else name
 
 
-def _retested(paper: Paper, verdict: Verdict, retest: Retest) -> str:
+def _retested(paper: Replication, verdict: Verdict, retest: Retest) -> str:
     repeated, total = len(retest.outcomes), len(verdict.outcomes)
     share = f", for {repeated} of the {total} comparisons" if repeated < total else ""
     text = f"{retest.condition[0].upper()}{retest.condition[1:]}{share}: {retest.status}"

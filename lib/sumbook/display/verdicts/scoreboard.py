@@ -2,22 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from html import escape
 from typing import get_args
 
 from sumbook.choices import SCALES
-from sumbook.display.blocks import Sentence, html_block, unbroken
+from sumbook.display.blocks import Sentence
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables import forest
 from sumbook.display.tables.table import Cell, Cite, Strong, Table, together
-from sumbook.display.tables.web import QUIET, RULE, fold
-from sumbook.display.verdicts import evidence
 from sumbook.display.verdicts.claims import claim_text, link_to
+from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.outcomes import Status
-from sumbook.papers import all_papers, get_paper
-from sumbook.papers.paper import Paper
 
 DECIDED = ("held", "partly held", "not found", "reversed")
 
@@ -27,7 +22,7 @@ class Scoreboard:
 
     def __init__(self, records: Records = None) -> None:
         systems = scored_systems(published_unless(records))
-        self.papers = [paper for paper in all_papers() if paper.claims]
+        self.papers = [paper for paper in all_replications() if paper.claims]
         self._verdicts = {
             (paper.chapter, scale): [
                 judge(paper, claim, systems, scale, paper.corpus_for(claim, scale))
@@ -38,7 +33,7 @@ class Scoreboard:
             for scale in ([paper.only_scale] if paper.only_scale else SCALES[1:])
         }
 
-    def at(self, paper: Paper, scale: str) -> list[Verdict]:
+    def at(self, paper: Replication, scale: str) -> list[Verdict]:
         return self._verdicts[paper.chapter, paper.only_scale or scale]
 
     def caption(self, scale: str) -> str:
@@ -94,7 +89,7 @@ class Scoreboard:
 
     def table(self, chapter: str) -> Table:
         """Each claim links to its row in the chapter, which gives the figures."""
-        paper = get_paper(chapter)
+        paper = get_replication(chapter)
         first = self.at(paper, "cpu")
         rows: list[dict[str, Cell]] = [{"Claim": claim_text(verdict)} for verdict in first]
         for scale in SCALES[1:]:
@@ -125,7 +120,7 @@ class Scoreboard:
 class Pair:
     """One claim, judged on Gigaword with our changes and on highlights without them."""
 
-    paper: Paper
+    paper: Replication
     first: Verdict
     second: Verdict
 
@@ -153,7 +148,7 @@ class Arms:
                 judge(paper, claim, systems, "cpu", paper.corpus_for(claim, "cpu")),
                 judge(paper, claim, systems, "cpu", paper.second_arm),
             )
-            for paper in all_papers()
+            for paper in all_replications()
             for claim in paper.claims
             if paper.second_arm and paper.in_second_arm(claim) and not claim.own_question
         ]
@@ -192,47 +187,3 @@ def _cell(verdict: Verdict, stands_out: bool) -> Cell:
         return "not run"
     text = f"{verdict.status}*" if verdict.seeds == 1 else verdict.status
     return Strong(text) if stands_out else text
-
-
-class AllClaims:
-    """`folder` leads from the page that shows the figure to the chapters."""
-
-    def __init__(self, records: Records = None, folder: str = "chapters/") -> None:
-        board = Scoreboard(records)
-        self.verdicts = [(paper, board.at(paper, "cpu")) for paper in board.papers]
-        self.folder, self.caption = folder, board.caption("cpu")
-
-    def __repr__(self) -> str:
-        return "\n".join(
-            f"{paper.name}, claim {verdict.claim.number}: {verdict.label}."
-            for paper, verdicts in self.verdicts
-            for verdict in verdicts
-        )
-
-    def _repr_html_(self) -> str:
-        parts = [f'<p style="{QUIET}">{forest.KEY} Each row has its own scale.</p>']
-        for paper, verdicts in self.verdicts:
-            parts.append(
-                f'<p style="font-weight:700;margin:1em 0 0;{RULE}">{escape(paper.name)}</p>'
-            )
-            parts += [
-                self._row(paper, verdict) for verdict in verdicts if evidence.telling(verdict)
-            ]
-            if others := [verdict for verdict in verdicts if not evidence.telling(verdict)]:
-                items = "".join(f"<li>{self._claim(paper, verdict)}</li>" for verdict in others)
-                summary = f"{len(others)} more, which no figure of ours decides"
-                parts.append(fold(summary, f'<ul style="font-size:.9em">{items}</ul>'))
-        note = "Of a claim's several comparisons, the plot has the one that tells most against it."
-        parts.append(f'<p style="{QUIET};margin-top:1em">{escape(self.caption)} {note}</p>')
-        return html_block(f'<div role="figure" aria-label="All the claims">{"".join(parts)}</div>')
-
-    def _row(self, paper: Paper, verdict: Verdict) -> str:
-        row = evidence.plotted(paper, evidence.telling(verdict)[0])
-        name = f'<div style="font-size:.8em;text-align:center">{unbroken(row.name)}</div>'
-        plot = forest.beside(self._claim(paper, verdict), name + forest.track(row))
-        return f'<div style="{RULE}">{plot}</div>'
-
-    def _claim(self, paper: Paper, verdict: Verdict) -> str:
-        href = self.folder + link_to(paper.chapter, verdict).href
-        link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
-        return f"<strong>{link}.</strong> {escape(verdict.claim.text)}"

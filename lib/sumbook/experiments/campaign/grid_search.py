@@ -13,8 +13,8 @@ from sumbook.experiments.campaign.planned import PlannedRun, fingerprint
 from sumbook.experiments.campaign.wanted import wanted
 from sumbook.experiments.records.rate_trials import Grid, GridTrial, read_grid, write_grid
 from sumbook.experiments.records.record import Record
+from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs.resuming import AFTER_TRAINING
-from sumbook.papers import get_paper
 from sumbook.paths import RESULTS
 
 
@@ -36,7 +36,7 @@ WHY = "tuning, second arm"
 
 def variants(chapter: str, scale: str) -> list[PlannedRun]:
     """The chapter's variants that train a network of their own in the second arm."""
-    place = chapter, "cpu", get_paper(chapter).second_arm, 1
+    place = chapter, "cpu", get_replication(chapter).second_arm, 1
     plan = [p for p in wanted(scale, chapter) if (p.chapter, p.scale, p.corpus, p.seed) == place]
     return [p for p in plan if not (p.parent or p.overrides or p.is_baseline)]
 

@@ -11,9 +11,9 @@ from sumbook.corpora.kinds import corpus_kind
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import Record, Values, sha256
 from sumbook.experiments.records.systems import FITTED
+from sumbook.experiments.replication.claims import describe
 from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.papers import get_paper
-from sumbook.papers.claims import describe
 
 PLACE = ("chapter", "scale", "corpus", "variant", "seed")
 

@@ -10,9 +10,14 @@ from sumbook.errors import UserError
 from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import fits
-from sumbook.papers import all_papers, closing_study, get_paper
-from sumbook.papers.claims import Selector, Values
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import (
+    Replication,
+    all_replications,
+    closing_study,
+    get_replication,
+)
+from sumbook.experiments.replication.claims import Selector
+from sumbook.settings import Values
 
 SECOND_ARM_SEEDS = 2
 
@@ -22,7 +27,7 @@ def wanted(
 ) -> list[PlannedRun]:
     """One seed of everything, then the further seeds, then the learning curves. `records` that
     nothing asks for are wanted too, so that they keep up with the recipes."""
-    papers, records = [get_paper(chapter)] if chapter else all_papers(), list(records)
+    papers, records = [get_replication(chapter)] if chapter else all_replications(), list(records)
     plan: dict[str, PlannedRun] = {}
     for source in (_headline, _for_claims, _variants, _declared, _for_closing_chapter):
         for paper in papers:
@@ -35,7 +40,9 @@ def wanted(
                 _add(PlannedRun.of(record, "published before"), plan)
 
     def order(planned: PlannedRun) -> tuple[bool, int, bool]:
-        other_corpus = planned.corpus != get_paper(planned.chapter).default_corpus(planned.scale)
+        other_corpus = planned.corpus != get_replication(planned.chapter).default_corpus(
+            planned.scale
+        )
         return "train_rows" in planned.overrides, planned.seed, other_corpus
 
     return sorted(plan.values(), key=order)
@@ -52,7 +59,7 @@ def first_seed(
     selector: Selector, scale: str, corpus: str | None = None, why: str = ""
 ) -> PlannedRun:
     """The run that a system's name stands for, with seed 1."""
-    corpus = corpus or get_paper(selector.chapter).default_corpus(scale)
+    corpus = corpus or get_replication(selector.chapter).default_corpus(scale)
     planned = PlannedRun(selector.chapter, scale, corpus, selector.variant, why=why)
     overrides = {
         name: value["otherwise"] if isinstance(value, dict) else value
@@ -62,7 +69,7 @@ def first_seed(
     return replace(planned, overrides=overrides, decoding=selector.decoding)
 
 
-def _headline(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+def _headline(paper: Replication, scale: str) -> Iterator[PlannedRun]:
     for name in paper.main_systems:
         yield first_seed(paper.systems[name], scale, why="headline")
         if paper.second_arm and scale == "cpu":
@@ -70,7 +77,7 @@ def _headline(paper: Paper, scale: str) -> Iterator[PlannedRun]:
             yield from _seeds(planned, SECOND_ARM_SEEDS)
 
 
-def _for_claims(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+def _for_claims(paper: Replication, scale: str) -> Iterator[PlannedRun]:
     for claim in paper.claims:
         arms = {paper.corpus_for(claim, scale): claim.seeds}
         if paper.second_arm and paper.in_second_arm(claim) and scale == "cpu":
@@ -87,12 +94,12 @@ def _seeds(planned: PlannedRun, count: int) -> list[PlannedRun]:
     return [replace(planned, seed=seed) for seed in range(1, count + 1)]
 
 
-def _variants(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+def _variants(paper: Replication, scale: str) -> Iterator[PlannedRun]:
     for variant in paper.run_by_default:
         yield first_seed(Selector(chapter=paper.chapter, variant=variant), scale, why="variant")
 
 
-def _declared(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+def _declared(paper: Replication, scale: str) -> Iterator[PlannedRun]:
     for runs in (runs for runs in paper.runs if scale in runs.scales):
         for name in runs.systems:
             whole = first_seed(paper.systems[name], scale, runs.corpus, runs.why)
@@ -101,7 +108,7 @@ def _declared(paper: Paper, scale: str) -> Iterator[PlannedRun]:
                 yield replace(run, seed=seed, tested_on=runs.tested_on, decoding=run.decoding | how)
 
 
-def _for_closing_chapter(paper: Paper, scale: str) -> Iterator[PlannedRun]:
+def _for_closing_chapter(paper: Replication, scale: str) -> Iterator[PlannedRun]:
     lengths, judged = closing_study.LENGTHS, closing_study.JUDGED
     copiers = [closing_study.copier(*each) for each in product(("lead", "oracle"), lengths)]
     runs: list[tuple[Selector, Values, str]] = [(copier, {}, "length") for copier in copiers]

@@ -8,10 +8,10 @@ from sumbook.choices import SCALES
 from sumbook.errors import choose
 from sumbook.experiments.records.record import Record, is_result
 from sumbook.experiments.records.systems import System, group, select
-from sumbook.papers import get_paper
-from sumbook.papers.claims import Selector, Values
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import Replication, get_replication
+from sumbook.experiments.replication.claims import Selector
 from sumbook.paths import RESULTS
+from sumbook.settings import Values
 
 NO_RESULT = "Not a result: a smoke run, or a run on the sample, shows only that the code works."
 
@@ -20,7 +20,7 @@ NO_RESULT = "Not a result: a smoke run, or a run on the sample, shows only that 
 class ComparableRuns:
     """The runs that may be compared: those of one scale and one training corpus."""
 
-    paper: Paper
+    paper: Replication
     scale: str
     corpus: str
     systems: list[System]  # of every chapter
@@ -65,7 +65,7 @@ def comparable_runs(
 ) -> ComparableRuns:
     """Unless told: the chapter's main corpus if it has runs there, at the smallest real scale
     that has run. So a first run at a larger scale, or a reader's, takes nothing from a page."""
-    paper, records = get_paper(chapter), list(records)
+    paper, records = get_replication(chapter), list(records)
     if scale:
         records = [r for r in records if r.run.scale == choose("scale", scale, SCALES)]
     ran = [record for record in records if record.run.chapter == chapter]
@@ -98,7 +98,7 @@ def and_larger_scales(
     return [first, *(comparable_runs(chapter, records, SCALES[i], on) for i, on in sorted(others))]
 
 
-def row_order(paper: Paper, variant: str, name: str) -> tuple[int, str]:
+def row_order(paper: Replication, variant: str, name: str) -> tuple[int, str]:
     """Rows go by variant and then by name, with beam=2 before beam=10."""
     return paper.place(variant), re.sub(r"(?<![\d.])\d+", lambda n: n[0].zfill(12), name)
 

@@ -7,7 +7,7 @@ from pandas import DataFrame
 
 from sumbook.experiments.records.record import Record, Run
 from sumbook.experiments.records.systems import FITTED
-from sumbook.papers.claims import describe
+from sumbook.experiments.replication.claims import describe
 
 RUN = ["source", "chapter", "variant", "system", "scale", "corpus", "seed"]
 SCORE = ["tested_on", "split", "metric", "score", "low", "high", "rows", "signature", "record"]

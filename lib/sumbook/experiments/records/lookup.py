@@ -12,8 +12,9 @@ from sumbook.errors import UserError, choose, did_you_mean
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.records.user_records import marked, own_records
-from sumbook.papers import chapters, get_paper
-from sumbook.papers.claims import describe
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.claims import describe
+from sumbook.papers import chapters
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Lookup:
 
     def _variant(self, word: str, like: System | None) -> System:
         chapter, _, variant = word.partition(":")
-        paper = get_paper(chapter)
+        paper = get_replication(chapter)
         named: dict[str, list[System]] = {}
         for system in (s for s in self._systems if s.run.chapter == chapter):
             label = describe(system.run.variant, system.run.overrides | system.run.decoding)

@@ -8,7 +8,7 @@ split "run"      a fact about the training, such as seconds_per_example
 import numpy as np
 
 from sumbook.experiments.records.record import Record, Run
-from sumbook.papers.claims import paper_test_sets
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.scoring.statistics import Measure
 
 FILTERED = "_filtered"

@@ -18,8 +18,8 @@ from sumbook.experiments.records.record import (
     read_record,
     record_folders,
 )
+from sumbook.experiments.replication.claims import describe, paper_test_sets
 from sumbook.files import write_whole
-from sumbook.papers.claims import describe, paper_test_sets
 from sumbook.paths import BOOK, INSTALLED, RESULTS
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from sumbook.errors import UserError
 from sumbook.experiments.records import metrics
 from sumbook.experiments.records.record import Record, Run
-from sumbook.papers import all_papers
-from sumbook.papers.claims import Selector
-from sumbook.papers.closing_study import is_for_this_alone
+from sumbook.experiments.replication import all_replications
+from sumbook.experiments.replication.claims import Selector
+from sumbook.experiments.replication.closing_study import is_for_this_alone
 from sumbook.scoring.effects import Seeds, mean_score
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
@@ -70,7 +70,7 @@ class System:
         """Picks out this system. One with changed settings has a title, if the paper's file
         gives one."""
         run = self.run
-        titled = (s for paper in all_papers() for s in paper.systems.values() if s.title)
+        titled = (s for paper in all_replications() for s in paper.systems.values() if s.title)
         recipe = run.overrides | ({"code": self.version} if self.version else {})
         plain = Selector(
             chapter=run.chapter, variant=run.variant, recipe=recipe, decoding=run.decoding

@@ -21,7 +21,7 @@ from sumbook.experiments.records.record import (
     sha256,
 )
 from sumbook.experiments.records.row_file import ROW_DIGITS
-from sumbook.papers.claims import paper_test_sets
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.paths import OUTSIDE, RESULTS, WEIGHTS
 from sumbook.scoring.faithfulness import word_measures
 from sumbook.scoring.protocols import PROTOCOLS

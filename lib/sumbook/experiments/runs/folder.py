@@ -11,10 +11,10 @@ from filelock import FileLock, Timeout
 
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import RECORD, Run, read_record, sha256
+from sumbook.experiments.replication.claims import describe
 from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
 from sumbook.experiments.runs.model_files import CARD, MODEL, read_card
 from sumbook.experiments.runs.resuming import code_changed, unfinished
-from sumbook.papers.claims import describe
 
 LOCK = ".lock"
 LONGEST_SETTINGS = 80

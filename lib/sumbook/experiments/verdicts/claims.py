@@ -9,6 +9,8 @@ from sumbook.choices import SCALES
 from sumbook.errors import choose
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, group, select
+from sumbook.experiments.replication import Replication, get_replication
+from sumbook.experiments.replication.claims import Claim, Selector
 from sumbook.experiments.verdicts.outcomes import (
     Find,
     Outcome,
@@ -17,9 +19,6 @@ from sumbook.experiments.verdicts.outcomes import (
     outcomes,
     status_of,
 )
-from sumbook.papers import get_paper
-from sumbook.papers.claims import Claim, Selector
-from sumbook.papers.paper import Paper
 from sumbook.scoring.effects import Effect
 
 FIRST_SEEDS = 3  # the results of these were known when the method was chosen
@@ -83,7 +82,10 @@ class Verdict:
 
 
 def verdicts(
-    paper: Paper, records: Iterable[Record], scale: str | None = None, corpus: str | None = None
+    paper: Replication,
+    records: Iterable[Record],
+    scale: str | None = None,
+    corpus: str | None = None,
 ) -> list[Verdict]:
     """A verdict for each claim at each scale and corpus that has runs for it, or else just one.
 
@@ -109,7 +111,7 @@ def scored_systems(records: Iterable[Record]) -> list[System]:
 
 
 def judge(
-    paper: Paper, claim: Claim, systems: Sequence[System], scale: str, corpus: str
+    paper: Replication, claim: Claim, systems: Sequence[System], scale: str, corpus: str
 ) -> Verdict:
     """`systems` are the `scored_systems` of every scale and corpus."""
     without_runs = partial(Verdict, claim, scale=None, corpus=corpus)
@@ -149,7 +151,7 @@ def judge(
     return verdict
 
 
-def _decided_by(paper: Paper, claim: Claim) -> str:
+def _decided_by(paper: Replication, claim: Claim) -> str:
     scale = next(s for s in SCALES[1:] if paper.corpus_for(claim, s) in claim.decided_on)
     deciding = f"The {scale} scale decides it, on {paper.corpus_for(claim, scale)}."
     also = f" Models trained on {paper.second_arm} can test it too." * paper.in_second_arm(claim)
@@ -157,7 +159,7 @@ def _decided_by(paper: Paper, claim: Claim) -> str:
 
 
 def _retest(
-    paper: Paper, verdict: Verdict, condition: str, find: Find, corpus: str
+    paper: Replication, verdict: Verdict, condition: str, find: Find, corpus: str
 ) -> Retest | None:
     again = outcomes(paper, verdict.claim, [o.check for o in verdict.outcomes], find, corpus)
     pairs = [
@@ -192,7 +194,7 @@ def _new_seeds(system: System) -> System | None:
 
 def _without_small_data(find: Find) -> Find:
     def control_of(selector: Selector, tested_on: str) -> System | None:
-        control = get_paper(selector.chapter).systems.get("control")
+        control = get_replication(selector.chapter).systems.get("control")
         if control and control.variant == selector.variant:
             changes = {"recipe": control.recipe | selector.recipe, "decoding": selector.decoding}
             return find(control.model_copy(update=changes), tested_on)
@@ -202,7 +204,7 @@ def _without_small_data(find: Find) -> Find:
 
 
 def _at_twice_the_budget(
-    paper: Paper, verdict: Verdict, systems: Sequence[System]
+    paper: Replication, verdict: Verdict, systems: Sequence[System]
 ) -> Retest | None:
     """Of the comparisons whose trained systems have all run at twice their budgets. To double
     one side alone would measure the budget, and not the claim."""
@@ -216,7 +218,7 @@ def _at_twice_the_budget(
     return replace(found, moves=tuple(_moves(paper, found)))
 
 
-def _moves(paper: Paper, retest: Retest) -> Iterator[Effect]:
+def _moves(paper: Replication, retest: Retest) -> Iterator[Effect]:
     for new, old in zip(retest.outcomes, retest.before):
         assert new.chosen and old.chosen
         yield our_effect(paper, new.check.effect, new.chosen, old.chosen)

@@ -8,10 +8,9 @@ from typing import Literal
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import stored_as
 from sumbook.experiments.records.systems import System, common_signature
-from sumbook.papers import all_papers
-from sumbook.papers.checks import Check, Expression, Term
-from sumbook.papers.claims import Claim, Figure, Selector, paper_test_sets
-from sumbook.papers.paper import Paper
+from sumbook.experiments.replication import Replication, all_replications
+from sumbook.experiments.replication.checks import Check, Expression, Term
+from sumbook.experiments.replication.claims import Claim, Figure, Selector, paper_test_sets
 from sumbook.scoring.effects import Effect, Ratio, effect, holm
 
 Chosen = Mapping[Term, System]
@@ -43,7 +42,7 @@ class PaperEffect:
     sources: tuple[str, ...]  # the tables that it is computed from
 
 
-def choose_systems(paper: Paper, expression: Expression, find: Find, corpus: str) -> Chosen:
+def choose_systems(paper: Replication, expression: Expression, find: Find, corpus: str) -> Chosen:
     """The system behind each term of ours. Raises `NotRun`, or `UserError` if the systems'
     figures cannot be compared."""
     chosen, missing = {}, []
@@ -64,7 +63,7 @@ def choose_systems(paper: Paper, expression: Expression, find: Find, corpus: str
     return _pair_timings(chosen)
 
 
-def our_effect(paper: Paper, expression: Expression, *choices: Chosen) -> Effect:
+def our_effect(paper: Replication, expression: Expression, *choices: Chosen) -> Effect:
     """With two choices of systems, it is the first's effect less the second's."""
     constants = {t: float(paper.figure(t).value) for t in expression.terms if t.published}
     figures = []
@@ -87,7 +86,7 @@ def our_effect(paper: Paper, expression: Expression, *choices: Chosen) -> Effect
 
 
 def paper_effect(
-    paper: Paper, expression: Expression, corpus: str, in_paper: Mapping[str, str]
+    paper: Replication, expression: Expression, corpus: str, in_paper: Mapping[str, str]
 ) -> PaperEffect | None:
     """The same expression over published figures. Terms that we score on one test set must have
     their figures from one test set too."""
@@ -126,10 +125,10 @@ def _test_sets(term: Term, corpus: str) -> Sequence[str]:
     return [name for name, each in known if each.split == term.split and corpus in each.corpora]
 
 
-def _figure(paper: Paper, term: Term, test_set: str) -> Figure | None:
+def _figure(paper: Replication, term: Term, test_set: str) -> Figure | None:
     """The paper's own figure, or else another paper's for the same system."""
     wanted = paper.selector(term.system), test_set, term.metric
-    figures = (figure for each in (paper, *all_papers()) for figure in each.figures)
+    figures = (figure for each in (paper, *all_replications()) for figure in each.figures)
     return next((f for f in figures if (f.ours, f.test_set, f.metric) == wanted), None)
 
 
@@ -222,7 +221,7 @@ class Outcome:
 
 
 def outcomes(
-    paper: Paper, claim: Claim, checks: Sequence[Check], find: Find, corpus: str
+    paper: Replication, claim: Claim, checks: Sequence[Check], find: Find, corpus: str
 ) -> list[Outcome]:
     """An effect counts as opposite only after Holm's correction for the number of checks."""
     measured = [_measured(paper, claim, check, find, corpus) for check in checks]
@@ -247,7 +246,7 @@ def status_of(parts: Sequence[Outcome]) -> Status:
     return "inconclusive" if "inconclusive" in findings else "not found"
 
 
-def _measured(paper: Paper, claim: Claim, check: Check, find: Find, corpus: str) -> Outcome:
+def _measured(paper: Replication, claim: Claim, check: Check, find: Find, corpus: str) -> Outcome:
     outcome = Outcome(check, paper_effect(paper, check.effect, corpus, claim.in_paper))
     try:
         chosen = choose_systems(paper, check.effect, find, corpus)

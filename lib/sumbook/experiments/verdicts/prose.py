@@ -11,10 +11,10 @@ from functools import partial
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import select
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.checks import Expression, parse_expression
 from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.outcomes import NotRun, choose_systems, our_effect
-from sumbook.papers import get_paper
-from sumbook.papers.checks import Expression, parse_expression
 
 SCALE = "cpu"  # the scale that the book's sentences speak of
 
@@ -29,7 +29,7 @@ class Facts:
 
     def __init__(self, subject: str, records: Iterable[Record]) -> None:
         chapter, _, corpus = subject.partition("/")
-        self.paper = get_paper(chapter)
+        self.paper = get_replication(chapter)
         self.scale = self.paper.only_scale or SCALE
         self.named = choose("corpus", corpus, self.paper.corpora) if corpus else None
         self.systems = scored_systems(r for r in records if r.run.scale == self.scale)

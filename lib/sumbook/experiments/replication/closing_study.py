@@ -1,6 +1,7 @@
 """What the closing chapter measures on every committed summarizer: length and faithfulness."""
 
-from sumbook.papers.claims import Selector, Values
+from sumbook.experiments.replication.claims import Selector
+from sumbook.settings import Values
 
 MODELS = [
     Selector(chapter="rush2015", variant="abs"),

@@ -5,8 +5,8 @@ from functools import partial
 from sumbook.corpora.fetching.corpus import fetch
 from sumbook.corpora.fetching.sources import DOWNLOADS
 from sumbook.corpora.store import UNVERIFIED, folder_of
-from sumbook.display.chapter.parameters import Parameters
 from sumbook.errors import UserError
+from sumbook.experiments.chapter.parameters import Parameters
 from sumbook.experiments.records.provenance import describe_hardware
 from sumbook.experiments.runs.devices import pick_devices, require_gpu
 from sumbook.experiments.runs.progress import terminal

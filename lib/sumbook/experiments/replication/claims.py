@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, model_validator
 
-from sumbook.papers.checks import Check, Term, parse
+from sumbook.experiments.replication.checks import Check, Term, parse
+from sumbook.settings import Values
 
-Values = dict[str, Any]  # settings, by name
 Tag = Literal["checked", "secondary"]  # seen in the paper itself, or quoted in a named source
 
 

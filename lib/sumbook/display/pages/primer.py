@@ -1,4 +1,4 @@
-"""A figure, and its words: our summarizers, the papers', and a baseline."""
+"""The primer's figure, and its words: our summarizers, the papers', and a baseline."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,12 +9,11 @@ from sumbook.display.colours import colour
 from sumbook.display.interactive import Interactive
 from sumbook.display.names import LABELS, readable
 from sumbook.display.published import Records
-from sumbook.display.tables.across import gain
-from sumbook.display.tables.headline import Headline, headlines
+from sumbook.display.tables.headline import Headline, gain, headlines
 from sumbook.display.tables.scores import ScoreRow
 from sumbook.experiments.records.systems import System
+from sumbook.experiments.replication.checks import ROUGE
 from sumbook.papers import get_paper
-from sumbook.papers.checks import ROUGE
 from sumbook.scoring.statistics import Interval
 
 NOTICE = "Notice the distance to the dashed line, and how it changes with the score."

@@ -1,4 +1,4 @@
-"""The probes of Lopyrev (2015), as tables and figures."""
+"""The probes of Lopyrev's chapter, as tables and figures."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,7 @@ import seaborn as sns
 from sumbook.display.colours import BASELINE, colour
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.figures.stories import MODEL_WRITTEN, SHOWN, story
+from sumbook.display.figures.yours import Figures, Runs, first_that, from_run
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.tables.examples import sample_rows
 from sumbook.display.tables.table import Cell, Table
@@ -17,7 +18,12 @@ from sumbook.experiments.records.record import Record, load_records
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.writer import Writer
-from sumbook.experiments.studies.lopyrev2015 import attention_units, word_classes, word_probes
+from sumbook.experiments.studies.lopyrev2015 import (
+    attention_units,
+    can_probe,
+    word_classes,
+    word_probes,
+)
 
 CHAPTER = "lopyrev2015"
 HEADINGS = {
@@ -109,3 +115,15 @@ def unit_figure(record: Record | None = None) -> Picture:
         f"{ahead} of {len(study)} classes. One seed, on the validation split of "
         f"{record.run.corpus}; record {record.id}.",
     )
+
+
+# The same figures, from a reader's own runs
+
+
+def your_attention_units(runs: Runs) -> Figures:
+    for run, writer in first_that(runs, lambda writer: can_probe(writer.network)):
+        story = sample_rows()[2]["source"]
+        yield from_run(run, probe_table(writer, story, ["wants", "supplies", "crossed"]))
+        if classes := run.run.notes.get("attention_units"):  # none, with too little text to tag
+            yield from_run(run, unit_explorer(writer, classes))
+            yield from_run(run, unit_figure(run))

@@ -1,0 +1,650 @@
+"""The closing chapter's tables and figures, which set the papers side by side."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, replace
+from itertools import cycle, pairwise
+from statistics import fmean
+from typing import Any
+
+from matplotlib import ticker
+
+from sumbook.choices import SCALES
+from sumbook.corpora.identity import KNOWN
+from sumbook.corpora.stories import TOKENIZED
+from sumbook.display.blocks import Sentence
+from sumbook.display.colours import colour
+from sumbook.display.figures.canvas import Picture, canvas
+from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.names import LABELS, better_ways, duration, metric_label, name_of
+from sumbook.display.published import Records, published_unless, with_yours
+from sumbook.display.tables.cells import Name, as_text
+from sumbook.display.tables.costs import Machines
+from sumbook.display.tables.headline import NOTHING, gain, headlines
+from sumbook.display.tables.scores import (
+    INTERVALS,
+    ONE_SEED,
+    command_note,
+    record_ids,
+    sources_note,
+)
+from sumbook.display.tables.table import Cell, Cite, Table
+from sumbook.experiments.campaign.planned import Published
+from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
+from sumbook.experiments.records.outside import outside_systems
+from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.systems import System, common_signature, group, select
+from sumbook.experiments.replication import (
+    Replication,
+    all_replications,
+    closing_study,
+    get_replication,
+)
+from sumbook.experiments.replication.checks import ROUGE
+from sumbook.experiments.replication.claims import Figure, Selector
+from sumbook.experiments.replication.closing_study import (
+    JUDGED,
+    LENGTHS,
+    MATCHED_LENGTH,
+    MODELS,
+    REFERENCE,
+    at_length,
+    copier,
+)
+from sumbook.scoring.faithfulness import JUDGE
+from sumbook.scoring.protocols import PROTOCOLS
+from sumbook.scoring.statistics import Interval
+
+# Tables across chapters: every summarizer under one protocol
+
+
+def summarizers() -> list[Replication]:
+    return [paper for paper in all_replications() if "rouge1" in paper.main_metrics]
+
+
+def summarizer_runs(records: Iterable[Record], scale: str = "cpu") -> ComparableRuns:
+    """The Gigaword runs of every chapter at one scale."""
+    first = summarizers()[0]
+    return comparable_runs(first.chapter, records, scale, first.corpus_for(first.claims[0], scale))
+
+
+def second_arm_runs(records: Iterable[Record]) -> ComparableRuns:
+    first = summarizers()[0]
+    return comparable_runs(first.chapter, records, "cpu", first.second_arm)
+
+
+def scored(at: ComparableRuns, selector: Selector) -> System | None:
+    system = select(at.systems, selector, at.corpus)
+    return system if system and system.has("test", "rouge1") else None
+
+
+def published(selector: Selector, metric: str = "rouge1") -> Figure | None:
+    """A paper's figure for this system, on the very test rows that we score."""
+    figures = (figure for paper in summarizers() for figure in paper.figures)
+    wanted = selector, "gigaword", metric
+    return next((f for f in figures if (f.ours, f.test_set, f.metric) == wanted), None)
+
+
+def main_models() -> list[Selector]:
+    return [paper.main_system for paper in summarizers()]
+
+
+def every_system() -> list[Selector]:
+    return [
+        Selector(chapter=paper.chapter, variant=variant)
+        for paper in summarizers()
+        for variant in [*paper.variants_and_baselines, *paper.pretrained]
+        if not (variant in paper.baselines and variant in paper.only_when_named)
+    ]
+
+
+def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
+    """Best first. A system that writes no summary is left out, and one with no run is named."""
+    at, selectors = summarizer_runs(published_unless(records), scale), every_system()
+    found = [(selector, system) for selector in selectors if (system := scored(at, selector))]
+    found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score)
+    rows: list[dict[str, Cell]] = []
+    quoted = []
+    machines = Machines(system for _, system in found if system.run.kind == "neural")
+    for selector, system in found:
+        name, trained = name_of(selector), system.run.kind == "neural"
+        row: dict[str, Cell] = {"System": name}
+        row |= {LABELS[metric]: system.score("test", metric) for metric in ROUGE}
+        if figures := [figure for metric in ROUGE if (figure := published(selector, metric))]:
+            row["Paper R-1, R-2, R-L"] = ", ".join(map(str, figures))
+            quoted.append((name, figures[0]))
+        if trained:
+            row["Seeds"] = str(len(system.records))
+            row["Size"] = f"{system.run.parameters / 1e6:.1f}M"
+            row["Training"] = duration(fmean(r.run.train_seconds for r in system.records))
+            if machines.mixed:
+                row["Training"] = f"{row['Training']} ({machines.of(system)})"
+        rows.append(row | {"Records": record_ids(system)})
+
+    notes = []
+    if found:
+        shared = common_signature([system for _, system in found], "test", "rouge1")
+        notes += [f"ROUGE is F1 at full length, with the signature {shared.replace('|', ' | ')}."]
+        notes += [INTERVALS, "Size counts parameters. Training is the wall time of one seed, on a "
+                  "machine that may have been shared: it is no benchmark."]  # fmt: skip
+    notes += machines.notes()
+    if quoted:
+        notes.append(f"The papers used 3.8 million pairs. {sources_note(quoted)}")
+    if absent := [s for s in selectors if not select(at.systems, s, at.corpus)]:
+        names = ", ".join(selector.label for selector in absent)
+        notes.append(f"Not run: {names}. {command_note(at.scale)}")
+    columns = ["System", *map(LABELS.__getitem__, ROUGE), "Paper R-1, R-2, R-L"]
+    caption = f"{at} Scored on the test split of {at.corpus}."
+    return Table(
+        caption,
+        [*columns, "Seeds", "Size", "Training"],
+        rows,
+        notes,
+        wrap={"System": 11, "Paper R-1, R-2, R-L": 3},
+        better=better_ways({LABELS[metric]: metric for metric in ROUGE}),
+        cite=Cite.of((system for _, system in found), "test"),
+    )
+
+
+def filtered_table(records: Records = None) -> Table:
+    """The headline systems on all the test rows, and on those that pass Rush's filter."""
+    metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
+    found = headlines(records, "cpu")
+    return found[0].table(metrics) if found else NOTHING
+
+
+def best_sentence(records: Records = None) -> Sentence:
+    """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
+    at = summarizer_runs(published_unless(records))
+    papers = [s for s in every_system() if get_replication(s.chapter).claims]
+    found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
+    if not (found := [system for system in found if system.has("valid", "rouge1")]):
+        return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
+    best = max(found, key=lambda system: system.score("valid", "rouge1").score)
+    ours = best.score("test", "rouge1")
+    theirs = published(Selector(chapter="rush2015", variant="abs-plus"))
+    assert theirs
+    relation = "Our interval spans"
+    if not ours.low <= theirs.value <= ours.high:
+        relation = "That is above" if ours.low > theirs.value else "That is below"
+    return Sentence(
+        f"Of the papers' variants that we have run, {as_text(name_of(best))} "
+        f"has the best validation ROUGE-1. Trained on "
+        f"{best.run.data['train'].rows:,} pairs, it scores "
+        f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
+        f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
+        f"{theirs.source})."
+    )
+
+
+# Every published score, to be filtered by scale, corpus and metric in the page itself
+
+
+# Perplexity is left out: it does not compare between vocabularies, or with a pointer's.
+SUMMARY_METRICS = (*ROUGE, "bleu", "copy_rate", "length")
+
+
+def results_explorer(records: Records = None) -> Interactive:
+    tests: dict[tuple[str, str], list[System]] = defaultdict(list)
+    for system in group(r for r in with_yours(records) if "test" in r.splits and r.run.is_result):
+        signature = system.records[0].splits["test"].signature
+        if not system.is_probe:
+            tests[system.run.corpus, signature].append(system)
+    corpora = [_corpus(systems) for systems in sorted(tests.values(), key=len, reverse=True)]
+    corpora = [corpus for corpus in corpora if corpus["metrics"]]
+    names = "; ".join(corpus["name"] for corpus in corpora) or "nothing yet"
+    return Interactive(
+        script="results",
+        title="Our runs, ranked",
+        data={"scales": SCALES[1:], "corpora": corpora},
+        alt=f"A ranking of our runs for a chosen scale, corpus and metric. It covers {names}.",
+        caption="A dot is a score, and its line the 95% interval. Try “Words”: a metric that "
+        "counts matching words also depends on how many a model writes.",
+    )
+
+
+def _corpus(systems: list[System]) -> dict[str, Any]:
+    """Systems that share a training corpus, and were scored alike on the same rows."""
+    run, tested_on = systems[0].run, systems[0].tested_on
+    paper = get_replication(run.chapter)
+    metrics = []
+    for metric in dict.fromkeys([*paper.main_metrics, *SUMMARY_METRICS]):
+        if have := [system for system in systems if system.has("test", metric)]:
+            label = metric_label(paper, metric)
+            if metric in ROUGE:
+                rules = PROTOCOLS[have[0].records[0].splits["test"].protocol]
+                label += f" {rules.statistic.replace('f1', 'F1')}"
+            metrics.append({"name": label, "rows": [_row(system, metric) for system in have]})
+    name = run.corpus if tested_on == run.corpus else f"{run.corpus}, tested on {tested_on}"
+    return {"name": name, "trained": paper.trained_on(run.corpus), "metrics": metrics}
+
+
+def _row(system: System, metric: str) -> dict[str, Any]:
+    run = system.run
+    return {
+        "name": name_of(system).readable,
+        "scales": SCALES[1:] if get_replication(run.chapter).only_scale else [run.scale],
+        "colour": colour(run.variant, run.chapter),
+        "seeds": len(system.records) if run.kind == "neural" else 0,
+        "interval": rounded(list(astuple(system.score("test", metric))), 2),
+    }
+
+
+# Cells and notes for a table of several systems, of which any may not have run yet
+
+
+NOT_RUN = "not run"
+Row = dict[str, Cell]
+
+
+def score_cell(system: System | None, metric: str) -> Cell:
+    return system.score("test", metric) if system else NOT_RUN
+
+
+def gain_cell(better: System | None, worse: System | None, metric: str = "rouge1") -> Cell:
+    return gain(better, worse, metric) if better and worse else NOT_RUN
+
+
+def study_table(
+    caption: str,
+    columns: list[str],
+    rows: list[Row],
+    systems: Iterable[System | None],
+    metrics: Mapping[str, str],
+    wrap: dict[str, int] | None = None,
+) -> Table:
+    """With the notes that its `systems` call for. None among them stands for a missing run."""
+    systems, notes = list(systems), [INTERVALS]
+    if any(system and system.budget and len(system.records) == 1 for system in systems):
+        notes.append(ONE_SEED)
+    if None in systems:
+        notes.append(command_note("cpu"))
+    better, cite = better_ways(metrics), Cite.of(systems, "test")
+    return Table(caption, columns, rows, notes, wrap or {"System": 8}, better, cite=cite)
+
+
+# What a change is worth in ROUGE-1: an idea, the small-data changes, a start, a budget
+
+
+Change = tuple[Selector, Selector]  # the systems before and after it
+
+
+def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Table:
+    """Each idea comes with the chapter and the variant that add it to the one before."""
+    at = summarizer_runs(published_unless(records))
+    rungs = [Selector(chapter=chapter, variant=variant) for chapter, variant in ideas.values()]
+    systems = [scored(at, rung) for rung in rungs]
+    rows: list[Row] = [
+        {"Adds": idea, "ROUGE-1": score_cell(system, "rouge1"), "System": name_of(rung)}
+        | {"Records": record_ids(system)}
+        for idea, rung, system in zip(ideas, rungs, systems)
+    ]
+    for row, (was, now) in zip(rows[1:], pairwise(systems)):
+        row |= {"Gain": gain_cell(now, was), "Records": record_ids(now, was)}
+    columns, wrap = ["Adds", "Gain", "ROUGE-1", "System"], {"Adds": 7, "System": 9}
+    return study_table(str(at), columns, rows, systems, {"ROUGE-1": "rouge1"}, wrap)
+
+
+def controls(records: Records = None) -> Table:
+    """Each summarizer without the changes for little data, and with them."""
+    at = summarizer_runs(published_unless(records))
+    changes = [(control, _plain(control)) for control in _named("control")]
+    return _before_and_after(at, ("Without the changes", "With them"), changes)
+
+
+def starts(records: Records = None) -> Table:
+    """The controls that attend by a dot product, with their keys as they are and scaled."""
+    at = summarizer_runs(published_unless(records))
+    papers = [paper for paper in summarizers() if "unscaled" in paper.systems]
+    changes = [(paper.systems["unscaled"], paper.systems["control"]) for paper in papers]
+    return _before_and_after(at, ("Plain start", "Scaled start"), changes)
+
+
+def budgets(records: Records = None) -> Table:
+    """Each paper's model in the second arm, at its usual budget and at twice that."""
+    at = second_arm_runs(published_unless(records))
+    changes = [(_plain(doubled), doubled) for doubled in _named("two_passes")]
+    return _before_and_after(at, ("One pass", "Two passes"), changes)
+
+
+def _before_and_after(
+    at: ComparableRuns, headings: Sequence[str], changes: Iterable[Change]
+) -> Table:
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for before, after in changes:
+        was, now = scored(at, before), scored(at, after)
+        row: Row = {"System": name_of(_plain(after)), "Gain": gain_cell(now, was)}
+        row |= {heading: score_cell(each, "rouge1") for heading, each in zip(headings, (was, now))}
+        rows.append(row | {"Records": record_ids(was, now)})
+        used += [was, now]
+    caption = f"{at} ROUGE-1 F1 on the test split."
+    metrics = dict.fromkeys(headings, "rouge1")
+    return study_table(caption, ["System", *headings, "Gain"], rows, used, metrics)
+
+
+def _named(name: str) -> list[Selector]:
+    """The system of this name, from each paper that has one."""
+    return [paper.systems[name] for paper in summarizers() if name in paper.systems]
+
+
+def _plain(selector: Selector) -> Selector:
+    return Selector(chapter=selector.chapter, variant=selector.variant)
+
+
+# Tables on the two arms, on length and on faithfulness
+
+
+def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
+    """Each system's ROUGE-1 in each arm. The test rows differ, so only the orders compare."""
+    records = published_unless(records)
+    arms = {"On Gigaword": summarizer_runs(records), "On highlights": second_arm_runs(records)}
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for selector in systems:
+        found = {heading: scored(at, selector) for heading, at in arms.items()}
+        cells = {heading: score_cell(system, "rouge1") for heading, system in found.items()}
+        seeds = " and ".join(str(len(s.records) if s else 0) for s in found.values())
+        is_trained = any(system and system.budget for system in found.values())
+        row: Row = {"System": name_of(selector), **cells, "Seeds": seeds if is_trained else None}
+        rows.append(row | {"Records": record_ids(*found.values())})
+        used += found.values()
+    caption = "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column."
+    return study_table(
+        caption, ["System", *arms, "Seeds"], rows, used, dict.fromkeys(arms, "rouge1")
+    )
+
+
+def matched_length(records: Records = None) -> Table:
+    """Each model's lead over the first, under its own search and at one length for all."""
+    at = summarizer_runs(published_unless(records))
+    own = [scored(at, model) for model in MODELS]
+    own = [system and system.first_seed for system in own]
+    matched = [decoded(at, model, closing_study.at_length(MATCHED_LENGTH)) for model in MODELS]
+    headings = "Lead, own length", f"Lead, {MATCHED_LENGTH} words"
+    rows: list[Row] = []
+    for place, model in enumerate(MODELS):
+        system = own[place]
+        words = f"{system.score('test', 'length').score:.1f}" if system else NOT_RUN
+        row: Row = {"System": name_of(model), "Own length": words}
+        for heading, systems in zip(headings, (own, matched)):
+            row[heading] = gain_cell(systems[place], systems[0]) if place else None
+        rows.append(row | {"Records": record_ids(system, matched[place])})
+    caption = (
+        f"{first_seeds_caption(at)} A lead is in ROUGE-1 F1 on the test split, over the first row."
+    )
+    return study_table(caption, ["System", "Own length", *headings], rows, [*own, *matched], {})
+
+
+def faithfulness(records: Records = None) -> Table:
+    """The models under their own search, best ROUGE first, and then the references themselves."""
+    at = summarizer_runs(published_unless(records))
+    found = [(model, decoded(at, model, JUDGED)) for model in MODELS]
+    found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score if pair[1] else 0)
+    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+
+    def row(name: Cell, system: System | None) -> Row:
+        cells = {heading: score_cell(system, metric) for heading, metric in metrics.items()}
+        return {"System": name, **cells, "Records": record_ids(system)}
+
+    rows = [row(name_of(model), system) for model, system in found]
+    editors = scored(at, REFERENCE)
+    rows.append(row("The editors' headlines", editors) | {LABELS["rouge1"]: None})
+    caption = f"{first_seeds_caption(at)} {_judging()}"
+    return study_table(
+        caption, ["System", *metrics], rows, [*(s for _, s in found), editors], metrics
+    )
+
+
+def faithfulness_by_beam(records: Records = None) -> Table:
+    """What each model's own beam changes, against greedy search."""
+    at = summarizer_runs(published_unless(records))
+    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for model in MODELS:
+        beam, greedy = (decoded(at, model, JUDGED | search) for search in ({}, {"beam": 1}))
+        row: Row = {
+            "System": name_of(model),
+            "Beam": str(beam.run.recipe["beam"]) if beam else None,
+        }
+        for heading, metric in metrics.items():
+            row[heading] = gain_cell(beam, greedy, metric)
+        rows.append(row | {"Records": record_ids(beam, greedy)})
+        used += [beam, greedy]
+    meaning = "Each figure is the score with the beam, less that of greedy search."
+    caption = f"{first_seeds_caption(at)} {meaning} {_judging()}"
+    return study_table(caption, ["System", "Beam", *metrics], rows, used, metrics)
+
+
+def first_seeds_caption(at: ComparableRuns) -> str:
+    return (
+        f"The first seed of each chapter's model, at scale {at.scale} on {at.corpus}. "
+        "The two-stage model learnt from highlights first."
+    )
+
+
+def _judging() -> str:
+    rows = JUDGED["judged_rows"]
+    return f"Contradictions are model-labelled, by {JUDGE}, on {rows} of the test rows."
+
+
+# ROUGE-1 against the number of training pairs, for each chapter's main model
+
+
+PREFIX = Selector(chapter="rush2015", variant="prefix")
+MARKERS = "osD^vP"
+
+
+def learning_curves(records: Records = None) -> Picture | Sentence:
+    at = summarizer_runs(published_unless(records))
+    curves = [(s, found) for s in main_models() if (found := by_training_size(at, s))]
+    rest = "The command for the smaller sizes is “sumbook campaign --only 'learning curve'”."
+    if not curves:
+        return Sentence(f"The learning curves are not run. {rest}")
+
+    told, quoted, full = [], [], KNOWN["gigaword"].splits["train"].rows
+    with canvas(7, 4.2) as figure:
+        axes = figure.subplots()
+        for (selector, points), marker in zip(curves, cycle(MARKERS)):
+            name, shade = name_of(selector).readable, colour(selector.variant)
+            scores, lows, highs = zip(*((p.score, p.low, p.high) for p in points.values()))
+            axes.vlines(list(points), lows, highs, color=shade, alpha=0.5)
+            axes.plot(list(points), scores, marker=marker, color=shade, label=name)
+            pairs = ", ".join(f"{point.score:.1f} at {rows:,}" for rows, point in points.items())
+            told.append(f"{name}, {pairs}")
+            if theirs := _published_point(selector.chapter):
+                point = full, float(theirs.value)
+                axes.plot(*point, marker=marker, color=shade, mfc="white", mew=1.6, ms=8)
+                label = f"{theirs.name}, published"
+                axes.annotate(label, point, (-9, -3), textcoords="offset points", ha="right")
+                quoted.append(f"{theirs.name}, {theirs} ({theirs.paper}, {theirs.source})")
+        if prefix := scored(at, PREFIX):
+            level = prefix.score("test", "rouge1").score
+            axes.axhline(level, color="black", alpha=0.6, ls=":", label="The first 75 characters")
+        axes.set(xscale="log", xlim=(3e3, 6e6), xlabel="Training pairs", ylabel="ROUGE-1 F1")
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+
+    caption = f"Filled marks are ours, at scale {at.scale}, with 95% intervals. "
+    caption += f"Hollow marks are published, on the same test rows: {'; '.join(quoted)}."
+    if short := [s.label for s in main_models() if len(by_training_size(at, s)) < 4]:
+        caption += f" Some sizes are not run for {', '.join(short)}. {rest}"
+    return Picture(figure, f"ROUGE-1 against training pairs. {'. '.join(told)}.", caption)
+
+
+def by_training_size(at: ComparableRuns, selector: Selector) -> dict[int, Interval]:
+    """ROUGE-1 for each number of training pairs, in rising order."""
+    points = {}
+    for system in at.systems:
+        run = system.run
+        shorter = {"train_rows", "examples", "validate_every"}
+        on_curve = "train_rows" in run.overrides and run.overrides.keys() <= shorter
+        same = (run.chapter, run.variant) == (selector.chapter, selector.variant)
+        if same and on_curve and not run.trained and system.has("test", "rouge1"):
+            points[run.data["train"].rows] = system.score("test", "rouge1")
+    if whole := scored(at, selector):
+        points[whole.run.data["train"].rows] = whole.score("test", "rouge1")
+    return dict(sorted(points.items()))
+
+
+def _published_point(chapter: str) -> Figure | None:
+    """For the first headline system that has one: Nallapati et al. give none for their pointer."""
+    paper = get_replication(chapter)
+    figures = (published(paper.systems[name]) for name in paper.main_systems)
+    return next(filter(None, figures), None)
+
+
+# ROUGE against the length of the headline, for each committed model and for two copiers
+
+
+PANELS = {"rouge1": "ROUGE-1 F1", "rouge1_recall": LABELS["rouge1_recall"]}
+COPIERS = {"oracle": ("The oracle's source words", "--"), "lead": ("The story's first words", ":")}
+
+
+def by_length(at: ComparableRuns, model: Selector | str, metric: str) -> dict[int, float]:
+    """A model's score at each length that has run. `model` may also be "lead" or "oracle"."""
+
+    def system(words: int) -> System | None:
+        if isinstance(model, str):
+            return scored(at, copier(model, words))
+        return decoded(at, model, at_length(words))
+
+    return {n: found.score("test", metric).score for n in LENGTHS if (found := system(n))}
+
+
+def rouge_by_length(records: Records = None) -> Picture | Sentence:
+    at = summarizer_runs(published_unless(records))
+    lines: list[tuple[Selector | str, str, dict]] = [
+        (model, name_of(model).readable, {"color": colour(model.variant), "marker": marker})
+        for model, marker in zip(MODELS, cycle(MARKERS))
+    ]
+    lines += [
+        (kind, name, {"color": "black", "alpha": 0.6, "ls": dashes})
+        for kind, (name, dashes) in COPIERS.items()
+    ]
+    if not any(by_length(at, model, "rouge1") for model in MODELS):
+        return Sentence("No length is run. The command is “sumbook campaign --only length”.")
+
+    told = []
+    with canvas(7, 4) as figure:
+        for axes, (metric, label) in zip(figure.subplots(1, 2, sharey=True), PANELS.items()):
+            for model, name, style in lines:
+                points = by_length(at, model, metric)
+                axes.plot(list(points), list(points.values()), label=name, ms=4, **style)
+                scores = ", ".join(f"{score:.1f} at {words}" for words, score in points.items())
+                told.append(f"{label}, {name}: {scores}")
+            axes.set(xticks=LENGTHS, xlabel="Words written", title=label)
+    caption = f"{first_seeds_caption(at)} Scored on the test split."
+    return Picture(figure, f"ROUGE-1 against length. {'. '.join(told)}.", caption)
+
+
+# Every system that has summarized the CNN/Daily Mail test set: ours, the lead, and others'
+
+
+MEASURES = ("length", "repetition_rate", "new_trigram_rate", "lead_trigram_rate")
+TEST = KNOWN[TOKENIZED].splits["test"]
+NOTES = [
+    "ROUGE is F1, with 95% intervals over rows and over any seeds.",
+    "Words counts tokens, punctuation included. The last three columns are shares of a summary's "
+    "trigrams: those that it has used before, that the article lacks, and that the article's first "
+    "three sentences hold.",
+    "An outside system's released summaries are scored as ours are, so its figures may differ from "
+    "those in its paper.",
+]
+
+
+def article_systems(records: Records = None) -> list[System]:
+    """Those scored on the test rows of `cnndm-ptb`, at any scale. The best ROUGE-1 comes first."""
+    results = [r for r in with_yours(records) if r.run.is_result and "test" in r.splits]
+    systems = [*group(results), *outside_systems().values()]
+    tested = [s for s in systems if s.records[0].splits["test"].test_set.hash == TEST.hash]
+    return sorted(tested, key=lambda system: -system.score("test", "rouge1").score)
+
+
+def articles_table(records: Records = None) -> Table:
+    """ROUGE, beside the measures that tell a summary from a copy of the lead."""
+    systems = article_systems(records)
+    rouge = {LABELS[metric]: metric for metric in ROUGE}
+    rows: list[dict[str, Cell]] = [
+        {
+            "System": _name(system),
+            **{label: system.score("test", metric) for label, metric in rouge.items()},
+            **{LABELS[metric]: _figure(system, metric) for metric in MEASURES},
+            "Records": record_ids(system),
+        }
+        for system in systems
+    ]
+    cite = Cite.of(systems, "test")
+    ours = [system.run.chapter for system in systems if system.run.kind != "outside"]
+    return Table(
+        f"Summaries of whole articles, on the {TEST.rows:,} test rows of {TOKENIZED}.",
+        ["System", *rouge, *map(LABELS.__getitem__, MEASURES)],
+        rows,
+        NOTES,
+        wrap={"System": 9} | {LABELS[metric]: 3 for metric in MEASURES},
+        better=better_ways(rouge),
+        cite=cite and replace(cite, chapters=list(dict.fromkeys(ours))),
+    )
+
+
+def _name(system: System) -> Name:
+    run = system.run
+    if run.kind == "outside":
+        return Name(run.variant, f"Outside: {run.notes['title']}", run.variant)
+    if run.kind == "baseline":
+        return name_of(system, run.chapter)
+    name = name_of(system)
+    place = f"scale {run.scale}" + (f", trained on {run.corpus}" if run.corpus != TOKENIZED else "")
+    return Name(f"{name}, {place}", f"{name.readable}, {place}", name.code)
+
+
+def _figure(system: System, metric: str) -> str | None:
+    return f"{system.score('test', metric).score:.1f}" if system.has("test", metric) else None
+
+
+# What has run at each scale, and what has not
+
+
+def scales_table(records: Records = None) -> Table:
+    """The main models at each scale."""
+    records = published_unless(records)
+    settings = [summarizer_runs(records, scale) for scale in SCALES[1:]]
+    rows: list[dict[str, Cell]] = []
+    for selector in main_models():
+        row: dict[str, Cell] = {"System": name_of(selector)}
+        for at in settings:
+            system = scored(at, selector)
+            row[at.scale] = system.score("test", "rouge1") if system else "not run"
+        rows.append(row)
+    corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
+    caption = f"ROUGE-1 on the Gigaword test set. Trained on: {corpora}."
+    wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
+    cite = Cite.of((scored(at, s) for at in settings for s in main_models()), "test")
+    return Table(caption, ["System", *SCALES[1:]], rows, [INTERVALS], wrap, cite=cite)
+
+
+def remaining_table(records: Records = None) -> Table:
+    """What `sumbook campaign` has still to do at each scale."""
+    records = published_unless(records)
+    have = Published(records)
+    rows: list[dict[str, Cell]] = []
+    for scale in SCALES[1:]:
+        plan = [planned for planned in wanted(scale) if planned.scale == scale]
+        left = sum(not have.current(planned) for planned in plan)
+        absent = sum(planned.name not in have.records for planned in plan)
+        rows.append(
+            {
+                "Scale": scale,
+                "Done": str(len(plan) - left),
+                "Outdated": str(left - absent),
+                "Not run": str(absent),
+                "Command": f"sumbook campaign --scale {scale}",
+            }
+        )
+    caption = "The records that each scale should have."
+    notes = [
+        "An outdated record was made with an earlier recipe. The book shows it until it is "
+        "replaced. Denil's records serve every scale, and are counted under paper.",
+    ]
+    return Table(caption, list(rows[0]), rows, notes, {"Command": 9})

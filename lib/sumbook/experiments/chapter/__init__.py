@@ -1,0 +1,1 @@
+"""Running a chapter: its parameters, the runs that they ask for, and papermill to execute it."""
