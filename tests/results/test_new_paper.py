@@ -56,7 +56,7 @@ from pathlib import Path
 import nbformat
 from sumbook.cli import main
 from sumbook.display.browser import try_it
-from sumbook.display.verdicts.scoreboard import AllClaims
+from sumbook.display.pages.index import AllClaims
 
 def sumbook(line):
     with contextlib.redirect_stdout(io.StringIO()) as out:

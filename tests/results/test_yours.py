@@ -6,12 +6,12 @@ from bs4 import BeautifulSoup
 from sumbook.display import yours
 from sumbook.display.citing import citation, result_sentence
 from sumbook.display.pages.comparison import leaderboard
+from sumbook.display.pages.index import AllClaims
 from sumbook.display.pages.primer import main_finding
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.verdicts import claims_table, say
-from sumbook.display.verdicts.scoreboard import AllClaims
 from sumbook.experiments.records.user_records import marked
 
 SMALL = {"train_rows": 4400, "examples": 12_000}

@@ -1,4 +1,4 @@
-"""The verdicts of all the papers together: tallied, arm beside arm, and in one figure."""
+"""The verdicts of all the papers together: tallied, and arm beside arm."""
 
 from collections import Counter
 from dataclasses import dataclass
