@@ -78,10 +78,13 @@ class Pairs(Sequence[Pair]):
     split: Prepared
     vocabulary: Vocabulary
     features: WordFeatures | None = None
+    by_summary: bool = False
 
     @property
     def lengths(self) -> np.ndarray:
-        return self.split.sources.lengths
+        """What batches are sorted by. A summary's length, as a fraction, only breaks ties."""
+        sources, targets = self.split.sources.lengths, self.split.targets.lengths
+        return sources + targets / (targets.max() + 1.0) if self.by_summary else sources
 
     def __len__(self) -> int:
         return len(self.split)

@@ -42,11 +42,8 @@ class Bidirectional(nn.Module):
         B, S = mask.shape
         rows = torch.arange(B, device=x.device)[:, None]
         mirror = (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(S, device=x.device)) % S
-        ahead, behind = self.both_ways(x, x[rows, mirror])
+        (ahead, _), (behind, _) = self.forwards(x), self.backwards(x[rows, mirror])
         return torch.cat([ahead, behind[rows, mirror]], dim=-1)  # [B, S, 2H]
-
-    def both_ways(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, Tensor]:
-        return self.forwards(x)[0], self.backwards(mirrored)[0]
 
 
 class BiGRU(Bidirectional):

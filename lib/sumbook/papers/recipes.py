@@ -35,6 +35,9 @@ class SummarizerRecipe(Recipe, TextSettings, SearchSettings):
     """The standard deviation of the vectors at the start."""
     key_scale: PositiveFloat | None = Field(None, exclude_if=lambda value: value is None)
     """Multiply the attention's keys by this. Below 1, attention starts soft and sharpens slowly."""
+    sort_by_summary: bool = Field(False, exclude_if=lambda value: not value)
+    """Sort sources of one length by their summaries' lengths. Most articles are cut to one length,
+    and otherwise nearly half of a batch's summaries would be padding."""
     word2vec_epochs: NonNegativeInt = 0
     """Start the vectors from word2vec, trained for this many passes over the training split."""
     shared_embeddings: bool = False

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sumbook.experiments.fast.attention import FastAdditiveScore, FastAttend, FastDotScore
+from sumbook.experiments.fast.by_hand import AdditiveScores, GRUs
 from sumbook.experiments.fast.precision import without_autocast
 from sumbook.experiments.fast.step_products import StepProducts
 from sumbook.nn.attention import temporal
@@ -55,16 +56,13 @@ class FastGRUDecoder(GRUDecoder):
             cell.weight_ih[:, D:].T, F.linear(y, cell.weight_ih[:, :D], cell.bias_ih)
         )
         from_state = StepProducts(cell.weight_hh.T, cell.bias_hh.expand(T, B, -1))
-        keys, barred, attend = (
-            memory.keys.to(y.dtype),
-            padding(memory, y),
-            weighted_means(memory, y),
-        )
+        score = AdditiveScores(memory.keys.to(y.dtype), v.weight)
+        barred, attend = padding(memory, y), weighted_means(memory, y)
 
         (h, past), steps = (part.to(y.dtype) for part in state), []
         with without_autocast(y):
             for _ in range(T):
-                scores = v((keys + queries(h)[:, None]).tanh_()).view(B, 1, -1)
+                scores = score(queries(h))
                 if self.damp_repeats:
                     scores, past = temporal(scores, past)
                 scores = scores + barred
@@ -78,22 +76,20 @@ class FastGRUDecoder(GRUDecoder):
 class FastBiGRU(BiGRU):
     """On a CPU, both directions share one loop. A GPU has cuDNN's."""
 
-    def both_ways(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         grus = self.forwards, self.backwards
         if not (self.training and x.is_cpu and are_among((nn.GRU,), *grus)):
-            return super().both_ways(x, mirrored)
-        (B, S, _), H = x.shape, self.forwards.hidden_size
-        W_i, W_h, b_i, b_h = zip(*(gru.parameters() for gru in grus))
-        inputs = [F.linear(x.transpose(0, 1), *ih) for x, *ih in zip((x, mirrored), W_i, b_i)]
-        biases = torch.stack(b_h)[:, None].expand(S, 2, B, -1)
-        from_state = StepProducts(torch.stack(W_h).mT, biases)
-
-        states = [b_h[0].new_zeros(2, B, H)]
+            return super().forward(x, mask)
+        B, S = mask.shape
+        places = torch.arange(S).expand(B, S)
+        mirror = (mask.sum(dim=1, keepdim=True) - 1 - places) % S
+        # Which of the B·S words each GRU reads at each step, and where each word's states then lie.
+        read = torch.stack([places.T, mirror.T]) + S * torch.arange(B)  # [2, S, B]
+        lie = read.flatten().argsort(stable=True)
+        weights = [torch.stack(pair) for pair in zip(*(gru.parameters() for gru in grus))]
         with without_autocast(x):
-            for from_input in torch.stack(inputs, dim=1).unbind():
-                states.append(gru_update(from_input, from_state(states[-1]), states[-1]))
-        ahead, behind = torch.stack(states[1:], dim=2).unbind()
-        return ahead, behind
+            states = GRUs.apply(F.embedding(read, x.flatten(0, 1).to(weights[0].dtype)), *weights)
+        return F.embedding(lie, states.flatten(0, 2)).view(B, S, -1)
 
 
 def gru_update(from_input: Tensor, from_state: Tensor, h: Tensor) -> Tensor:

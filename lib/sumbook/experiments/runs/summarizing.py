@@ -93,7 +93,7 @@ def training_collate(job: Job, writer: Writer) -> Collate:
 def train_summarizer(job: Job, train: Prepared, valid: Split) -> None:
     writer = untrained_writer(job, train)
     network, vocabulary, features = writer.network, writer.vocabulary, writer.features
-    pairs = Pairs(train, vocabulary, features)
+    pairs = Pairs(train, vocabulary, features, writer.recipe.sort_by_summary)
     predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
     batch = training_collate(job, writer)
 
