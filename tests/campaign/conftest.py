@@ -8,6 +8,7 @@ from sumbook.experiments.campaign.planned import PlannedRun
 from sumbook.experiments.campaign.run import Campaign
 from sumbook.experiments.campaign.workers import Running
 from sumbook.experiments.records import publish
+from sumbook.experiments.replication import get_replication
 from sumbook.papers import get_paper
 
 TINY = {"examples": 24, "validate_every": 12, "batch_size": 4, "embedding": 8, "hidden": 8}
@@ -19,12 +20,12 @@ def recipe(monkeypatch):
     """Changes Rush's cpu recipe for every variant, as an edit of its file would."""
 
     def change(**values):
-        paper = get_paper("rush2015")
-        monkeypatch.setitem(paper.default_corpora, "cpu", "toy")
-        for name, value in values.items():
-            monkeypatch.setitem(paper.scales["cpu"], name, value)
-            for exception in paper.exceptions:
-                monkeypatch.delitem(exception.recipe, name, raising=False)
+        for paper in get_paper("rush2015"), get_replication("rush2015"):
+            monkeypatch.setitem(paper.default_corpora, "cpu", "toy")
+            for name, value in values.items():
+                monkeypatch.setitem(paper.scales["cpu"], name, value)
+                for exception in paper.exceptions:
+                    monkeypatch.delitem(exception.recipe, name, raising=False)
 
     return change
 

@@ -5,7 +5,8 @@ from sumbook.experiments.campaign import grid_search
 from sumbook.experiments.campaign.wanted import wanted
 from sumbook.experiments.records.rate_trials import read_grid, write_grid
 from sumbook.experiments.records.record import load_records
-from sumbook.papers import chapters, get_paper
+from sumbook.experiments.replication import get_replication
+from sumbook.papers import chapters
 from sumbook.search.settings import SearchSettings
 
 
@@ -17,7 +18,7 @@ def second_arm():
 @pytest.fixture
 def on_toy(started, monkeypatch):
     """Rush's second arm, moved to a corpus of a few rows. Gives the trials of abs."""
-    paper = get_paper("rush2015")
+    paper = get_replication("rush2015")
     monkeypatch.setitem(paper.__dict__, "second_arm", "toy")
     monkeypatch.setattr(grid_search, "EXAMPLES", 8)
     monkeypatch.setitem(paper.__dict__, "runs", [])  # they name the real corpora

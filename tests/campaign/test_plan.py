@@ -10,8 +10,9 @@ from sumbook.experiments.campaign.wanted import wanted
 from sumbook.experiments.records.provenance import describe_hardware
 from sumbook.experiments.records.record import load_records, read_record
 from sumbook.experiments.records.systems import group
+from sumbook.experiments.replication import get_replication
 from sumbook.experiments.verdicts.claims import verdicts
-from sumbook.papers import chapters, get_paper
+from sumbook.papers import chapters
 from sumbook.paths import RESULTS
 
 
@@ -27,7 +28,7 @@ def records():
 
 def test_every_variant_is_wanted_and_claims_get_three_seeds(plan):
     names = {planned.name for planned in plan}
-    for paper in map(get_paper, chapters()):
+    for paper in map(get_replication, chapters()):
         planned = {planned.variant for planned in plan if planned.chapter == paper.chapter}
         assert planned >= set(paper.run_by_default)
     assert names >= {
@@ -44,7 +45,7 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(plan):
 @pytest.mark.parametrize("chapter", chapters())
 def test_a_verdict_lacks_runs_only_where_the_campaign_has_some_left(chapter, plan, records):
     """The table of claims names the campaign as the command that runs what a claim needs."""
-    published, paper = Published(records), get_paper(chapter)
+    published, paper = Published(records), get_replication(chapter)
     left = {t.corpus for t in plan if t.chapter == chapter and not published.current(t)}
     found = verdicts(paper, records, paper.only_scale or "cpu")
     assert {v.corpus for v in found if any(o.missing for o in v.outcomes)} <= left
