@@ -31,7 +31,8 @@ from sumbook.text.vocabulary import Vocabulary
 CODE = (
     *(f"corpora/{name}.py" for name in ("prepared", "texts", "rows")),
     "text/reading.py",
-    *(f"text/{name}.py" for name in ("lines", "scripts", "tokenize", "features", "tagger")),
+    *(f"text/{name}.py" for name in ("scripts", "tokenize", "features", "tagger")),
+    "usertext/lines.py",
 )
 APPLIED_LATER = {"vocabulary", "target_vocabulary", "min_count"}
 ROWS_AT_ONCE = 128
