@@ -19,8 +19,8 @@ from sumbook.corpora.stories import NO_LETTER, TOKENIZED
 from sumbook.display.pages.scoring import FORMS_FILE
 from sumbook.errors import UserError
 from sumbook.experiments.replication.checks import ROUGE
+from sumbook.scoring.effects import Seeds, difference
 from sumbook.scoring.lead import first_sentences
-from sumbook.scoring.statistics import compare
 from sumbook.scoring.summaries import measure_summaries
 from sumbook.text.tokenize import ESCAPES, sentences, tokenize
 from sumbook.usertext.lines import read_lines
@@ -77,7 +77,7 @@ def main(file: Path) -> None:
         before = measure_summaries(list(map(write, tokenized)), references, None, "cnndm")
         for form, articles in {"with lone stops": cased, "without": given}.items():
             after = measure_summaries(list(map(write, articles)), plain, None, "cnndm")
-            moves = {metric: asdict(compare(after[metric], before[metric])) for metric in ROUGE}
+            moves = {m: asdict(difference(Seeds([after[m]]), Seeds([before[m]]))) for m in ROUGE}
             scores[f"{name}; {form}"] = {
                 metric: {part: round(value, 4) for part, value in move.items()}
                 for metric, move in moves.items()

@@ -10,7 +10,7 @@ from sumbook.corpora.install import check_name
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError
 from sumbook.experiments.records.outside import write_outside
-from sumbook.scoring.files import read_texts
+from sumbook.scoring.files import TextFile, read_systems
 
 
 def main() -> None:
@@ -24,9 +24,8 @@ def main() -> None:
 
     check_name(args.name)
     split = load_split(args.corpus, "test")
-    expected = f"the test split of {split.corpus} has {len(split):,} rows"
-    rows = read_texts(args.summaries, "summaries").texts(len(split), expected)
-    record = write_outside(args.name, args.title, args.source, [row[0] for row in rows], split)
+    _, (summaries,) = read_systems([args.summaries], TextFile.of(split))
+    record = write_outside(args.name, args.title, args.source, summaries, split)
     print(f"Wrote {record.folder}")
 
 

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 
@@ -142,7 +143,7 @@ def json_lines(rows):
     "content",
     [
         json_lines({"id": n, "summary": text} for n, text in enumerate(SUMMARIES)),
-        json_lines({"id": f"r{n}", "text": text or None} for n, text in enumerate(SUMMARIES)),
+        json_lines({"id": n + 1, "text": text or None} for n, text in enumerate(SUMMARIES)),
         json_lines({"text": "a story", "gold": "a b", "decoded": text} for text in SUMMARIES),
         json_lines({"summary": "a b", "prediction": text} for text in SUMMARIES),
         json_lines(SUMMARIES),
@@ -152,29 +153,32 @@ def json_lines(rows):
 )
 def test_json_under_any_name_scores_as_its_texts_do(run, tmp_path, content):
     (tmp_path / "saved.txt").write_text(content)
-    assert run("saved.txt --references first.txt") == run("mine.txt --references first.txt")
+    assert run("saved.txt --references first.txt").out == run("mine.txt --references first.txt").out
 
 
 def test_one_json_file_can_hold_the_summaries_and_several_references(run, tmp_path):
     rows = zip(SUMMARIES, FIRST, SECOND)
     (tmp_path / "all").write_text(json_lines({"pred": s, "references": r} for s, *r in rows))
-    expected = run("mine.txt --references first.txt second.txt")
-    assert run("all --references all") == expected
-    assert run("mine.txt --references duc-tiny/test.jsonl") == expected
+    expected = run("mine.txt --references first.txt second.txt").out
+    assert run("all --references all").out == expected
+    assert run("mine.txt --references duc-tiny/test.jsonl").out == expected
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("rain\nport shuts\tgales close port\n", "line 2: a tab"),
-        ('{"a": "rain", "b": "port"}\n', "cannot tell which JSON field"),
-        ('{"source": "rain"}\n', "cannot tell which JSON field"),
+        ('{"a": "rain", "b": "port"}\n', "Say which with --reference-field"),
+        ('{"source": "rain"}\n', "Say which with --reference-field"),
         ('{"summary": ["rain", "falls"]}\n', "not one string"),
         ('["rain", "falls"]\n["port"]\n', "not one string"),
         ('{"summary": "rain"}\n{"summary": "po\n', "line 2: not a row of JSON"),
         ("{'summary': 'rain'}\n", "not a whole row of valid JSON"),
         ('{\n "first": "rain"\n}\n', "one JSON object"),
-        (json_lines({"id": n, "summary": "a"} for n in (2, 1)), "the id 1 in ids and 2 in odd"),
+        (
+            json_lines({"id": n, "summary": "a"} for n in (2, 3)),
+            'whose "id" is 1. There is none in odd',
+        ),
         ("\n" * 500_001, "too large"),
     ],
     ids=lambda text: text[:30],
@@ -185,17 +189,105 @@ def test_an_ambiguous_file_is_refused_with_the_cause(run, tmp_path, content, mes
     assert message in run("ids --references odd", status=2).err
 
 
+def objects(**columns):
+    """Three rows. A list gives each row its own value."""
+    return [{k: v[n] if isinstance(v, list) else v for k, v in columns.items()} for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "field"),
+    [
+        (objects(text=SUMMARIES, finish_reason="stop", error=None), "", "text"),
+        (objects(text=SOURCES, summary=SUMMARIES, model_id="m"), "", "summary"),
+        (objects(prompt=SOURCES, predict=SUMMARIES, label=FIRST), "", "predict"),
+        (objects(output=SUMMARIES, reference=FIRST), "", "output"),
+        (objects(system=SUMMARIES, reference=FIRST), "--field system", "system"),
+        (objects(prediction=FIRST, revised=SUMMARIES), "--field revised", "revised"),
+        (objects(out=[[{"text": text}] for text in SUMMARIES]), "--field out.0.text", "out.0.text"),
+        (objects(summary=SUMMARIES, id=["c", "a", "b"]), "--id none", "summary"),
+        (objects(summary=SUMMARIES, id=[2, 1, 0], n=[0, 1, 2])[::-1], "--id n", "summary"),
+    ],
+)
+def test_a_field_is_known_by_its_name_or_a_flag_and_is_printed(run, tmp_path, rows, flags, field):
+    (tmp_path / "out").write_text(json_lines(rows))
+    printed = run(f"out --references first.txt {flags}")
+    assert printed.out == run("mine.txt --references first.txt").out
+    assert f'out: summaries from "{field}"' in printed.err
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (objects(system=SUMMARIES, reference=FIRST), "as in --field system"),
+        (objects(response=[{"content": t} for t in SUMMARIES], gold=FIRST), "response.content."),
+        (objects(reference=FIRST), "Say which with --field"),
+        (objects(text=SOURCES, reference=FIRST), "Say which with --field"),
+        (objects(summary=FIRST, mine=SUMMARIES), "Say which with --field"),
+        (objects(summary=FIRST, mine="港口关闭"), "Say which with --field"),
+        (objects(output=FIRST, response=SUMMARIES), "Say which with --field"),
+        ([{"pred": "a"}, {"gold": "b"}, {"pred": "c"}], 'line 2: this row has no field "pred"'),
+        ([{"pred": "a", "id": 0}, {"pred": "b"}], 'line 2: this row has no field "id"'),
+        (objects(pred=SUMMARIES, id=[0, 1, 1]), '2 rows whose "id" is 1'),
+        (objects(pred=SUMMARIES, id=["c", "a", "b"]), "numbered from 0 to 2"),
+        (objects(pred=SUMMARIES, id=[0, 1, 2], doc_id=[2, 1, 0]), "as in --id id"),
+        (objects(pred=SUMMARIES, id=[0, 1, 2])[1:], "lacks 1 of the 3 rows"),
+    ],
+)
+def test_no_field_or_row_is_guessed(run, tmp_path, rows, message):
+    (tmp_path / "out").write_text(json_lines(rows))
+    assert message in run("out --references first.txt", status=2).err
+
+
+def test_a_header_or_a_field_against_itself_is_refused(run, tmp_path):
+    (tmp_path / "out").write_text(json_lines(objects(article=SOURCES, summary=FIRST)))
+    assert "against itself" in run("out --references out", status=2).err
+    (tmp_path / "out").write_text("Prediction\na\nb\n")
+    assert "is a header" in run("out --references first.txt", status=2).err
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_with_ids_may_come_in_any_order(run, tmp_path, seed):
+    rng = random.Random(seed)
+    name = rng.choice(["id", "doc_id", "docId", "idx", "guid", "ID"])
+    ids = rng.choice([[0, 1, 2], [7, 30, 4], ["x", "y", "z"]])
+    columns = {"pred": SUMMARIES, "hyp": SOURCES, "ref": FIRST, "gold": SECOND}
+    for field, texts in columns.items():
+        rows = rng.sample(objects(**{name: ids, field: texts}), 3)
+        (tmp_path / field).write_text(json_lines(rows))
+    found = json.loads(run("pred --against hyp --references ref gold --json").out)
+    expected = score(SUMMARIES, list(zip(FIRST, SECOND)), against=SOURCES)
+    assert found["rouge1"] == expected["rouge1"]
+    assert found["difference"]["rouge1"] == expected["difference"]["rouge1"]
+
+
+def test_ids_under_two_names_are_matched_only_when_told(run, tmp_path):
+    (tmp_path / "out").write_text(json_lines(objects(idx=[0, 1, 2], pred=FIRST)))
+    (tmp_path / "ref").write_text(json_lines(objects(id=[0, 1, 2], ref=FIRST)[::-1]))
+    assert "add --id idx" in run("out --references ref", status=2).err
+    assert json.loads(run("out --references ref --id idx --json").out)["rouge1"]["score"] == 100
+
+
+def test_a_subset_is_scored_on_its_own_rows_and_says_so(run, tmp_path):
+    (tmp_path / "out").write_text(json_lines(objects(id=[0, 1, 2], pred=SUMMARIES)[::-2]))
+    found = json.loads(run("out --corpus duc-tiny --subset --json").out)
+    expected = score(SUMMARIES[::2], list(zip(FIRST, SECOND))[::2], sources=SOURCES[::2])
+    assert all(found[name] == expected[name] for name in ("rouge1", "copy_rate", "rows"))
+    assert found["subset_of"] == 3 and "|split:test-subset|rows:2|" in found["signature"]
+    assert run("out --corpus duc-tiny --subset").out.startswith("A subset: 2 of the 3 rows.")
+
+
 def test_text_that_only_resembles_json_is_text(run, tmp_path):
     (tmp_path / "odd.txt").write_text('[UNK] wins\n"Never again"\n2024\n[1]\n{sic} rain\t\n')
     result = json.loads(run("odd.txt --references odd.txt --json").out)
     assert (result["rows"], result["rouge1"]["score"]) == (5, 100)
 
 
-def test_scoring_standard_input_imports_nothing_slow():
+def test_scoring_standard_input_imports_nothing_slow(tmp_path):
+    (tmp_path / "first.txt").write_text("\n".join(FIRST * 10))
     command = "-X importtime -m sumbook score - --references first.txt --json"
     done = subprocess.run(
         [sys.executable, *command.split()],
-        input="\n".join(FIRST),
+        input="\n".join(FIRST * 10),
         capture_output=True,
         text=True,
         check=True,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sumbook.scoring.effects import Seeds, effect, holm, mean_score
-from sumbook.scoring.statistics import Measure, compare
+from sumbook.scoring.effects import Seeds, difference, effect, holm, mean_score
+from sumbook.scoring.statistics import Measure
 
 # Standard deviations of a row's ROUGE-1, as measured on the 1,951 Gigaword test rows: its
 # difficulty, how it suits one system, and how it suits one seed. A tenth of the rows, with a tenth
@@ -36,6 +36,74 @@ def experiments(luck, seed, trials=200):
 def test_a_difference_s_interval_covers_the_truth_95_times_in_100(luck):
     found = [effect(pair, sub).interval for pair in experiments(luck, seed=1)]
     assert 0.93 <= np.mean([each.low <= 0.5 <= each.high for each in found]) <= 0.97
+
+
+@pytest.mark.parametrize("luck", [0, 0.2, 0.5])
+def test_so_it_does_at_one_seed_with_the_luck_of_others(luck):
+    def first_seed(system):
+        others = [runs for runs in system.peers if runs is not system.runs]
+        return Seeds(system.runs[:1], peers=others)
+
+    found = [difference(*map(first_seed, pair)) for pair in experiments(luck, seed=3, trials=150)]
+    assert 0.93 <= np.mean([each.low <= 0.5 <= each.high for each in found]) <= 0.97
+
+
+@pytest.mark.parametrize("luck", [0, 0.2])
+def test_very_low_scores_get_intervals_that_fit_them_and_cover_the_truth(luck):
+    """Runs like those of a brief trial, whose ROUGE-2 is 0.12 and 0.04, borrow from systems that
+    score 10. The variance of a seed's luck is in proportion to its score."""
+    rng = np.random.default_rng(4)
+
+    def run(score):
+        own = rng.gamma(score * 10 / luck**2, luck**2 / 10) if luck else score
+        return Measure("mean", 0.2 * (rng.random(1951) < own / 20))
+
+    found = []
+    for _ in range(20):
+        peers = [[run(10) for _ in range(3)] for _ in range(8)]
+        found += [
+            difference(*(Seeds([run(s)], peers=peers) for s in (0.12, 0.04))) for _ in range(30)
+        ]
+    assert 0.93 <= np.mean([each.low <= 0.08 <= each.high for each in found]) <= 0.99
+    assert np.median([each.high - each.low for each in found]) < 0.25
+
+
+def test_rows_that_come_in_topics_are_covered_only_by_topic():
+    rng = np.random.default_rng(5)
+    topics, covered = np.arange(500) // 10, []
+    for _ in range(500):
+        pair = [rng.normal(25, 4, 50)[topics] + rng.normal(0, 8, 500) for _ in range(2)]
+        both = [
+            difference(*(Seeds([Measure("average", r, t)]) for r in pair)) for t in (topics, None)
+        ]
+        covered.append([each.low <= 0 <= each.high for each in both])
+    by_topic, by_row = np.mean(covered, axis=0)
+    assert 0.93 <= by_topic <= 0.97 and by_row < 0.85
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_difference_mirrors_fits_its_scores_and_agrees_with_its_p(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(6, 200)
+
+    def runs(count):
+        level = rng.choice([0, 0.002, 0.02, 0.3, 0.99, 1])
+        return [Measure("mean", 1.0 * (rng.random(rows) < level)) for _ in range(count)]
+
+    peers = [runs(3) for _ in range(rng.integers(3))]
+    a, b = (Seeds(runs(rng.integers(1, 4)), peers=peers) for _ in range(2))
+    found, back = difference(a, b), difference(b, a)
+    assert (back.low, back.high, back.p) == pytest.approx((-found.high, -found.low, found.p))
+    assert -mean_score(b).high <= found.low <= found.score + 1e-9
+    assert found.score - 1e-9 <= found.high <= mean_score(a).high
+    assert (found.p < 0.05) == (not found.low <= 0 <= found.high)
+    stored = Seeds([Measure("mean", run.rows * (1 - 2e-6)) for run in a.runs])
+    assert vars(difference(a, stored)) == {"score": 0, "low": 0, "high": 0, "p": 1}
+
+
+def test_one_row_shows_no_difference():
+    first, second = (Seeds([Measure("mean", np.array([share]))]) for share in (0.9, 0.1))
+    assert difference(first, second).p == 1
 
 
 def test_three_seeds_usually_detect_half_a_point():
@@ -77,8 +145,8 @@ def test_rows_alone_give_the_paired_test_and_agree_with_the_bootstrap():
     first, second = (Measure("average", rows + rng.normal(shift, 3, 500)) for shift in (0.3, 0))
     gap = effect([Seeds([first]), Seeds([second])], sub)
     assert gap.p() == pytest.approx(stats.ttest_rel(first.rows[:, 0], second.rows[:, 0]).pvalue)
-    resampled = compare(first, second)
-    assert gap.interval.low == pytest.approx(resampled.low, abs=0.04)
+    resampled = np.quantile(first.resampled - second.resampled, 0.025)
+    assert gap.interval.low == pytest.approx(resampled, abs=0.04)
 
 
 def test_two_test_sets_are_not_paired():

@@ -3,8 +3,9 @@
 import pytest
 
 from sumbook import score
+from sumbook.scoring.marks import unmarked
 from sumbook.scoring.protocols import PROTOCOLS
-from sumbook.scoring.sentences import sentences, unmarked
+from sumbook.scoring.sentences import sentences
 
 STORY = ["The port shut on Monday.", "Ferries stayed in.", "Winds should ease by Friday."]
 MARKED = [

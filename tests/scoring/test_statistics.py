@@ -4,7 +4,12 @@ import math
 import numpy as np
 import pytest
 
-from sumbook.scoring.statistics import Measure, compare, estimate
+from sumbook.scoring.effects import Seeds, difference
+from sumbook.scoring.statistics import Measure, estimate
+
+
+def compare(first, second):
+    return difference(Seeds([first]), Seeds([second]))
 
 
 @pytest.mark.parametrize(
@@ -65,8 +70,17 @@ def test_a_run_does_not_differ_from_itself():
 def test_evidence_that_does_not_fit_is_refused():
     with pytest.raises(ValueError, match="cannot make a 'ratio'"):
         Measure("ratio", np.ones(5))
-    with pytest.raises(ValueError, match="same rows"):
-        compare(Measure("average", np.ones(10)), Measure("average", np.ones(3)))
+
+
+def test_topics_are_drawn_whole():
+    rng = np.random.default_rng(0)
+    topics = np.repeat(np.arange(40), rng.integers(1, 9, 40))
+    rows = rng.random(40)[topics] / 2 + rng.random(len(topics)) / 9
+    random = np.random.RandomState(2015)
+    drawn = ([rows[topics == n] for n in random.randint(40, size=40)] for _ in range(1000))
+    draws = sorted(100 * np.concatenate(parts).mean() for parts in drawn)
+    found = estimate(Measure("mean", rows, topics))
+    assert (found.low, found.high) == pytest.approx((draws[24], draws[975]))
 
 
 @pytest.mark.parametrize("kind", ["mean", "ratio", "loss", "perplexity", "bleu"])

@@ -107,8 +107,9 @@ def test_the_quick_rouge1_equals_the_full_one(protocol):
 
 def test_against_gives_ours_less_theirs():
     result = score(["a b"] * 40, [["a b"]] * 40, against=["a c"] * 40)
+    p = pytest.approx(2 * 0.5**40, rel=1e-3)  # the sign test's
     assert result["against"]["rouge1"]["score"] == 50
-    assert result["difference"]["rouge1"] == {"score": 50, "low": 50, "high": 50, "p": 0.002}
+    assert result["difference"]["rouge1"] == {"score": 50, "low": 50, "high": 50, "p": p}
 
 
 def test_recall_carries_its_own_signature():
@@ -189,7 +190,9 @@ def test_both_systems_of_a_comparison_are_masked_if_one_is():
     assert result["rouge1"]["score"] == result["against"]["rouge1"]["score"] == 100
 
 
-@pytest.mark.parametrize("summary", ["C# wins", "#metoo wins", "#1 wins", "# 1 wins"])
+@pytest.mark.parametrize(
+    "summary", ["C# wins", "#metoo wins", "#1 wins", "# 1 wins", "## Rain wins"]
+)
 def test_other_uses_of_the_sign_mask_nothing(summary):
     result = score([summary], [["2 wins"]])
     assert result["rouge1"]["score"] == 50

@@ -49,6 +49,20 @@ def add_results(parser: argparse.ArgumentParser, what: str) -> None:
     )
 
 
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """The options that say how files of summaries are read."""
+    add = parser.add_argument
+    add(
+        "--field",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="the JSON field of the summaries, such as choices.0.text: once, or once for each file",
+    )
+    add("--id", metavar="NAME", help="the JSON field of the rows' ids, or none to go by order")
+    add("--subset", action="store_true", help="score just the rows that every file has, by id")
+
+
 def add_lookup(parser: argparse.ArgumentParser) -> None:
     """The options that say which runs a CHAPTER:VARIANT or a record's id stands for."""
     parser.add_argument("--scale", help="which of the book's runs of a variant: their scale")

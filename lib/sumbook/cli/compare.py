@@ -6,27 +6,29 @@ Each difference is a later system less the first. A SYSTEM is any of these:
   CHAPTER:VARIANT    the book's runs, with all their seeds. Settings may follow: rush2015:abs,beam=1
   an outside system  on CNN/Daily Mail: see2017-baseline, see2017-pointer, see2017-coverage
                      or simcls2021
-  a file             summaries, one for each row. Only this needs the corpus
+  a file             summaries, read as `sumbook score` reads them. This needs the corpus
 
 examples:
   sumbook compare rush2015:bow rush2015:abs
-  sumbook compare chopra2016:ras-elman runs/mine --format latex
+  sumbook compare chopra2016:ras-elman runs/mine --names RAS Ours --format latex
   sumbook compare rush2015:abs mine.txt --tested-on duc2004 --json
-  sumbook compare see2017-coverage mine.txt --tested-on cnndm
+  sumbook compare see2017-coverage some-rows.jsonl --tested-on cnndm --subset
 """
 
 import argparse
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sumbook.cli._shared import add_lookup, lookup_for
+from sumbook.cli._shared import add_lookup, add_reading, lookup_for
 from sumbook.errors import UserError, choose
 
 if TYPE_CHECKING:
     from sumbook.experiments.records.contenders import Contender
+    from sumbook.scoring.summaries import Rows
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,21 +36,23 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("others", nargs="*", metavar="SYSTEM")
     parser.add_argument("--metrics", nargs="+", metavar="METRIC", help="default: the chapter's")
     parser.add_argument("--split", choices=["test", "valid"], default="test", help="default: test")
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="one for each system, in order")
     add_lookup(parser)
+    add_reading(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--format", choices=["text", "csv", "markdown", "latex"], default="text")
     form.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.tables.paired import comparison_table
-    from sumbook.experiments.records.contenders import paired_by_story, require_same_rows
+    from sumbook.display.tables.paired import comparison_table, table_for_print
     from sumbook.experiments.replication import all_replications, get_replication
 
-    contenders = paired_by_story(_contenders(args))
+    contenders, rows = _contenders(args)
     if len(contenders) < 2:
         raise UserError("Name at least two systems, or a folder that holds several.")
-    require_same_rows(contenders)
+    contenders = _named(contenders, args)
+    subset_of = rows.whole.rows if rows and rows.kept else None
     runs = [each.system.run for each in contenders if each.system]
     chapters = [run.chapter for run in runs if run.kind != "outside"]
     paper = get_replication(chapters[0]) if chapters else all_replications()[0]
@@ -58,51 +62,91 @@ def run(args: argparse.Namespace) -> None:
     metrics = [choose("metric", metric, shared) for metric in dict.fromkeys(args.metrics or [])]
     metrics = metrics or [metric for metric in paper.main_metrics if metric in shared] or shared[:1]
     if args.json:
-        print(json.dumps(_as_json(contenders, metrics)))
+        label = {"subset_of": subset_of} if subset_of else {}
+        print(json.dumps(_as_json(contenders, metrics) | label))
     else:
-        print(getattr(comparison_table(paper, contenders, metrics), args.format)(), end="")
+        build = table_for_print if args.format == "latex" else comparison_table
+        print(getattr(build(paper, contenders, metrics, subset_of), args.format)(), end="")
 
 
-def _contenders(args: argparse.Namespace) -> list["Contender"]:
+def _contenders(args: argparse.Namespace) -> tuple[list["Contender"], "Rows | None"]:
+    """The systems in the order given, and the corpus's rows if any summaries had to be scored."""
     from sumbook.corpora.store import load_split
-    from sumbook.experiments.records.contenders import Contender
+    from sumbook.experiments.records.contenders import (
+        Contender,
+        paired_by_story,
+        require_same_rows,
+        scored_alike,
+    )
     from sumbook.experiments.records.outside import outside_systems
+    from sumbook.scoring.files import TextFile, read_systems
+    from sumbook.scoring.summaries import Rows
 
-    words = [args.first, *args.others]
+    words = dict(enumerate([args.first, *args.others]))
     lookup = replace(lookup_for(args), outside=outside_systems())
-    files = [word for word in words if word == "-" or Path(word).is_file()]
-    found: dict[str, list[Contender]] = {}
-    like = None
+    files = {n: word for n, word in words.items() if word == "-" or Path(word).is_file()}
+    if not files and (args.field or args.id or args.subset):
+        raise UserError("--field, --id and --subset are for files of summaries, and none is named.")
+    places: list[int] = []
+    runs: list[Contender] = []
     # Folders and ids come first, as they say which of the book's runs of a variant is meant.
-    for word in sorted((word for word in words if word not in files), key=lambda w: ":" in w):
-        systems = lookup.find(word, like)
-        names = [word] if len(systems) == 1 else [f"{word}: {s.selector.label}" for s in systems]
-        found[word] = [Contender.of(s, name, args.split) for s, name in zip(systems, names)]
-        like = like or systems[0]
-    if files:
+    for place in sorted(words.keys() - files, key=lambda place: (":" in words[place], place)):
+        systems = lookup.find(words[place], runs[0].system if runs else None)
+        labels = [system.selector.label for system in systems]
+        for system, label in zip(systems, labels):
+            name = words[place] + (f": {label}" if len(systems) > 1 else "")
+            name += f" (record {system.records[0].id})" if labels.count(label) > 1 else ""
+            places.append(place)
+            runs.append(Contender.of(system, name, args.split))
+
+    rows = None
+    if files or len({each.is_masked for each in runs}) > 1:
         # An outside system does not say in which order a file has the stories.
-        ours = [c.system for each in found.values() for c in each if c.system]
-        tested = (system.tested_on for system in ours if system.run.kind != "outside")
+        tested = (r.test_set.corpus for r in runs if r.system and r.system.run.kind != "outside")
         if not (corpus := args.tested_on or next(tested, None)):
             raise UserError("Name the corpus that the files summarize, with --tested-on.")
         split = load_split(corpus, args.split)
-        found |= {file: [Contender.of_file(file, split)] for file in dict.fromkeys(files)}
-    return [contender for word in words for contender in found[word]]
+        names = list(files.values())
+        kept, texts = read_systems(names, TextFile.of(split), args.field, args.id, args.subset)
+        rows = Rows.of(split).only(kept)
+        found = scored_alike(paired_by_story(runs, rows), list(zip(names, texts)), rows)
+    else:
+        found = paired_by_story(runs, None)
+    require_same_rows(found)
+    return [each for _, each in sorted(zip([*places, *files], found), key=itemgetter(0))], rows
+
+
+def _named(contenders: Sequence["Contender"], args: argparse.Namespace) -> list["Contender"]:
+    """A table for print has names in words, unless two systems would then share one."""
+    from sumbook.display.names import name_of
+
+    def in_words(each: "Contender") -> str:
+        if not each.system:
+            return Path(each.name).stem
+        if each.system.run.kind == "outside":
+            return each.system.run.notes["title"]
+        return each.name if each.system.yours else name_of(each.system).readable
+
+    names = [each.name for each in contenders]
+    if args.names and not len(args.names) == len(set(args.names)) == len(names):
+        raise UserError(f"--names needs a different name for each of: {'; '.join(names)}.")
+    if args.format == "latex" and len(set(map(in_words, contenders))) == len(names):
+        names = list(map(in_words, contenders))
+    return [replace(each, name=name) for each, name in zip(contenders, args.names or names)]
 
 
 def _as_json(contenders: Sequence["Contender"], metrics: Sequence[str]) -> dict[str, Any]:
-    from sumbook.experiments.records.contenders import difference
-
     first, *others = contenders
     systems = [
         {"name": each.name, "origin": each.origin, "records": each.record_ids}
         | {"signature": each.signature, "scores": {m: asdict(each.score(m)) for m in metrics}}
+        | {"variant": each.system.selector.label if each.system else None}
+        | {"seeds_from": [f"{s.run.chapter}:{s.label}" for s in each.lenders(metrics)]}
         for each in contenders
     ]
     differences = [
         {"system": other.name, "minus": first.name, "metric": metric}
-        | asdict((found := difference(other, first, metric)).interval)
-        | {"p": found.p()}
+        | asdict(other.less(first, metric))
         for other in others
         for metric in metrics
     ]

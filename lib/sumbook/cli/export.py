@@ -15,6 +15,7 @@ examples: sumbook export rush2015 --format latex
 """
 
 import argparse
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -97,15 +98,22 @@ def _chapter_tables(
     if not yours:
         return [build(args.chapter, book, **options)]
 
-    places = []
+    places = {}
     for record in sorted(yours, key=lambda r: (r.run.chapter, -SCALES.index(r.run.scale))):
         place = {"chapter": record.run.chapter, "scale": record.run.scale}
         place |= {"corpus": record.run.corpus, "tested_on": record.tested_on}
         if all(getattr(args, name) in (None, value) for name, value in place.items()):
-            places.append({k: v for k, v in place.items() if k in ("chapter", *OPTIONS[kind])})
+            places[record.id] = {k: v for k, v in place.items() if k in ("chapter", *OPTIONS[kind])}
     if not places:
         asked = filter(None, [args.chapter, args.scale, args.corpus, args.tested_on])
         raise UserError(f"{args.results} holds no run of {', '.join(asked)}.")
     shown = yours if kind in judged else book + marked(yours)
-    distinct = {tuple(place.values()): place for place in places}
-    return [build(records=shown, **options | place) for place in distinct.values()]
+    distinct = {tuple(place.values()): place for place in places.values()}
+    tables = [build(records=shown, **options | place) for place in distinct.values()]
+    used = " ".join(
+        str(row.get("Records")) for t in tables for part in t.parts for row in part.rows
+    )
+    for record in (record for record in yours if record.id in places and record.id not in used):
+        why = "it has no figure for this table, or repeats a run that is there"
+        print(f"Left out {record.folder}: {why}.", file=sys.stderr)
+    return tables

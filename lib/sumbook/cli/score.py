@@ -1,7 +1,8 @@
 """Score any system's summaries, in any language, with 95% intervals.
 
 Files are UTF-8 text or JSON Lines, gzipped or not, with one row a line. An empty line is an
-empty summary, and no reference. Empty lines after the last row are ignored.
+empty summary, and no reference. Rows with ids are matched by id: a corpus's rows are numbered
+from 0, as `sumbook data export` writes them.
 
 protocols for any language:
   headlines  F1, with recall beside it
@@ -13,21 +14,20 @@ protocols of the papers, which read only a to z and digits, as ROUGE-1.5.5 does:
 
 examples:
   sumbook score mine.txt --corpus duc2004
+  sumbook score some-rows.jsonl --corpus duc2004 --field answer --subset
   sumbook score mine.txt --references first.txt second.txt --against baseline.txt --json
 """
 
 import argparse
 import json
 import sys
-from itertools import chain
 from typing import Any
 
-from sumbook.corpora.kinds import corpus_kind
+from sumbook.cli._shared import add_reading
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError, choose
-from sumbook.scoring.files import many, read_texts, require_same_order
+from sumbook.scoring.files import TextFile, read_references, read_systems
 
-FEW_ROWS = 30
 LABELS = {
     "rouge1": "ROUGE-1 {}",
     "rouge2": "ROUGE-2 {}",
@@ -60,47 +60,36 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--split", metavar="S", help="the split of the corpus: test (the default), valid or train")
     add("--protocol", metavar="P", help="one of those above; by default the corpus's, or headlines")
     add("--against", metavar="OTHER", help="another system's file, for a paired comparison")
+    add_reading(parser)
+    add("--reference-field", metavar="NAME", help="the JSON field of the references")
     add("--json", action="store_true", help="print JSON in place of a table")
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.scoring.pitfalls import ignored_letters
-    from sumbook.scoring.protocols import DEFAULT_PROTOCOL, protocol_named
-    from sumbook.scoring.signature import TestSet
-    from sumbook.scoring.summaries import report
+    from sumbook.scoring.protocols import DEFAULT_PROTOCOL, ignored_letters, protocol_named
+    from sumbook.scoring.summaries import Rows, report
 
     files = [file for file in (args.summaries, args.against) if file is not None]
     if [*files, *(args.references or [])].count("-") > 1:
         raise UserError("Only one of the files can be -, which is standard input.")
-    written = [read_texts(file, "summaries") for file in files]
-    given = [read_texts(file, "references") for file in args.references or []]
     if args.corpus is not None:
-        split_name = choose("split", args.split or "test", ["test", "valid", "train"])
-        split = load_split(args.corpus, split_name)
-        references = [row["targets"] for row in split.rows]
-        sources = [row["source"] for row in split.rows]
-        test_set, usual = TestSet.of(split), corpus_kind(args.corpus).protocol
-        expected = f"the {split.name} split of {split.corpus} has {many(len(references), 'row')}"
+        if args.reference_field:
+            raise UserError("--reference-field is for --references. Leave it out with --corpus.")
+        name = choose("split", args.split or "test", ["test", "valid", "train"])
+        split = load_split(args.corpus, name)
+        given, rows = TextFile.of(split), Rows.of(split, args.protocol)
     elif args.split is not None:
         raise UserError("--split chooses a part of a --corpus. Leave it out with --references.")
     else:
-        count = min(len(given[0].rows), max(file.last_with_text for file in written + given))
-        expected = f"{given[0].name} has {many(count, 'row')}"
-        columns = [file.texts(count, expected) for file in given]
-        references = [list(chain(*row)) for row in zip(*columns)]
-        sources, test_set, usual = None, None, DEFAULT_PROTOCOL
-    ours, *other = (list(chain(*file.texts(len(references), expected))) for file in written)
-    require_same_order(written + given)
+        given = read_references(args.references, args.reference_field, args.id)
+        rows = Rows.of_references(given.rows, args.protocol or DEFAULT_PROTOCOL, None)
 
-    named = args.protocol is not None
-    protocol = args.protocol if named else usual
-    result = report(ours, references, sources, protocol, test_set, *other, respell=not named)
-    if warning := ignored_letters(references, protocol):
+    kept, systems = read_systems(files, given, args.field, args.id, args.subset)
+    result = report(rows.only(kept), *systems)
+    if warning := ignored_letters(given.rows, rows.protocol):
         print(f"Note: {warning}", file=sys.stderr)
-    if len(references) < FEW_ROWS:
-        note = f"with under {FEW_ROWS} rows, intervals are too narrow and p-values too small."
-        print(f"Note: {note}", file=sys.stderr)
-    print(json.dumps(result) if args.json else _table(result, protocol_named(protocol).statistic))
+    statistic = protocol_named(rows.protocol).statistic
+    print(json.dumps(result) if args.json else _table(result, statistic))
 
 
 def _table(result: dict[str, Any], statistic: str) -> str:
@@ -116,6 +105,9 @@ def _table(result: dict[str, Any], statistic: str) -> str:
             if "difference" in result:
                 gap = result["difference"][name]
                 line += f"{result['against'][name]['score']:9.2f}{gap['score']:+12.2f}"
-                line += f"{gap['low']:+9.2f} to{gap['high']:+7.2f}{gap['p']:7.3f}"
+                line += f"{gap['low']:+9.2f} to{gap['high']:+7.2f}"
+                line += f"{gap['p']:7.3f}" if gap["p"] >= 0.001 else " <0.001"
             lines.append(line)
+    if "subset_of" in result:
+        lines.insert(0, f"A subset: {result['rows']:,} of the {result['subset_of']:,} rows.\n")
     return "\n".join([*lines, "", result["signature"]])

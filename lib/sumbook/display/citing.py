@@ -84,10 +84,18 @@ def cite_systems(systems: Sequence[System]) -> Citation:
         paper, split = get_replication(system.run.chapter), system.last_split
         metrics = [*paper.main_metrics, *system.records[0].scores[split]]
         metric = next(metric for metric in metrics if system.has(split, metric))
-        what = "replicated in Sumbook" if paper.claims else "from Sumbook"
-        what = "run with Sumbook" if system.yours else what
-        sentences.append(f"{paper.name}, {what}. {_statement(system, split, metric, True)}")
+        sentences.append(f"{_whose(system)}. {_statement(system, split, metric, True)}")
     return Citation(sentences, [system.run.chapter for system in systems])
+
+
+def _whose(system: System) -> str:
+    run, paper = system.run, get_replication(system.run.chapter)
+    if run.code or ":" in run.variant:
+        recipe = f"Sumbook's recipe for {paper.base_of(run.variant)} ({paper.name})"
+        return f"Your own model, trained with {recipe}"
+    if system.yours:
+        return f"{paper.name}, run by you with Sumbook"
+    return f"{paper.name}, {'replicated in' if paper.claims else 'from'} Sumbook"
 
 
 def _statement(system: System, split: str, metric: str, traceable: bool = False) -> str:
@@ -97,6 +105,8 @@ def _statement(system: System, split: str, metric: str, traceable: bool = False)
     if metric in ROUGE:
         label += f" {PROTOCOLS[scored.protocol].statistic.replace('f1', 'F1')}"
     name = as_text(name_of(system.selector, run.chapter))
+    if run.code:  # which is not the paper's model, whatever its name
+        name = f"your model ({system.selector.label})"
     text = (
         f"Trained on {paper.trained_on(run.corpus)} at scale {run.scale}, {name} "
         f"scores {score.score:.2f} ({label}; 95% interval {score.low:.2f} to {score.high:.2f}"

@@ -71,7 +71,7 @@ def your_scores(
         tables.append(score_table(paper, caption, rows, split, shown))
     shown_ids = {record.id for system in yours for record in system.records}
     if twins := [r.id for r in records if r.run.chapter == chapter and r.id not in shown_ids]:
-        note = "Left out, as another of your records has the same settings and seed"
+        note = "Left out, as another of your records has the same settings, seed and outputs"
         tables[0].notes.append(f"{note}: {', '.join(twins)}.")
     return together(tables or [Table("You have no finished run of this chapter.", [], [])])
 

@@ -6,20 +6,25 @@ A score is uncertain because the test rows are a sample, and because training is
 
 Two seeds also differ by chance on each row. That noise is in the first term already, so it is taken
 out of the seeds' observed spread before the second is formed. The interval is Student's, with
-Satterthwaite's degrees of freedom. Nothing is drawn at random.
+Satterthwaite's degrees of freedom. Nothing is drawn at random. Where a test set has topics, they
+take the place of rows.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
 
-from sumbook.scoring.statistics import Interval, Measure
+from sumbook.scoring.statistics import Difference, Interval, Measure, estimate
 
 MOST_SEEDS = 1e6  # times the present number, past which no number is said to be enough
+FEW_ROWS = 30  # with fewer, a bootstrap's interval is too narrow
+ALIKE = 2  # see `_luck_beside_peers`
+ROUNDING = 1e-5  # the share by which a row's value may move when it is stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +133,7 @@ def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:
     for terms in by_models.values():
         (first, slope), *others = terms
         if first.peers and not others:
-            spread, scale = _pooled(first.peers), slope**2
+            spread, scale = _pooled(first.peers), slope**2 * _luck_beside_peers(first)
         else:
             spread, scale = _spread(terms), 1.0
         weights[spread] += scale / len(first.runs)
@@ -148,9 +153,32 @@ def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:
 def mean_score(figure: Seeds) -> Interval:
     """A system's figure, averaged over its seeds. The interval keeps to the measure's scale."""
     found = effect([figure], float).interval
-    floor = 0.0 if min(run.rows.min() for run in figure.runs) >= 0 else -math.inf
-    ceiling = 100.0 if figure.runs[0].is_percentage else math.inf
+    floor, ceiling = _scale([figure])
     return Interval(found.score, max(found.low, floor), min(found.high, ceiling))
+
+
+def score_of(figure: Seeds) -> Interval:
+    """The score that a table shows. A single run's interval is over rows alone."""
+    run, *others = figure.runs
+    if others:
+        return mean_score(figure)
+    return estimate(run) if run.draws >= FEW_ROWS else mean_score(Seeds([run]))
+
+
+def difference(first: Seeds, second: Seeds) -> Difference:
+    """The first figure less the second, on the same rows."""
+    if len(first.runs) == len(second.runs) and all(
+        np.allclose(one.rows, other.rows, ROUNDING, 0)
+        for one, other in zip(first.runs, second.runs)
+    ):
+        return Difference(0.0, 0.0, 0.0, 1.0)
+    found = effect([replace(each, test_set=None) for each in (first, second)], sub)
+    # No score leaves its scale, so the first cannot trail by more than the second may be.
+    a, b, (floor, ceiling) = mean_score(first), mean_score(second), _scale([first, second])
+    low = max(found.interval.low, floor - b.high, a.low - ceiling)
+    high = min(found.interval.high, a.high - floor, ceiling - b.low)
+    least_p = 0.5 ** (first.runs[0].draws - 1)  # the chance that all rows point one way
+    return Difference(found.score, low, high, max(found.p(), least_p))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -159,6 +187,31 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, i in enumerate(np.argsort(p_values)):
         highest = corrected[i] = min(max(highest, p_values[i] * (len(p_values) - rank)), 1.0)
     return corrected
+
+
+def _scale(figures: Sequence[Seeds]) -> tuple[float, float]:
+    """The least and the most that these figures can be."""
+    runs = [run for figure in figures for run in figure.runs]
+    floor = 0.0 if min(run.rows.min() for run in runs) >= 0 else -math.inf
+    return floor, 100.0 if runs[0].is_percentage else math.inf
+
+
+def _luck_beside_peers(figure: Seeds) -> float:
+    """The variance of a figure's luck, as a multiple of its peers'.
+
+    A score near 0 or 100 has little room to vary, and a large perplexity has much. A figure whose
+    room is within a factor of ALIKE of its peers' varies as they do, and any other in proportion.
+    """
+
+    def room(runs: Sequence[Measure]) -> float:
+        value = float(np.mean([run.value for run in runs]))
+        if runs[0].is_percentage:
+            return max(value * (100 - value), 0)
+        return value**2 if runs[0].kind == "perplexity" else 1
+
+    theirs = float(np.mean([room(runs) for runs in figure.peers]))
+    ratio = room(figure.runs) / theirs if theirs else 1
+    return ratio / min(max(ratio, 1 / ALIKE), ALIKE)
 
 
 def _half_width(variance: float, freedom: float) -> float:

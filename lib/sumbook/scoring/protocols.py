@@ -1,10 +1,14 @@
 """The ways of running ROUGE: two for any language, and the papers' three."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import regex
+
 from sumbook.errors import choose
-from sumbook.scoring.sentences import sentences, unmarked
+from sumbook.scoring.marks import unmarked
+from sumbook.scoring.sentences import sentences
 from sumbook.scoring.words import Tokens
 
 
@@ -15,6 +19,10 @@ class Protocol:
     byte_limit: int | None = None
     by_sentence: bool = False  # summary-level ROUGE-L
     also_recall: bool = False
+
+    def __str__(self) -> str:
+        limit = f"at {self.byte_limit} bytes" if self.byte_limit else "at full length"
+        return f"ROUGE is {self.statistic.replace('f1', 'F1')} {limit}."
 
     def cut(self, text: str) -> str:
         """The part of a summary or a reference that counts. Half a character is dropped."""
@@ -40,7 +48,22 @@ PROTOCOLS = {
     "cnndm": Protocol("f1", "ascii", by_sentence=True),
 }
 DEFAULT_PROTOCOL = "headlines"
+IGNORED = regex.compile(r"[[\p{L}\p{M}]--[a-zA-Z]]", regex.V1)
 
 
 def protocol_named(name: str) -> Protocol:
     return PROTOCOLS[choose("protocol", name, PROTOCOLS)]
+
+
+def ignored_letters(references: Sequence[Sequence[str]], protocol: str) -> str | None:
+    """A warning, if the protocol cannot read over one character in a hundred."""
+    rules = protocol_named(protocol)
+    if rules.tokens == "unicode":
+        return None
+    texts = [rules.cut(text) for row in references for text in row]
+    if 100 * sum(len(IGNORED.findall(text)) for text in texts) <= sum(map(len, texts)):
+        return None
+    return (
+        f"The {protocol} protocol ignores letters other than a to z, and these references have "
+        "many. The protocols headlines and documents read any language."
+    )

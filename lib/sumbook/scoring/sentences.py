@@ -1,18 +1,8 @@
-"""Where a summary's sentences end: at markers, at line breaks, or at the stops of plain prose."""
+"""Where a summary's sentences end: at line breaks, or at the stops of plain prose."""
 
 import regex
 
 from sumbook.text.tokenize import ABBREVIATIONS, AMBIGUOUS
-
-# What toolkits leave in their output: <t> of the pointer-generator, <q> of PreSumm, <n> of
-# PEGASUS, [X_SEP] of ProphetNet, and so on.
-BREAK = regex.compile(
-    r"</?(?:[snqtp]|sent|sep|[sx]_sep|eos|br ?/?)>|\[(?:[sx]_)?sep\]|<\|endoftext\|>"
-    r"|(?-i:(?:\\r)?\\n)",
-    regex.IGNORECASE,
-)
-PADDING = regex.compile(r"<(?:pad|bos|sos|cls)>|\[(?:pad|cls)\]", regex.IGNORECASE)
-INSIDE_A_WORD = regex.compile(r"@@ |\x1b\[[\d;]*m")  # a subword's joint, or a terminal's colour
 
 TOKENIZED = regex.compile(r"\s\.(?!\S)")
 TOKENIZED_END = regex.compile(r"(?<=\s[.!?])\s")
@@ -27,14 +17,6 @@ ABBREVIATION = regex.compile(
     rf"|\b(?:{AMBIGUOUS}|nos|fig|vol|pp|approx)\.\s+(?=[\d#])",
     regex.IGNORECASE,
 )
-
-
-def unmarked(text: str) -> str:
-    """The text with a line break for each sentence marker, and with no other marker."""
-    parts = BREAK.split(PADDING.sub(" ", INSIDE_A_WORD.sub("", text)))
-    if parts == [text]:
-        return text
-    return "\n".join(filter(None, map(str.strip, parts)))
 
 
 def sentences(text: str) -> list[str]:

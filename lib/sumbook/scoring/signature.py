@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
+import numpy as np
+
+from sumbook.corpora.kinds import known_as
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError, choose
 from sumbook.scoring.protocols import PROTOCOLS
 
-METHOD_VERSION = 1  # changes only when the same summaries would get another score or interval
+METHOD_VERSION = 1  # changes only when the same summaries would get another score
 PLAIN_PROTOCOLS = ("labels", "perplexity")
 HASH_DIGITS = 12
+DUC_2004_REFERENCES = "8c35d2c35168fd975f32f0eecd25a960a2ae86ffbe6e695de9b9a9de60080f41"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,17 @@ class TestSet:
         """A test set known only by its references. Their order within a row does not matter."""
         content = json.dumps([sorted(row) for row in references]).encode()
         return cls("custom", "test", len(references), hashlib.sha256(content).hexdigest())
+
+    @property
+    def topics(self) -> np.ndarray | None:
+        """Each row's topic, where rows were not drawn one by one. DUC-2004 has 50 topics, and the
+        ten stories of each stand together."""
+        is_duc = known_as(self.corpus) == "duc2004" or self.hash == DUC_2004_REFERENCES
+        return np.arange(500) // 10 if is_duc and self.rows == 500 else None
+
+    def subset(self, places: Sequence[int]) -> "TestSet":
+        digest = hashlib.sha256(json.dumps([self.hash, list(places)]).encode())
+        return TestSet(self.corpus, f"{self.split}-subset", len(places), digest.hexdigest())
 
 
 def signature(

@@ -1,12 +1,30 @@
-"""Two things that corpora spell in different ways: digits, and the unknown word."""
+"""What systems and corpora spell in different ways: digits, the unknown word and subwords."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sumbook.scoring.marks import joined
 
 UNKNOWN = re.compile(r"<unk>|\[unk\]|\bunk\b", re.IGNORECASE)
 DIGIT = re.compile(r"\d")
-MASKED_NUMBER = re.compile(r"(?<![\w#])#+(?:st|nd|rd|th|s)?(?![\w#])|\w##")  # not C#, #1 or #metoo
+MASKED_NUMBER = re.compile(  # not C#, #1, #metoo or a heading in Markdown
+    r"(?!^#+ [A-Z*])(?<![\w#])#+(?:st|nd|rd|th|s)?(?![\w#])|\w##", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The one spelling in which several systems are scored."""
+
+    masked: bool = False  # whether digits become #, in the references too
+    unknown: str | None = None  # the references' unknown word, if a system has another
+
+    def of(self, summaries: Sequence[str]) -> list[str]:
+        """Their digits are left, since a protocol first cuts a text and removes its marks."""
+        texts = joined(summaries)
+        return [UNKNOWN.sub(self.unknown, text) for text in texts] if self.unknown else texts
 
 
 def mask(text: str) -> str:

@@ -1,9 +1,10 @@
-"""Intervals and paired comparisons for single runs, from evidence kept for each row of a test set.
+"""A run's evidence for a figure, kept for each row of a test set, and the figure's interval.
 
-The rows are resampled with replacement, in the same way for every run, which pairs them. Records
-store these intervals. For systems with several seeds, see `effects.py`.
+The interval is a bootstrap over rows, or over topics where rows come in topics. For differences,
+and for systems with several seeds, see `effects.py`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -36,6 +37,7 @@ class Measure:
 
     kind: CorpusKind
     rows: np.ndarray
+    topics: np.ndarray | None = None  # [N]: rows of one topic are drawn together
 
     def __post_init__(self) -> None:
         rows = np.asarray(self.rows)
@@ -48,6 +50,15 @@ class Measure:
     def is_percentage(self) -> bool:
         return self.kind in ("mean", "ratio", "bleu")
 
+    @property
+    def draws(self) -> int:
+        """The number of independent parts of the test set: its topics, or else its rows."""
+        return len(self.rows if self.topics is None else np.unique(self.topics))
+
+    def take(self, places: Sequence[int]) -> "Measure":
+        topics = None if self.topics is None else self.topics[list(places)]
+        return Measure(self.kind, self.rows[list(places)], topics)
+
     @cached_property
     def value(self) -> float:
         sums = np.ascontiguousarray(self.rows, dtype=np.float64).sum(axis=0, keepdims=True)
@@ -56,23 +67,31 @@ class Measure:
     @cached_property
     def resampled(self) -> np.ndarray:
         """The figure on each resample of the rows: [RESAMPLES]."""
-        rows = self.rows.astype(np.float64)
+        rows = self._by_topic(np.c_[self.rows.astype(np.float64), np.ones(len(self.rows))])
         blocks = np.split(_weights(len(rows)), RESAMPLES // 4)  # small enough to stay in cache
-        return self._figures(np.concatenate([block.astype(np.float64) @ rows for block in blocks]))
+        sums = np.concatenate([block.astype(np.float64) @ rows for block in blocks])
+        return self._figures(sums[:, :-1], sums[:, -1])
 
     @cached_property
     def influence(self) -> np.ndarray:
-        """How far each row moves the figure, to first order: [N]. They sum to zero."""
+        """How far each row or topic moves the figure, to first order: [draws]. They sum to zero."""
         rows = self.rows.astype(np.float64)
         sums = rows.sum(axis=0)
         steps = np.ones(len(sums)) if self.kind == "bleu" else 1e-7 * np.maximum(abs(sums), 1)
         slopes = (self._figures(sums + np.diag(steps)) - self.value) / steps
-        return (rows - rows.mean(axis=0)) @ slopes
+        return self._by_topic((rows - rows.mean(axis=0)) @ slopes)
 
-    def _figures(self, sums: np.ndarray) -> np.ndarray:
+    def _by_topic(self, values: np.ndarray) -> np.ndarray:
+        if self.topics is None:
+            return values
+        return np.array(
+            [values[self.topics == each].sum(axis=0) for each in np.unique(self.topics)]
+        )
+
+    def _figures(self, sums: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         if self.kind == "bleu":
             return bleu_of(sums)
-        whole = sums[:, 1] if COLUMNS[self.kind] == 2 else len(self.rows)
+        whole = sums[:, 1] if COLUMNS[self.kind] == 2 else len(self.rows) if rows is None else rows
         quotient = np.divide(sums[:, 0], whole, out=np.zeros(len(sums)), where=whole != 0)
         if self.kind == "perplexity":
             return np.exp(quotient)
@@ -87,30 +106,14 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Difference:
-    """`p` is two-sided, against zero. It is under 0.05 exactly when the interval excludes zero."""
-
-    score: float
-    low: float
-    high: float
-    p: float
+class Difference(Interval):
+    p: float  # two-sided, against zero
 
 
 def estimate(run: Measure) -> Interval:
     """A run's figure, with a 95% interval."""
     draws = np.sort(run.resampled)
     return Interval(run.value, float(draws[TAIL - 1]), float(draws[-TAIL]))
-
-
-def compare(first: Measure, second: Measure) -> Difference:
-    """The first run's figure less the second's, on the same rows."""
-    if len(first.rows) != len(second.rows):
-        raise ValueError("both runs need the same rows")
-    draws = np.sort(first.resampled - second.resampled)
-    beyond_zero = RESAMPLES - max(np.count_nonzero(draws > 0), np.count_nonzero(draws < 0))
-    p = min(1.0, 2 * (beyond_zero + 1) / (RESAMPLES + 1))
-    low, high = float(draws[TAIL - 1]), float(draws[-TAIL])
-    return Difference(first.value - second.value, low, high, float(p))
 
 
 @lru_cache(maxsize=4)

@@ -3,23 +3,24 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import asdict
-from functools import partial
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from sumbook.corpora.kinds import corpus_kind
+from sumbook.corpora.store import Split
 from sumbook.errors import UserError
 from sumbook.scoring.bleu import BLEU_SETTINGS, bleu_counts
+from sumbook.scoring.effects import Seeds, difference, score_of
 from sumbook.scoring.lead import trigram_origins
-from sumbook.scoring.pitfalls import ignored_letters
-from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_named
+from sumbook.scoring.marks import joined, unmarked
+from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, ignored_letters, protocol_named
 from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
-from sumbook.scoring.sentences import unmarked
 from sumbook.scoring.signature import TestSet, signature
-from sumbook.scoring.spelling import UNKNOWN, digits_disagree, mask, usual_unknown
-from sumbook.scoring.statistics import CorpusKind, Difference, Interval, Measure, compare, estimate
+from sumbook.scoring.spelling import UNKNOWN, Spelling, digits_disagree, mask, usual_unknown
+from sumbook.scoring.statistics import CorpusKind, Interval, Measure
 from sumbook.scoring.words import INVISIBLE, normal_form, spaced, words
 
 UNKNOWN_WORDS = frozenset({"unk", "<unk>", "[unk]"})
@@ -35,6 +36,73 @@ KINDS: dict[str, CorpusKind] = {
     "length": "average",
     "unknown_rate": "ratio",
 }
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows on which systems are scored, and the rules. Every comparison goes through this."""
+
+    whole: TestSet
+    all_references: Sequence[Sequence[str]]
+    all_sources: Sequence[str] | None
+    protocol: str
+    respell: bool = False  # whether a protocol of the papers too brings all to one spelling
+    kept: Sequence[int] | None = None  # the places of a subset's rows
+
+    @classmethod
+    def of(cls, split: Split, protocol: str | None = None) -> "Rows":
+        """A `protocol` that is named takes the text as it is spelled."""
+        references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
+        references, usual = _in_words(references), corpus_kind(split.corpus).protocol
+        return cls(TestSet.of(split), references, sources, protocol or usual, protocol is None)
+
+    @classmethod
+    def of_references(
+        cls, references: Sequence[Sequence[str]], protocol: str, sources: Sequence[str] | None
+    ) -> "Rows":
+        references = _in_words(references)
+        return cls(TestSet.of_references(references), references, sources, protocol)
+
+    def only(self, places: Sequence[int]) -> "Rows":
+        return replace(self, kept=places) if len(places) < self.whole.rows else self
+
+    @property
+    def test_set(self) -> TestSet:
+        return self.whole if self.kept is None else self.whole.subset(self.kept)
+
+    @property
+    def references(self) -> list[list[str]]:
+        return self._taken(self.all_references)
+
+    def spelling(self, systems: Sequence[Sequence[str]]) -> Spelling:
+        """If the references or any system mask digits, all are masked."""
+        rules, references = protocol_named(self.protocol), list(chain(*self.all_references))
+        systems = list(map(joined, systems))
+        if rules.tokens == "unicode":  # whose words have one spelling of the unknown already
+            return Spelling(digits_disagree(*systems, references))
+        # Respelling would move a byte limit, and DUC's published scores miss every masked digit.
+        if not self.respell or rules.byte_limit:
+            return Spelling()
+        unknown = usual_unknown(references)
+        written = {word.lower() for text in chain(*systems) for word in UNKNOWN.findall(text)}
+        differs = unknown and written - {unknown.lower()}
+        return Spelling(digits_disagree(*systems, references), unknown if differs else None)
+
+    def measures(self, summaries: Sequence[str], spelling: Spelling) -> dict[str, Measure]:
+        sources = None if self.all_sources is None else self._taken(self.all_sources)
+        rules, topics = protocol_named(self.protocol), self.whole.topics
+        found = _measures(spelling.of(summaries), self.references, sources, rules, spelling.masked)
+        if topics is not None:
+            topics = np.array(self._taken(list(topics)))
+        return {name: replace(measure, topics=topics) for name, measure in found.items()}
+
+    def signature(self, spelling: Spelling | None = None, metric: str = "") -> str:
+        most, spelling = max(map(len, self.references)), spelling or Spelling()
+        fields = {"masked": spelling.masked, "respelled": bool(spelling.unknown)}
+        return signature(self.protocol, self.test_set, most, metric, **fields)
+
+    def _taken(self, values: Sequence[Any]) -> list[Any]:
+        return list(values) if self.kept is None else [values[place] for place in self.kept]
 
 
 def score(
@@ -66,66 +134,35 @@ def score(
     summaries = _texts(summaries, "summaries")
     sources = None if sources is None else _texts(sources, "sources")
     against = None if against is None else _texts(against, "against")
-    result = report(summaries, rows, sources, protocol, None, against)
+    if against is not None:
+        _check_count(against, rows, "summaries to compare against")
+    result = report(Rows.of_references(rows, protocol, sources), summaries, against)
     if warning := ignored_letters(rows, protocol):
         warnings.warn(warning, stacklevel=2)
     return result
 
 
 def report(
-    summaries: Sequence[str],
-    references: Sequence[Sequence[str]],
-    sources: Sequence[str] | None,
-    protocol: str,
-    test_set: TestSet | None,
-    against: Sequence[str] | None = None,
-    *,
-    respell: bool = False,
+    rows: Rows, summaries: Sequence[str], against: Sequence[str] | None = None
 ) -> dict[str, Any]:
-    """`score`, for a test set that may have a name. With `respell`, the papers' protocols too
-    bring digits and the unknown word to one spelling, as the others always do."""
-    rules = protocol_named(protocol)
-    if against is not None:
-        _check_count(against, references, "summaries to compare against")
-    references = _without_blanks(references)
-    test_set = test_set or TestSet.of_references(references)
+    """What `score` returns."""
     systems = [summaries] if against is None else [summaries, against]
-
-    (ours, *others), spelling = measure_alike(systems, references, sources, protocol, respell)
-    sign = partial(signature, protocol, test_set, max(map(len, references)), **spelling)
-    result: dict[str, Any] = {name: _rounded(estimate(ours[name])) for name in ours}
+    spelling = rows.spelling(systems)
+    ours, *others = (
+        {name: Seeds([measure]) for name, measure in rows.measures(system, spelling).items()}
+        for system in systems
+    )
+    result: dict[str, Any] = {name: _rounded(score_of(ours[name])) for name in ours}
     for name in ours:
         if name.endswith("_recall"):
-            result[name]["signature"] = sign(metric=name)
-    result["bleu"]["settings"] = BLEU_SETTINGS[rules.tokens]
+            result[name]["signature"] = rows.signature(spelling, name)
+    result["bleu"]["settings"] = BLEU_SETTINGS[protocol_named(rows.protocol).tokens]
     for theirs in others:
-        result["against"] = {name: _rounded(estimate(theirs[name])) for name in ours}
-        result["difference"] = {name: _rounded(compare(ours[name], theirs[name])) for name in ours}
-    return result | {"rows": len(references), "signature": sign()}
-
-
-def measure_alike(
-    systems: Sequence[Sequence[str]],
-    references: Sequence[Sequence[str]],
-    sources: Sequence[str] | None,
-    protocol: str,
-    respell: bool,
-) -> tuple[list[dict[str, Measure]], dict[str, Any]]:
-    """Each system's measures under one spelling, and what a signature must say of that."""
-    rules, references = protocol_named(protocol), _without_blanks(references)
-    # Respelling would move a byte limit, and DUC's published scores count masked digits as misses.
-    respell = respell and rules.tokens == "ascii" and rules.byte_limit is None
-    respelled = False
-    if respell and (unknown := usual_unknown(chain(*references))):
-        written = [[UNKNOWN.sub(unknown, text) for text in system] for system in systems]
-        respelled = any(a.lower() != b.lower() for a, b in zip(chain(*systems), chain(*written)))
-        systems = list(written)
-    masked = (respell or rules.tokens == "unicode") and digits_disagree(
-        *systems, list(chain(*references))
-    )
-
-    measures = [_measures(system, references, sources, rules, masked) for system in systems]
-    return measures, {"masked": masked, "respelled": respelled}
+        result["against"] = {name: _rounded(score_of(theirs[name])) for name in ours}
+        result["difference"] = {n: _rounded(difference(ours[n], theirs[n])) for n in ours}
+    if rows.kept is not None:
+        result["subset_of"] = rows.whole.rows
+    return result | {"rows": rows.test_set.rows, "signature": rows.signature(spelling)}
 
 
 def measure_summaries(
@@ -229,8 +266,8 @@ def _measure(kind: CorpusKind, rows: Sequence[Any]) -> Measure:
     return Measure(kind, values.astype(compact))
 
 
-def _rounded(figure: Interval | Difference) -> dict[str, float]:
-    return {name: round(value, 4) for name, value in asdict(figure).items()}
+def _rounded(figure: Interval) -> dict[str, float]:
+    return {k: float(f"{v:.4g}") if k == "p" else round(v, 4) for k, v in asdict(figure).items()}
 
 
 def _listed(items: Any, name: str, form: str) -> list[Any]:
@@ -253,6 +290,11 @@ def _check_count(texts: Sequence[str], references: Sequence[Sequence[str]], name
             f"The {name} number {len(texts):,} and the rows of references {len(references):,}. "
             "Each row needs one of the former and its own list of references."
         )
+
+
+def _in_words(references: Sequence[Sequence[str]]) -> list[list[str]]:
+    whole = iter(joined(list(chain(*references))))
+    return _without_blanks([[next(whole) for _ in row] for row in references])
 
 
 def _without_blanks(references: Sequence[Sequence[str]]) -> list[list[str]]:

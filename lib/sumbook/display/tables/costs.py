@@ -1,11 +1,13 @@
 """What each run cost, and on what hardware."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import fmean
 from string import ascii_uppercase
 
 from sumbook.display.names import duration, name_of
 from sumbook.display.published import Records, with_yours
+from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.table import Cell, Cite, Table, together
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales
 from sumbook.experiments.records.systems import System
@@ -40,7 +42,7 @@ def cost_table(
 
 def _costs(at: ComparableRuns) -> Table:
     timed = [
-        System(trainings)
+        replace(system, records=trainings)
         for system in at.own
         if system.run.kind == "neural" and system.tested_on == at.corpus
         if (trainings := tuple(record for record in system.records if not record.run.trained))
@@ -60,6 +62,7 @@ def _costs(at: ComparableRuns) -> Table:
                 "Training": duration(fmean(run.train_seconds for run in runs)),
                 "Whole run": duration(fmean(run.seconds for run in runs)),
                 "Hardware": machines.of(system),
+                "Records": record_ids(system),
             }
         )
     notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]

@@ -18,18 +18,23 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT, LINE, GAP = 342, 520, 9.5, 4  # the page's room for text, a line, between columns
 WIDTHS = {  # of characters. Any other is taken to be a capital.
     **dict.fromkeys('0123456789abcdeghknopqsuvxyz–†↑↓?"“”', 4.6),
-    **dict.fromkeys(" frt()-*", 3.3),
+    **dict.fromkeys(" \xa0frt()-*", 3.3),
     **dict.fromkeys("ijl.,:;'’[]!", 2.5),
     **dict.fromkeys("mMW%@&#—", 8.7),
 }
 NAMES = 69  # the width that the first column should have
 SPAN = re.compile(r"\([\d.]+–[\d.]+\)")
+SMALL = re.compile(r"\([\d.]+--[\d.]+\)$|\(\S+~to~\S+\)")  # intervals, once escaped
 LONGEST_WORD = 24  # in characters. A longer one may break.
+NEW_LINE = "\u2028"  # in a cell
+GREEK = "alpha beta gamma delta epsilon theta lambda mu pi sigma tau"
 ESCAPES = str.maketrans({
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "−": "$-$", "÷": r"$\div$", "×": r"$\times$", "†": r"\dag{}", "–": "--",
-    "↑": r"$\uparrow$", "↓": r"$\downarrow$", "\u200b": r"\allowbreak{}",
+    "↑": r"$\uparrow$", "↓": r"$\downarrow$", "\u200b": r"\allowbreak{}", "\xa0": "~",
+    NEW_LINE: r"\newline{}", "≤": r"$\leq$", "≥": r"$\geq$", "→": r"$\to$", "Δ": r"$\Delta$",
+    **{c: f"$\\{name}$" for c, name in zip("αβγδεθλμπστ", GREEK.split())},
     **{c: "\\" + c for c in "&%$#_{}"},
 })  # fmt: skip
 
@@ -49,7 +54,7 @@ def as_latex(table: "Table") -> str:
         label = _label(table) if number == 1 else f"{_label(table)}-{number}"
         parts = [r"\begin{table}", rf"\caption{{{_escaped(caption)}}}", rf"\label{{{label}}}"]
         parts += [rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"]
-        parts += _tabular(widths, piece)
+        parts += _tabular(widths, piece, table.rule_after if len(pieces) == 1 else 0)
         if table.footnote and number == len(pieces):
             parts.append(rf"\par\smallskip\raggedright {_escaped(table.footnote)}\par")
         floats.append("\n".join([*parts, r"\end{table}", ""]))
@@ -62,16 +67,17 @@ def _label(table: "Table") -> str:
     return f"tab:sumbook-{hashlib.sha256(repr(about).encode()).hexdigest()[:6]}"
 
 
-def _tabular(widths: Sequence[float], lines: Sequence[Line]) -> list[str]:
-
+def _tabular(widths: Sequence[float], lines: Sequence[Line], rule_after: int) -> list[str]:
     def cell(text: str) -> str:
-        escaped = re.sub(r"\([\d.]+--[\d.]+\)$", r"{\\scriptsize\g<0>}", _escaped(text))
+        escaped = re.sub(SMALL, r"{\\scriptsize\g<0>}", _escaped(text))
         return rf"\raggedright {escaped}" if len(_words(text)) > 1 else escaped
 
     # The page is 3 points wider than WIDTH, which leaves room for rounding.
     columns = "".join(rf"p{{{width / (WIDTH + 3):.3f}\linewidth}}" for width in widths)
     head, *body = (" & ".join(map(cell, line)) + r" \tabularnewline" for line in lines)
-    grid = [r"\toprule", head, r"\midrule", "\n\\addlinespace[2pt]\n".join(body), r"\bottomrule"]
+    blocks = filter(None, [[head], body[:rule_after], body[rule_after:]])
+    ruled = "\n\\midrule\n".join(map("\n\\addlinespace[2pt]\n".join, blocks))
+    grid = [r"\toprule", ruled, r"\bottomrule"]
     return [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", *grid, r"\end{tabular}"]
 
 
@@ -126,6 +132,8 @@ def _least(column: Line) -> float:
 
 def _count(text: str, width: float) -> int:
     """The number of lines that a text takes."""
+    if NEW_LINE in text:
+        return sum(_count(line, width) for line in text.split(NEW_LINE))
     lines, left = 0, -math.inf
     for word in _words(text):
         if _width(word) > left:
@@ -136,7 +144,7 @@ def _count(text: str, width: float) -> int:
 
 def _words(text: str) -> list[str]:
     """TeX may end a line at a space, or after a hyphen or a dash. ROUGE-1 is kept whole."""
-    return re.split(r"[ \u200b]|(?<=[a-z\d][-–])", _breakable(text))
+    return re.split(r"[ \u200b\u2028]|(?<=[a-z\d][-–])", _breakable(text))
 
 
 def _width(text: str) -> float:
@@ -145,8 +153,9 @@ def _width(text: str) -> float:
 
 def _breakable(text: str) -> str:
     """With a zero-width space where a long word, such as a setting and its value, may break."""
-    text = re.sub(r"(?<=\w{4})[_=](?=\w{3})", "\\g<0>\u200b", " ".join(text.split()))
-    return re.sub(rf"[^ \u200b]{{{LONGEST_WORD}}}(?=[^ \u200b])", "\\g<0>\u200b", text)
+    text = re.sub(r"[^\S\xa0\u2028]+", " ", text).strip()
+    text = re.sub(r"(?<=\w{4})[_=](?=\w{3})", "\\g<0>\u200b", text)
+    return re.sub(rf"[^\s\u200b]{{{LONGEST_WORD}}}(?=[^\s\u200b])", "\\g<0>\u200b", text)
 
 
 def _escaped(text: str) -> str:

@@ -17,6 +17,7 @@ from sumbook.experiments.replication.claims import Figure, Selector, paper_test_
 from sumbook.scoring.protocols import PROTOCOLS
 
 INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
+BY_TOPIC = "The rows come in {} topics, and the intervals are over those."
 ONE_SEED = "With one seed, the luck of training is judged from other systems' seeds, if any."
 LONG = 8  # rows. A longer table folds those whose settings were changed.
 
@@ -169,8 +170,9 @@ def _comparable(
 def _how_scored(system: System, split: str, metric: str) -> list[str]:
     scored, notes = system.records[0].splits[split], [INTERVALS]
     if metric in ROUGE and (rules := PROTOCOLS.get(scored.protocol)):
-        limit = f"at {rules.byte_limit} bytes" if rules.byte_limit else "at full length"
-        notes.append(f"ROUGE is {rules.statistic.replace('f1', 'F1')} {limit}.")
+        notes.append(str(rules))
+    if (topics := scored.test_set.topics) is not None:
+        notes.append(BY_TOPIC.format(len(set(topics))))
     if is_filtered(metric):
         kept = len(system.measures(split, metric)[0].rows)
         notes.append(

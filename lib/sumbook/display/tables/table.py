@@ -55,6 +55,7 @@ class Table:
     cite: Cite | None = None
     folded: int = 0  # a web page shows this many of the last rows only on request
     stacked: bool = False  # on a web page, a row's cells stand one under another
+    rule_after: int = 0  # in LaTeX, a rule follows this many rows
     further: Sequence["Table"] = ()  # shown after it: the like at other scales, say
 
     @property

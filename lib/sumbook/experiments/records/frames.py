@@ -62,7 +62,7 @@ def _cell(value: object) -> object:
 def _scores(record: Record) -> Iterator[dict[str, Any]]:
     for split, scored in record.splits.items():
         on = scored.test_set
-        for metric, found in scored.scores.items():
+        for metric, found in record.scores[split].items():
             score = [metric, found.score, found.low, found.high]
             yield dict(zip(SCORE, [on.corpus, split, *score, on.rows, scored.signature]))
 

@@ -34,7 +34,7 @@ def stored_as(metric: str) -> str:
 def has(record: Record, split: str, metric: str) -> bool:
     if split == "run":
         return run_fact(record.run, metric) is not None
-    if stored_as(metric) not in record.scores.get(split, {}):
+    if split not in record.splits or stored_as(metric) not in record.splits[split].scores:
         return False
     return not is_filtered(metric) or bool(_failing(record, split))
 
@@ -46,7 +46,7 @@ def measure(record: Record, split: str, metric: str) -> Measure:
         whole = measure(record, split, metric.removesuffix(FILTERED))
         return Measure(whole.kind, np.delete(whole.rows, _failing(record, split), axis=0))
     stored = record.measures(split)[stored_as(metric)]
-    return Measure("loss", stored.rows) if metric == "loss" else stored
+    return Measure("loss", stored.rows, stored.topics) if metric == "loss" else stored
 
 
 def run_fact(run: Run, name: str) -> float | None:

@@ -13,7 +13,7 @@ import json
 import lzma
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
@@ -159,7 +159,13 @@ class Record(Stored):
 
     @property
     def scores(self) -> dict[str, dict[str, Interval]]:
-        return {split: scored.scores for split, scored in self.splits.items()}
+        """Where a test set has topics, the intervals are over those. The file's are over rows."""
+        return {
+            split: scored.scores
+            if scored.test_set.topics is None
+            else {name: _score(measure) for name, measure in self.measures(split).items()}
+            for split, scored in self.splits.items()
+        }
 
     @property
     def tested_on(self) -> str:
@@ -177,7 +183,11 @@ class Record(Stored):
 
     @cached_property
     def _measures(self) -> dict[str, dict[str, Measure]]:
-        return decode_rows(self._unpack(ROWS))
+        stored = decode_rows(self._unpack(ROWS))
+        for split, scored in self.splits.items():
+            topics = scored.test_set.topics
+            stored[split] = {n: replace(m, topics=topics) for n, m in stored[split].items()}
+        return stored
 
     def _unpack(self, name: str) -> bytes:
         file = self.folder / name

@@ -5,11 +5,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from sumbook.errors import UserError
 from sumbook.experiments.records import metrics
-from sumbook.experiments.records.record import Record, Run
+from sumbook.experiments.records.record import OUTPUTS, Record, Run
 from sumbook.experiments.replication import all_replications
 from sumbook.experiments.replication.claims import Selector
 from sumbook.experiments.replication.closing_study import is_for_this_alone
@@ -93,16 +94,20 @@ class System:
     def measures(self, split: str, metric: str) -> list[Measure]:
         return [metrics.measure(record, split, metric) for record in self.records]
 
-    def seeds(self, split: str, metric: str) -> Seeds:
-        """The evidence for one figure. The luck of a seed is judged from all comparable systems
-        for ROUGE and BLEU, and for any score of a system that has one seed."""
+    def lenders(self, split: str, metric: str) -> list["System"]:
+        """Those from whose seeds the luck of one is judged: all comparable systems for ROUGE and
+        BLEU, and for any score of a system that has one seed."""
         pooled = split != "run" and (metric.startswith(POOLED) or len(self.records) == 1)
-        peers = [p.measures(split, metric) for p in self.peers if pooled and p.has(split, metric)]
+        return [peer for peer in self.peers if pooled and peer.has(split, metric)]
+
+    def seeds(self, split: str, metric: str) -> Seeds:
+        """The evidence for one figure."""
+        peers = [peer.measures(split, metric) for peer in self.lenders(split, metric)]
         rows = self.tested_on, split, metrics.is_filtered(metric)
         return Seeds(self.measures(split, metric), rows, self.models, peers)
 
     def score(self, split: str, metric: str) -> Interval:
-        """With one seed, it is the interval that the record holds: over rows alone."""
+        """With one seed, it is the record's interval, which is not over seeds."""
         common_signature([self], split, metric)
         if len(self.records) > 1:
             return mean_score(self.seeds(split, metric))
@@ -142,8 +147,13 @@ class System:
 
 
 def group(records: Iterable[Record]) -> list[System]:
-    """A seed counts once: by its training run's own record, if there is one."""
-    seeds: dict[str, dict[int, Record]] = defaultdict(dict)
+    """A result counts once: by its training run's own record, if there is one. A run that repeats
+    a seed, and came out otherwise, goes in a system of its own."""
+
+    def result(record: Record) -> object:
+        return record.run.weights, record.hashes.get(OUTPUTS)
+
+    alike: dict[str, list[dict[int, Record]]] = defaultdict(list)
     for record in sorted(records, key=lambda record: record.run.trained is not None):
         run = record.run
         shared = run.model_dump(
@@ -154,8 +164,13 @@ def group(records: Iterable[Record]) -> list[System]:
         shared["code"] = run.code
         shared["yours"] = record.yours
         shared["tested"] = [record.tested_on, "test" in record.splits]
-        seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
-    systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]
+        found = alike[json.dumps(shared, sort_keys=True)]
+        for seeds in found:
+            if result(seeds.setdefault(run.seed, record)) == result(record):
+                break
+        else:
+            found.append({run.seed: record})
+    systems = [System(tuple(s[seed] for seed in sorted(s))) for s in chain(*alike.values())]
     repeated = [system for system in systems if len(system.records) > 1]
     return [System(s.records, _peers(s, repeated), _version(s.run, systems)) for s in systems]
 

@@ -100,7 +100,7 @@ def _against_rows(record: Record) -> Iterator[str]:
         for metric, stored in scored.scores.items():
             if len(measures[metric].rows) != scored.test_set.rows:
                 yield f"{split} {metric} does not cover {scored.test_set.rows} rows"
-            again = estimate(measures[metric])
+            again = estimate(replace(measures[metric], topics=None))
             if stored.low == 0 and again.low < 0 <= again.score:  # older records cut it at zero
                 again = replace(again, low=0.0)
             for part, was, now in zip(("score", "low", "high"), astuple(stored), astuple(again)):
