@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import tarfile
+import zipfile
 from pathlib import Path
 
 import pyarrow
@@ -64,7 +66,7 @@ SAVED = {
     "windows.csv": table(TWO_LINES, lineterminator="\n").replace("\n", "\r\n"),
     "joined.csv": table(TWO_LINES[:2]) + "\ufeff" + table(TWO_LINES[2:]),
     "wide.csv": table(
-        [(1, t, "CNN", s, "") for s, t in TWO_LINES], ("", "title", "source", "text")
+        [(1, t, "CNN", s, "") for s, t in TWO_LINES], ("", "title", "outlet", "text")
     ),
     "quoted.tsv": table(TWO_LINES, delimiter="\t"),
     "tabs.txt": table(TWO_LINES, delimiter="\t", quoting=csv.QUOTE_ALL),
@@ -74,6 +76,7 @@ SAVED = {
     "pretty.json.gz": "\ufeff" + json.dumps(OBJECTS, indent=2).replace("\n", "\r\n"),
     "array.jsonl": json.dumps(OBJECTS, indent=1),
     "wrapped.json": json.dumps({"version": 1, "data": OBJECTS}),
+    "named.csv": gzip.compress(table(TWO_LINES).encode()),
     "lines.json": json_lines(TWO_LINES),
     "plain.parquet": parquet(**COLUMNS),
     "packed.parquet.gz": parquet(**COLUMNS),
@@ -138,7 +141,7 @@ def test_several_references(data):
     data("import mine duc")
     assert pairs() == expected
     write("test.jsonl", json_lines([(s, t) for s, *t in expected], ("source", "targets")))
-    assert "these very rows" in data("import mine test.jsonl")
+    assert "these very rows" in data("import mine test.jsonl --lists references")
     write("test.csv", table(expected, "qwxyz"))
     flags = " ".join(f"--target-column {name}" for name in "WXYZ")
     assert "these very rows" in data(f"import mine test.csv --source-column q {flags}")
@@ -158,13 +161,18 @@ WORDS, TEXT_OF_WORDS = ["Rain", "shut", "the", "port", "."], "Rain shut the port
     ("column", "text", "summary", "expected"),
     [
         ("tgt", WORDS, ["rain", "shuts", "port"], (TEXT_OF_WORDS, "rain shuts port")),
-        ("targets", WORDS, ["rain", "shuts", "port"], (TEXT_OF_WORDS, "rain shuts port")),
+        ("targets tokens", WORDS, ["rain", "shuts", "port"], (TEXT_OF_WORDS, "rain shuts port")),
         ("targets", WORDS, [["a", "b"], ["c"]], (TEXT_OF_WORDS, "a b", "c")),
-        ("targets", "a b", ["rain", "storm"], ("a b", "rain", "storm")),
+        ("targets references", "a b", ["rain", "storm"], ("a b", "rain", "storm")),
         ("targets", "a b", [["C d.", "E f."], ["G h."]], ("a b", "C d.\nE f.", "G h.")),
-        ("summary", [WORDS, ["Oh"]], [["a", "b"], ["c"]], (f"{TEXT_OF_WORDS}\nOh", "a b\nc")),
-        ("summary", "a b", ["port shut", "rain falls"], ("a b", "port shut\nrain falls")),
-        ("title", "a b", ["port shut", "rain falls"], ("a b", "port shut", "rain falls")),
+        ("highlights", [WORDS, ["Oh"]], [["a", "b"], ["c"]], (f"{TEXT_OF_WORDS}\nOh", "a b\nc")),
+        ("summary sentences", "a b", ["port shut", "rain falls"], ("a b", "port shut\nrain falls")),
+        (
+            "title references",
+            "a b",
+            ["port shut", "rain falls"],
+            ("a b", "port shut", "rain falls"),
+        ),
         (
             "title",
             ["下雨了。", "港口关闭。"],
@@ -174,16 +182,19 @@ WORDS, TEXT_OF_WORDS = ["Rain", "shut", "the", "port", "."], "Rain shut the port
     ],
 )
 def test_a_list_is_tokens_sentences_or_references(data, name, column, text, summary, expected):
+    column, _, said = column.partition(" ")
     row = {"text": text, column: summary}
     write(name, parquet(**{k: [v] for k, v in row.items()}) if "q" in name else json.dumps(row))
-    data(f"import mine {name}")
+    if said:
+        assert f"--lists {said}" in data(f"import mine {name}", 2)
+    data(f"import mine {name} {'--lists ' * bool(said)}{said}")
     assert pairs() == [expected]
 
 
 def test_a_column_decides_what_its_lists_hold(data):
     rows = [("a", ["Oh", "No"]), ("b", ["Rain fell", "It stopped"]), ("c", ["Snow fell"])]
-    write("test.jsonl", json_lines(rows, ("text", "summary")))
-    assert "lists under summary are sentences" in data("import mine test.jsonl")
+    write("test.jsonl", json_lines(rows, ("text", "highlights")))
+    assert "lists under highlights are sentences" in data("import mine test.jsonl")
     assert pairs()[0] == ("a", "Oh\nNo")
 
 
@@ -231,13 +242,14 @@ def test_a_cell_may_hold_a_book(data):
         ("a.csv", 'x\ntext,title\na,b\n"c,d\ne,f\n', "a.csv, line 4: a quoted cell is not closed"),
         ("a.csv", "text,title,Title\na,b,c\n", "line 1: two columns are named 'title'"),
         ("a.csv", "text,title,label\na,b,1\n", "could be text/title or text/label"),
+        ("a.csv", "source,text,title\na,b,c\n", "could be source/title or text/title"),
         ("a.csv", "Stories\nstory;head\na;b\n", "line 2: found no column of texts"),
         ("a.csv", "Stories, 2024\nstory,title\na,b\n", "among 'story', 'title'"),
         ("a.csv", "text,title\n\n", "has no rows"),
         ("a.csv", "text,title\na,\n", "has no rows with a text and its summary"),
         ("a.csv", "\n", "a.csv is empty"),
         ("a.csv", "text,title\ncafé,b\n".encode("cp1252"), "a.csv is not UTF-8"),
-        ("a.csv", "text,title,split\na,b,3\n", "line 2: the split '3' is not"),
+        ("a.csv", "text,title,split\na,b,3\n", "line 2: which split is '3'"),
         ("a.csv", "text,label\na,pos\nb,Neutral\n", "line 3: is the label 'neutral' positive"),
         ("a.csv", "text,label\na,1\nb,0\nc,-1\n", "line 3: beside -1, the label 0"),
         ("a.csv", "text,label\na,1\nb,1\nc,1\n", "need both labels"),
@@ -273,11 +285,46 @@ def test_mistakes_in_the_command(data):
     assert "Choose another" in data("import Sample a.csv", 2)
 
 
-def test_columns_that_look_swapped_are_queried(data):
-    write("a.csv", table(stories(3)))
+def test_columns_that_look_swapped_must_be_named(data):
+    write("a.csv", table([("AP", *row) for row in stories(6)], ("source", "story", "title")))
+    assert "--source-column" in data("import mine a.csv", 2)
+    printed = data("import mine a.csv --source-column story")
+    assert "texts from 'story', targets from 'title'" in printed
     write("test.csv", table([("a", "b c")]))
-    assert "Note" not in data("import clean a.csv")
-    assert "the right way round" in data("import mine test.csv")
+    assert "the right way round" in data("import other test.csv")
+
+
+def test_a_list_that_comes_late_is_not_guessed_at(data):
+    write("test.jsonl", json_lines([*[("a b", ["c d"])] * 100, ("e f", ["g h", "i j"])]))
+    assert "line 101: is a list under 'title'" in data("import mine test.jsonl", 2)
+
+
+def test_packed_files_are_known_by_their_content(data):
+    Path("test.csv.gz").write_text(table(PAIRS), "utf-8")
+    data("import mine test.csv.gz")
+    assert pairs() == PAIRS
+    with zipfile.ZipFile("a.csv", "w") as one, tarfile.open("b.csv.gz", "w:gz") as other:
+        one.write("test.csv.gz")
+        other.add("test.csv.gz")
+    for name in ("a.csv", "b.csv.gz"):
+        assert "Unpack it first" in data(f"import mine {name}", 2)
+    write("cut.csv", gzip.compress(table(stories(500)).encode())[:-9])
+    assert "cut off" in data("import mine cut.csv", 2)
+
+
+@pytest.mark.parametrize("extra", [[], ["Another"]])
+def test_an_export_numbers_its_rows_and_imports_as_the_same_split(data, extra):
+    rows = [(text, [summary]) for text, summary in TWO_LINES] + [("Last", ["One two", *extra])]
+    write("test.jsonl", json_lines(rows, ("source", "targets")))
+    data("import mine test.jsonl --lists references")
+    key = "references" if extra else "reference"
+    assert list(map(json.loads, data("export mine").splitlines())) == [
+        {"id": number, "source": text, key: targets if extra else targets[0]}
+        for number, (text, targets) in enumerate(rows)
+    ]
+    data("export mine --out out/test.jsonl")
+    assert "these very rows" in data("import mine out/test.jsonl --lists references")
+    assert "no valid split" in data("export mine --split valid", 2)
 
 
 def test_a_summary_too_long_to_score_cannot_be_held_out(data):
@@ -340,7 +387,7 @@ def test_given_splits_are_kept_and_the_report_adds_up(data):
     test = [("Story  number 1", "seen"), ("a b c d e f g", "x"), ("a b c d e f g", "x")]
     write("news_train.csv", table(train))
     write("rest.csv", table([(*r, "Test") for r in test], ("text", "title", "split")) + "v,w,dev")
-    report = " ".join(data("import mine news_train.csv rest.csv").split())
+    report = " ".join(data("import mine rest.csv --train news_train.csv").split())
     kept = [train[n] for n in (0, 2, 3)]
     assert (pairs("train"), pairs("valid"), pairs("test")) == (kept, [("v", "w")], test)
     for expected in [

@@ -1,3 +1,4 @@
+import shutil
 import tarfile
 
 import pytest
@@ -117,6 +118,34 @@ def test_an_archive_that_is_cut_or_holds_no_run_is_refused(make_record, book, tm
     for name, message in {"cut.tar.gz": "cut off", "empty.tar.gz": "no finished run"}.items():
         assert main(["publish", str(tmp_path / name), "--results", str(book)]) == 2
         assert message in capsys.readouterr().err and not book.exists()
+
+
+@pytest.mark.parametrize("form", ["tar", "gztar", "bztar", "xztar", "zip"])
+def test_an_archive_is_known_by_its_content_and_refused_whole_if_cut(
+    make_record, book, tmp_path, capsys, form
+):
+    records = [make_record("abs"), make_record("bow")]
+    archive = tmp_path / "download (1)"
+    shutil.move(shutil.make_archive(tmp_path / "a", form, records[0].folder.parent), archive)
+    whole = archive.read_bytes()
+    for size in range(512, len(whole.rstrip(b"\0")), 512):  # a tar's members end at such places
+        archive.write_bytes(whole[:size])
+        assert main(["publish", str(archive), "--results", str(book)]) == 2
+        assert "cut off" in capsys.readouterr().err and not book.exists()
+    archive.write_bytes(whole)
+    assert main(["publish", str(archive), "--results", str(book)]) == 0
+    assert [found.id for found in load_records(book)] == [record.id for record in records]
+
+
+@pytest.mark.parametrize("lost", ["rows.json.xz", "record.json"])
+def test_an_error_names_the_archive_and_its_member(make_record, book, tmp_path, capsys, lost):
+    (make_record().folder / lost).unlink()
+    make_record("bow")
+    archive = shutil.make_archive(tmp_path / "a", "gztar", tmp_path, "runs")
+    assert main(["publish", archive, "--results", str(book)]) == 2
+    message = capsys.readouterr().err
+    assert message.startswith(f"sumbook: {archive}: runs/0") and message.count("/tmp") <= 1
+    assert lost in message and not book.exists()
 
 
 def test_records_are_read_once_until_their_files_change(make_record, book):

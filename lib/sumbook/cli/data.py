@@ -1,12 +1,14 @@
-"""List corpora, fetch a public one, or import your own.
+"""List corpora, fetch a public one, import your own, or export a split.
 
 examples:
   sumbook data list
   sumbook data fetch gigaword-35k
   sumbook data import my-news stories.csv
+  sumbook data export my-news --out test.jsonl
 """
 
 import argparse
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,21 +38,33 @@ examples:
 IMPORT = """Make a corpus of summaries or of labelled documents from your own files.
 
 Files are UTF-8 JSON, JSON Lines, CSV, TSV, Parquet, or parallel text (train.src with train.tgt),
-gzipped or not. The name of a file or folder, or a column, may give the split. Missing splits are
-held out of the training rows, and a training row whose text is held out is dropped.
+gzipped or not. One file is divided into splits. Of several, each must be called train, valid or
+test, or be given to the flag of that name. A column called split does the same for rows. Missing
+splits are held out of the training rows, and a training row whose text is held out is dropped.
 
 The kind of a corpus of summaries is measured from its rows, and the flags below outrank that.
 
 examples:
   sumbook data import my-news stories.csv
   sumbook data import my-news train.src train.tgt test.src test.tgt
+  sumbook data import my-news --train 2023.csv 2024.csv --test 2025.csv
+  sumbook data import my-news all.csv --split-column subset --train restval
   sumbook data import my-reviews reviews.csv --target-column stars --positive 4 5 --negative 1 2
+"""
+EXPORT = """Write a split's sources and references, for another system to summarize.
+
+Each line is a JSON object with `id` (the row's number, from 0), `source` and `reference`. If any
+row has several references, each has the list `references` instead. Keep the ids with the system's
+summaries, and `sumbook score` matches the rows by them.
+
+example:
+  sumbook data export gigaword-35k --out test.jsonl
 """
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    _, fetching, importing = parsers = [
+    _, fetching, importing, exporting = parsers = [
         actions.add_parser(
             name,
             help=text.partition("\n")[0],
@@ -58,9 +72,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        for name, text in (("list", LIST), ("fetch", FETCH), ("import", IMPORT))
+        for name, text in {"list": LIST, "fetch": FETCH, "import": IMPORT, "export": EXPORT}.items()
     ]
-    for each, action in zip(parsers, (_list, _fetch, _import)):
+    for each, action in zip(parsers, (_list, _fetch, _import, _export)):
         each.set_defaults(action=action)
 
     add = fetching.add_argument
@@ -77,7 +91,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
     add = importing.add_argument
     add("name", metavar="NAME", help="what to call the corpus")
-    add("files", metavar="FILE", type=Path, nargs="+", help="files, or a folder of them")
+    add("files", metavar="FILE", type=Path, nargs="*", help="files, or a folder of them")
     add("--source-column", metavar="C", help="the column of texts")
     add(
         "--target-column",
@@ -87,6 +101,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     for side in ("positive", "negative"):
         add(f"--{side}", metavar="LABEL", nargs="+", action="extend", help=f"the {side} labels")
+    lists = "what a list in the column of summaries holds"
+    add("--lists", choices=("tokens", "sentences", "references"), help=lists)
+    add = importing.add_argument_group("the splits").add_argument
+    for split in SPLITS:
+        files = f"the {split} files or folders or, with --split-column, that column's values"
+        add(f"--{split}", metavar="FILE", nargs="+", action="extend", help=files)
+    add("--split-column", metavar="C", help="the column that gives each row's split (split)")
+    add("--ignore-column", metavar="C", action="append", help="a column that gives no splits")
     add("--split", choices=SPLITS, help="put every row in this split, whatever the files say")
     add("--seed", metavar="N", type=int, default=1, help="for the splits that are made (1)")
     add = importing.add_argument_group("the corpus's kind").add_argument
@@ -98,6 +120,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--summary-length", metavar=("MIN", "MAX"), type=_length, nargs=2, help="tokens to write")
     for each in (fetching, importing):
         each.add_argument("--replace", action="store_true", help="replace a corpus of that name")
+
+    add = exporting.add_argument
+    add("name", metavar="CORPUS", help="a corpus of summaries that is on this machine")
+    add("--split", choices=SPLITS, default="test", help="default: test")
+    add("--out", metavar="FILE", type=Path, help="default: standard output")
 
 
 def _length(text: str) -> int:
@@ -127,6 +154,7 @@ def _import(args: argparse.Namespace) -> None:
     from sumbook.corpora.importing.columns import Wanted
     from sumbook.corpora.importing.corpus import Chosen, Options, import_corpus
     from sumbook.corpora.importing.report import describe, describe_kind
+    from sumbook.corpora.importing.split_columns import SplitFlags
     from sumbook.scoring.protocols import protocol_named
     from sumbook.scoring.summaries import MAX_CHARACTERS
 
@@ -134,11 +162,17 @@ def _import(args: argparse.Namespace) -> None:
         protocol_named(args.protocol)
     if args.summary_length and args.summary_length != sorted(args.summary_length):
         raise UserError("--summary-length takes the least number of tokens, and then the most.")
-    columns = Wanted(args.source_column, args.target_column or ())
+    named = {split: names for split in SPLITS if (names := getattr(args, split))}
+    if not args.files and (args.split_column or not named):
+        raise UserError("Name the files to import, straight after the corpus's name.")
+    if args.split and (named or args.split_column):
+        raise UserError("--split puts every row in one split. Give it, or the flags that divide.")
+    splits = SplitFlags(args.split, named, args.split_column, args.ignore_column or ())
+    columns = Wanted(args.source_column, args.target_column or (), args.lists)
     labels = args.positive or (), args.negative or ()
     lengths = args.text_length, args.summary_length
     kind = Chosen(args.genre, args.protocol, args.preprocessing, *lengths)
-    options = Options(columns, args.split, *labels, args.seed, args.replace, kind, MAX_CHARACTERS)
+    options = Options(columns, splits, *labels, args.seed, args.replace, kind, MAX_CHARACTERS)
     installed, report = import_corpus(args.name, args.files, options)
     print("\n".join(describe(report, args.seed)))
     if installed.manifest.kind:
@@ -155,18 +189,35 @@ def _advice(installed: "InstalledCorpus", report: "Report") -> Iterator[str]:
     if installed.name in KNOWN:
         return
     if "train" not in report.splits:
-        yield "With no training rows, it serves only for scoring. --split train changes that."
+        yield "With no training rows, it serves only for scoring."
     if report.lacking:
         yield (
             f"It has too few different texts to hold out {' and '.join(report.lacking)} rows. "
             "To train on it, add rows. For a test set alone, add --split test."
         )
-    if installed.manifest.task == "labels":
-        return
     rows = np.concatenate(list(report.splits.values()))
-    text, summary = np.median(rows["source_words"]), np.median(rows["target_words"])
-    if summary > text:
+    if np.median(rows["target_words"]) > np.median(rows["source_words"]):
         yield "Its summaries are longer than its texts. Are the columns the right way round?"
+
+
+def _export(args: argparse.Namespace) -> None:
+    from sumbook.corpora.rows import read_rows
+    from sumbook.corpora.store import require
+    from sumbook.files import write_whole
+
+    file = require(args.name, args.split)
+    several = any(len(row["targets"]) > 1 for row in read_rows(file, "summaries"))
+
+    def lines() -> Iterator[str]:
+        for number, row in enumerate(read_rows(file, "summaries")):
+            targets = row["targets"]
+            references = {"references": targets} if several else {"reference": targets[0]}
+            yield json.dumps({"id": number, "source": row["source"], **references}) + "\n"
+
+    if args.out:
+        write_whole(args.out.parent, {args.out.name: map(str.encode, lines())})
+    else:
+        sys.stdout.writelines(lines())
 
 
 def _announce(installed: "InstalledCorpus") -> None:

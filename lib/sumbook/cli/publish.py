@@ -1,8 +1,8 @@
 """Copy finished runs' records into the book's results, or into your own.
 
-A folder may be one run, or hold many, as may the archive from a GPU node. Smoke runs, runs on the
-sample, tuning runs, unfinished runs and runs from uncommitted code are refused, and then nothing
-is published. Models stay behind.
+A folder may be one run, or hold many, as may a tar or zip archive. Smoke runs, runs on the sample,
+tuning runs, unfinished runs, runs from uncommitted code and an archive that is cut off are refused,
+and then nothing is published. Models stay behind.
 
 With --results, records go to a folder of your own, which takes any finished run.
 

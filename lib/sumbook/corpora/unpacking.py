@@ -1,7 +1,9 @@
 """Reading packed files within limits. No member of an archive is ever written to disk."""
 
+import bz2
 import contextlib
 import gzip
+import lzma
 import re
 import tarfile
 import zipfile
@@ -18,7 +20,14 @@ RATIO_FROM = 64 * 2**20  # a smaller file is harmless, however well it packs
 MAX_MEMBERS = 150_000  # of a tar archive; IMDB has about 100,000
 MAX_READ = 16 * 2**20  # of one member that is read whole, or of one tar header
 
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError)
+MARKS = {
+    "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ",
+    "zip": rb"PK(\x03\x04|\x05\x06)",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+}
 
 
 class Budget:
@@ -35,9 +44,27 @@ class Budget:
             raise UserError(f"{self.path} unpacks to more than the limit of {limit}.")
 
 
-def is_gzipped(path: Path) -> bool:
+def packing(path: Path) -> str | None:
+    """How a file is packed, by its first bytes. Its name may say anything."""
     with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+        start = file.read(10)
+    return next((name for name, mark in MARKS.items() if re.match(mark, start)), None)
+
+
+def is_gzipped(path: Path) -> bool:
+    return packing(path) == "gzip"
+
+
+def is_tar(path: Path) -> bool:
+    with unpacking(path, packing(path) or "a tar archive"), _opened(path) as file:
+        start = file.read(tarfile.BLOCKSIZE)
+    is_empty = start == bytes(tarfile.BLOCKSIZE)
+    return is_empty or start[257:265] in (tarfile.POSIX_MAGIC, tarfile.GNU_MAGIC)
+
+
+def _opened(path: Path) -> Any:
+    openers: dict[str | None, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
+    return openers.get(packing(path), open)(path, "rb")
 
 
 @contextlib.contextmanager
@@ -74,8 +101,8 @@ def tar_members(
 ) -> Iterator[tuple[re.Match[str], bytes]]:
     """The match and the bytes of each file whose name a regular expression finds."""
     budget, total = Budget(path, limit), 0
-    with unpacking(path, "a tar archive"), path.open("rb") as raw:
-        stream: Any = _Metered(gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw, budget)
+    with unpacking(path, "a tar archive"), _opened(path) as file:
+        stream: Any = _Metered(file, budget)
         with tarfile.open(fileobj=stream, mode="r:") as archive:
             for count, member in enumerate(archive, 1):
                 if count > MAX_MEMBERS:
@@ -89,15 +116,28 @@ def tar_members(
                     if len(data) < member.size:
                         raise EOFError(f"{member.name!r} stops short")
                     yield match, data
-        while stream.read(2**20):  # gzip's checksum comes last
-            pass
+        if stream.last != bytes(tarfile.BLOCKSIZE):  # `tarfile` takes a cut for the end
+            raise EOFError("its end mark is missing")
+        stream.read(-stream.tell() % tarfile.RECORDSIZE)  # padding, which may hold anything
+        while rest := stream.read(2**20):  # a checksum comes last
+            if rest.strip(b"\0"):
+                raise EOFError("more follows its end mark")
+
+
+def zip_members(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], bytes]]:
+    """As `tar_members`."""
+    with open_zip(path) as archive:
+        for member in archive.infolist():
+            if match := pattern.search(member.filename.replace("\\", "/")):
+                with archive.open(member) as file:
+                    yield match, _Metered(file, Budget(path)).read(member.file_size)
 
 
 class _Metered:
     """A tar file states the sizes of its own headers, so each read is checked before it is made."""
 
-    def __init__(self, file: IO[bytes] | gzip.GzipFile, budget: Budget):
-        self.file, self.budget, self.tell = file, budget, file.tell
+    def __init__(self, file: IO[bytes], budget: Budget):
+        self.file, self.budget, self.tell, self.last = file, budget, file.tell, b""
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= MAX_READ:
@@ -105,7 +145,8 @@ class _Metered:
                 f"{self.budget.path} has a member larger than the limit of {MAX_READ >> 20} MiB."
             )
         self.budget.check(self.tell())
-        return self.file.read(size)
+        self.last = self.file.read(size)
+        return self.last
 
     def seek(self, position: int) -> int:
         self.budget.check(position)

@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from sumbook.errors import UserError
 
@@ -15,8 +15,8 @@ MAX_LINE = 5_000_000  # characters: more than the longest novels
 
 
 def read_lines(path: str | Path | None, *, header: bool = False) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of standard input for None or "-", without their ends. A file
-    named `*.gz` is unpacked.
+    """The lines of a UTF-8 file, or of standard input for None or "-", without their ends. A
+    gzipped file is unpacked, whatever its name.
 
     LF or CRLF ends a line, and a lone CR inside one reads as a space. CR ends the lines of a file
     that has no LF, and of a table whose `header` ends in CR, as its cells may hold LF. A form feed
@@ -31,9 +31,9 @@ def read_lines(path: str | Path | None, *, header: bool = False) -> Iterator[str
         raise UserError(f"Cannot read {name}: {error.strerror}.") from None
 
 
-def lines_of(file: IO[bytes], name: str, *, header: bool = False) -> Iterator[str]:
-    """`read_lines` for a file that is already open."""
-    stream: Any = gzip.GzipFile(fileobj=file) if is_gzip(name) else file
+def lines_of(file: Any, name: str, *, header: bool = False) -> Iterator[str]:
+    """`read_lines` for a file that is already open, in binary mode and with a buffer."""
+    stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     try:
         with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text:
             pieces = iter(lambda: text.readline(MAX_LINE + 2), "")
@@ -82,10 +82,6 @@ def _up_to_lf(pieces: Iterator[str]) -> list[str]:
         if piece.endswith("\n") or size > MAX_LINE + 1:
             break
     return taken
-
-
-def is_gzip(name: str) -> bool:
-    return name.lower().endswith(".gz")
 
 
 def too_long(place: str) -> UserError:

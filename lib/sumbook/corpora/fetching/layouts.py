@@ -10,7 +10,7 @@ from pathlib import Path
 from sumbook.corpora.importing.columns import Wanted
 from sumbook.corpora.importing.parallel import side_by_side
 from sumbook.corpora.importing.records import read_parquet
-from sumbook.corpora.importing.split_names import splits_in
+from sumbook.corpora.importing.split_names import hinted_at
 from sumbook.corpora.rows import SPLITS, Row
 from sumbook.corpora.unpacking import open_zip, tar_members
 from sumbook.errors import UserError
@@ -78,7 +78,7 @@ def cnndm(files: Sequence[Path]) -> Splits:
 
     shards: dict[str, list[Path]] = defaultdict(list)
     for file in sorted(files, key=lambda file: file.name):
-        shards[" ".join(splits_in(file.stem))].append(file)
+        shards[" ".join(hinted_at(file.stem))].append(file)
     if shards.keys() != set(SPLITS):
         raise UserError(
             "CNN/Daily Mail comes as Parquet files named train-*, validation-* and test-*. Give "

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,12 @@ from tqdm import tqdm
 
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.importing import splitting
-from sumbook.corpora.importing.columns import Wanted, flagged_split, shown
+from sumbook.corpora.importing.columns import Wanted, listed
 from sumbook.corpora.importing.entries import Entry, InputTable
 from sumbook.corpora.importing.files import tables
-from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE, are_usual, label_of, meanings
+from sumbook.corpora.importing.labels import are_usual, label_of, meanings
 from sumbook.corpora.importing.pool import NO_LABEL, Pool
-from sumbook.corpora.importing.split_names import MEANINGS, settle, splits_in
+from sumbook.corpora.importing.split_columns import RowSplits, SplitFlags
 from sumbook.corpora.install import InstalledCorpus, check_name, install, scratch_beside_corpora
 from sumbook.corpora.kinds import known_as
 from sumbook.corpora.rows import SPLITS, Row
@@ -25,6 +24,7 @@ from sumbook.text.corpus_kind import CorpusKind, Task
 from sumbook.usertext.lines import MAX_LINE
 
 MOST_LABELS = 1000
+FEW = 5  # rows, too few to show that a column is the wrong one
 NO_TEXT, NO_TARGET = "with no text", "with no summary or label"
 
 
@@ -58,7 +58,7 @@ class Chosen:
 @dataclass(frozen=True)
 class Options:
     columns: Wanted = field(default_factory=Wanted)
-    split: str | None = None  # for every row, whatever the files say
+    splits: SplitFlags = field(default_factory=SplitFlags)
     positive: Sequence[str] = ()
     negative: Sequence[str] = ()
     seed: int = 1
@@ -73,7 +73,6 @@ class Report:
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
     first: dict[str, str] = field(default_factory=dict)  # where a reason first applied
     splits: dict[str, np.ndarray] = field(default_factory=dict)  # parts of `Pool.index`
-    settled: dict[str, str] = field(default_factory=dict)  # the split that each name stands for
     made: list[str] = field(default_factory=list)  # the splits that were held out of `train`
     lacking: list[str] = field(default_factory=list)  # those for which it had too few texts
     labels: dict[str, int] = field(default_factory=dict)  # what each was taken to mean
@@ -102,35 +101,15 @@ class _Import:
         self.pool, self.options, self.report = pool, options, Report()
         self.task: Task = "summaries"
         self.labels: dict[str, tuple[int, str]] = {}  # each one's number, and its first place
-        self.places: dict[str, str] = {}  # where each of the `MEANINGS` was first met
-        self.empty: dict[tuple[str, str], str] = {}  # the first place of each (meaning, reason)
 
     def read(self, paths: Sequence[Path]) -> None:
         kinds: dict[bool, str] = {}
-        said: dict[str | None, str] = {}  # the first table with each meaning, or with none
-        forced = self.options.split
-        for mentioned, table in tables(paths, replace(self.options.columns, split=not forced)):
+        flags = self.options.splits
+        for file, table in tables(paths, {} if flags.column else flags.named, self.options.columns):
             kinds.setdefault(table.labelled, table.about)
             if len(kinds) > 1:
                 raise UserError(f"{kinds[True]} holds labels, but {kinds[False]} holds summaries.")
-            named = forced or _split_by_name(mentioned, table)
-            if not table.split_column:
-                said.setdefault(named, table.name)
-            if None in said and "train" in said:
-                raise UserError(
-                    f"{said['train']} holds training rows, but nothing says whether those of "
-                    f"{said[None]} are held out. Put train, valid or test in its name, or leave "
-                    "it out."
-                )
-            count = whole = 0
-            for entry in tqdm(table.entries, "reading", unit=" rows", delay=3, mininterval=2):
-                if entry.source or entry.targets:
-                    self._add(entry, _split_of(entry, table.split_column, named))
-                    count += 1
-                    whole += bool(entry.source and entry.targets)
-            if not whole:
-                raise UserError(f"{table.about} has no rows with a text and its summary or label.")
-            self.report.read.append(f"{table.about}: {count:,} {'rows' if count > 1 else 'row'}")
+            self._read_table(table, RowSplits(table, file, flags))
 
         places = {label: place for label, (_, place) in self.labels.items()}
         chosen = self.options.positive, self.options.negative
@@ -139,40 +118,53 @@ class _Import:
                 raise UserError(f"There are over {MOST_LABELS:,} labels. Is that the right column?")
             self.task, self.report.labels = "labels", meanings(places, *chosen)
 
-    def _add(self, entry: Entry, meaning: str) -> None:
+    def _read_table(self, table: InputTable, splits: RowSplits) -> None:
+        counts, whole, swapped = Counter[str](), 0, 0
+        for entry in tqdm(table.entries, "reading", unit=" rows", delay=3, mininterval=2):
+            if entry.source or entry.targets:
+                self._add(entry, split := splits.of(entry))
+                counts[split] += 1
+            if entry.source and entry.targets:
+                whole += 1
+                swapped += len(entry.targets[0]) > len(entry.source)
+        if not whole:
+            raise UserError(f"{table.about} has no rows with a text and its summary or label.")
+        splits.require_no_other_column()
+        is_chosen = table.labelled or self.options.columns.source or not table.others
+        if swapped > max(whole / 2, FEW) and not is_chosen:  # "source" may be a news agency
+            raise UserError(
+                f"{table.about}: most targets are longer than their texts. Name the column of "
+                f"texts with --source-column. The others are {listed(table.others)}."
+            )
+        rows = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS if split in counts)
+        unread = [name for name in table.others if name != splits.column]
+        by = f", by the column {splits.column!r}" if splits.column else ""
+        rest = f". Not read: {listed(unread)}" if unread else ""
+        self.report.read.append(f"{table.about}: {rows}{by}{rest}")
+
+    def _add(self, entry: Entry, split: str) -> None:
         if any(len(target) > self.options.longest for target in entry.targets):
             reason = f"with a summary of over {self.options.longest:,} characters"
-            if meaning != "train":
+            if split != "train":
                 raise UserError(f"{entry.place}: a held-out row {reason} cannot be scored.")
             self.report.dropped[reason] += 1
             self.report.first.setdefault(reason, entry.place)
             return
-        self.places.setdefault(meaning, entry.place)
-        if not (entry.source and entry.targets):
-            self.empty.setdefault((meaning, NO_TARGET if entry.source else NO_TEXT), entry.place)
+        if not (entry.source and entry.targets) and split != "test":
+            self.report.first.setdefault(NO_TARGET if entry.source else NO_TEXT, entry.place)
         number = NO_LABEL  # any column may prove to be labels
-        if (
-            entry.targets
-            and (entry.source or meaning == "test")
-            and len(self.labels) <= MOST_LABELS
-        ):
+        if entry.targets and (entry.source or split == "test") and len(self.labels) <= MOST_LABELS:
             label = label_of("\n".join(entry.targets)[:200])
             number, _ = self.labels.setdefault(label, (len(self.labels), entry.place))
-        self.pool.add(entry, meaning, number)
+        self.pool.add(entry, split, number)
 
     def _index(self) -> np.ndarray:
         """The rows that can be used, with the number of each one's split and its label. A test set
         keeps its empty rows, so that it lines up with other systems' outputs."""
         report, index = self.report, self.pool.index()
-        report.settled = settle(self.places)
-        numbers = [SPLITS.index(report.settled.get(meaning, "train")) for meaning in MEANINGS]
-        index["split"] = np.array(numbers)[index["split"]]
         for reason, size in ((NO_TEXT, "source_words"), (NO_TARGET, "target_words")):
             empty = (index[size] == 0) & (index["split"] != SPLITS.index("test"))
             report.dropped[reason], index = int(empty.sum()), index[~empty]
-        for (meaning, reason), place in self.empty.items():
-            if report.settled[meaning] != "test":
-                report.first.setdefault(reason, place)
         if self.task == "labels":
             labels = [report.labels.get(label, NO_LABEL) for label in self.labels]
             index["label"] = np.array([*labels, NO_LABEL])[index["label"]]
@@ -218,41 +210,3 @@ class _Import:
                 yield {"text": source, "label": int(label)}
             else:
                 yield {"source": source, "targets": targets or [""]}
-
-
-def _split_by_name(mentioned: list[set[str]], table: InputTable) -> str | None:
-    """The one split that a file's name and its folders agree on."""
-    if len(agreed := set.intersection(*mentioned) if mentioned else set()) == 1:
-        return agreed.pop()
-    if mentioned and not table.split_column:
-        raise UserError(
-            f"The path of {table.name} names more than one split: "
-            f"{' and '.join(sorted(set.union(*mentioned)))}. Rename it, or add --split."
-        )
-    return None
-
-
-def _split_of(entry: Entry, column: str | None, named: str | None) -> str:
-    """What a row's cell says, or else its file's name. With neither, it is a training row."""
-    if not column:
-        return named or "train"
-    if not (split := _split_in_cell(column, entry.split, named)):
-        raise UserError(
-            f"{entry.place}: the split {shown(entry.split)} is not train, valid or test. To ignore "
-            f"the column {column!r}, add --split train."
-        )
-    if split == "train" and named not in (None, "train"):
-        raise UserError(
-            f"{entry.place}: the column {column!r} says train, but the file's path says {named}. "
-            "Rename the file, or add --split."
-        )
-    return split
-
-
-@lru_cache
-def _split_in_cell(column: str, cell: str, named: str | None) -> str | None:
-    if (flagged := flagged_split(column)) and label_of(cell) in POSITIVE:
-        return flagged
-    if flagged and label_of(cell) in NEGATIVE:
-        return "heldout" if flagged == "train" and named in (None, "train") else named or "train"
-    return splits.pop() if len(splits := splits_in(cell)) == 1 else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Columns, Wanted, plain
+from sumbook.corpora.importing.columns import SOURCES, TARGETS_OR_LABELS, Wanted, plain, positions
 from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.lists import unprinted
 from sumbook.errors import UserError
@@ -22,12 +22,12 @@ LONGEST_HEADER = 100_000  # characters
 def read_delimited(path: Path, wanted: Wanted) -> InputTable:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE))  # `rows` keeps a lower one
     sheet = _find_header(path, wanted)
-    if sheet.separator == "\t" and wanted.pairs(sheet.header) and _quotes_are_text(sheet):
+    place = sheet.place(sheet.header_line)
+    positions(wanted.among(sheet.header, place), list(map(plain, sheet.header)), place)
+    if sheet.separator == "\t" and _quotes_are_text(sheet):
         sheet = replace(sheet, quoted=False)
-    first = next(sheet.rows(), (0, []))[1] if wanted.pairs(sheet.header) else []
-    columns = wanted.among(sheet.header, first, sheet.place(sheet.header_line))
     how = "" if sheet.quoted else "; quotation marks are read as text"
-    return InputTable.of(str(path), columns, _cells(sheet, columns), how)
+    return InputTable.of(str(path), _cells(sheet), wanted, how)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _find_header(path: Path, wanted: Wanted) -> _Sheet:
         for separator in separators:
             cells = next(_reader([line[:LONGEST_HEADER]], separator, strict=False))
             tried.append(_Sheet(path, separator, cells, number))
-            if wanted.pairs(cells):
+            if wanted.choices(cells):
                 return tried[-1]
     if not tried:
         raise UserError(f"{path} is empty.")
@@ -111,9 +111,8 @@ def _quotes_are_text(sheet: _Sheet) -> bool:
         return True
 
 
-def _cells(sheet: _Sheet, columns: Columns) -> Iterator[Cells]:
-    positions = columns.positions(sheet.header, sheet.place(sheet.header_line))
-    header = [plain(name) for name in sheet.header]
+def _cells(sheet: _Sheet) -> Iterator[Cells]:
+    header = tuple(map(plain, sheet.header))
     width = 1 + max(index for index, name in enumerate(header) if name)
     for line, cells in sheet.rows():
         if len(cells) < width or any(map(str.strip, cells[len(header) :])):
@@ -124,4 +123,4 @@ def _cells(sheet: _Sheet, columns: Columns) -> Iterator[Cells]:
                 "quotation marks."
             )
         if not all(len(cell) < 200 and plain(cell) == name for cell, name in zip(cells, header)):
-            yield sheet.place(line), [unprinted(cells[index]) for index in positions]
+            yield sheet.place(line), header, list(map(unprinted, cells))

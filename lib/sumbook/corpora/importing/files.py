@@ -1,20 +1,20 @@
 """What a file's name says: its format, its split, and the files that it is parallel to."""
 
-import itertools
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from sumbook.corpora.identity import MANIFEST
 from sumbook.corpora.importing.columns import LABELS, SOURCES, TARGETS_OR_LABELS, Wanted, plain
 from sumbook.corpora.importing.delimited import read_delimited
 from sumbook.corpora.importing.entries import Entry, InputTable, text_of
 from sumbook.corpora.importing.parallel import side_by_side
-from sumbook.corpora.importing.records import read_json, read_parquet
-from sumbook.corpora.importing.split_names import split_called, splits_in
-from sumbook.corpora.unpacking import check_gzip, is_gzipped
+from sumbook.corpora.importing.records import is_metadata, read_json, read_parquet
+from sumbook.corpora.importing.split_names import hinted_at, split_called, words_of
+from sumbook.corpora.unpacking import check_gzip, is_tar, packing
 from sumbook.errors import UserError
 from sumbook.usertext.lines import read_lines
 
@@ -23,62 +23,96 @@ READERS: dict[str, Callable[[Path, Wanted], InputTable]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
 }
-NOT_READ = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), 'Save it as "CSV UTF-8".'),
-    **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"), "Unpack it first."),
-}
+SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+PACKED = re.compile(r"( ?\(\d+\))?\.gz(ip)?$", re.IGNORECASE)  # a second download is "a.csv (1).gz"
 SOURCE_SIDE = {*SOURCES, "input", "sources", "articles", "documents", "texts", "reviews"}
-TARGET_SIDE = {*TARGETS_OR_LABELS, "trg", "ref", "reference", "titles", "headlines"}
+TARGET_SIDE = {*TARGETS_OR_LABELS, "trg", "ref", "titles", "headlines"}
 SIDE = re.compile(rf"(.*)(?<![a-z])({'|'.join(sorted(SOURCE_SIDE | TARGET_SIDE))})\d*(?![a-z])(.*)")
 DUC = re.compile(r"task1_ref\d")  # beside input.txt, or in a folder `references` beside it
 
 
-def tables(paths: Sequence[Path], wanted: Wanted) -> Iterator[tuple[list[set[str]], InputTable]]:
-    """Each table or set of parallel files, and the splits that each part of its path mentions."""
-    groups: dict[object, list[Path]] = defaultdict(list)
-    for path in _files(paths):
-        groups[_partners(path) or path].append(path)
-    mentions = _mentions([files[0] for files in groups.values()], paths)
-    for (key, files), mentioned in zip(groups.items(), mentions):
+class FileSplit(NamedTuple):
+    split: str | None  # None if nothing gives one
+    hints: set[str]  # the splits that its path might be read to mean
+    question: str = ""  # for the user, if a column does not give the splits either
+
+
+def tables(
+    paths: Sequence[Path], flagged: Mapping[str, Sequence[str]], wanted: Wanted
+) -> Iterator[tuple[FileSplit, InputTable]]:
+    """Each table or set of parallel files. `flagged` has the paths that are given for a split."""
+    groups: dict[tuple[object, str | None], list[Path]] = defaultdict(list)
+    for file, split in _files(paths, flagged, wanted):
+        groups[_partners(file) or file, split].append(file)
+    unflagged = [files for (_, split), files in groups.items() if not split]
+    by_name = iter(_by_name(unflagged, paths, alone=len(groups) == 1) if unflagged else [])
+    for (key, split), files in groups.items():
+        found = FileSplit(split, {split}) if split else next(by_name)
         if isinstance(key, Path):
-            yield mentioned, READERS.get(_suffix(key), read_delimited)(key, wanted)
+            yield found, READERS.get(_suffix(key), read_delimited)(key, wanted)
         else:
-            if not mentioned and any(DUC.match(_name(file)) for file in files):
-                mentioned = [{"test"}]
-            yield mentioned, _parallel(files)
+            yield found, _parallel(files)
 
 
-def _mentions(files: Sequence[Path], given: Sequence[Path]) -> list[list[set[str]]]:
-    """A file's name counts, and so do the folders that tell it from the other files. Those that
-    they all share do not, or all that lies in ~/dev would be validation rows."""
-    folders = [Path(os.path.abspath(file)).parent.parts for file in files]
-    shared = len(list(itertools.takewhile(lambda names: len(set(names)) == 1, zip(*folders))))
+def _by_name(groups: list[list[Path]], given: Sequence[Path], alone: bool) -> list[FileSplit]:
+    """A file's name or one of its folders must be a split's name, but for the words that all the
+    paths share. So news_train.csv and news_test.csv are splits, and web-dev-news.csv is not."""
+    top = Path(os.path.commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in given]))
+    paths = [_path_names(files, top) for files in groups]
+    if given[0].is_dir() and split_called(given[0].name) and not any(map(_hints, paths)):
+        paths = [(top.name, *names) for names in paths]
+    words = {frozenset(words_of(" ".join(names))) for names in paths}
+    shared = frozenset.intersection(*words) if len(words) > 1 else frozenset()
+    twins = Counter((files[0].parent, _stem(files[0])) for files in groups)  # a.csv and a.json
+
     found = []
-    for file, folder in zip(files, folders):
-        own, between = splits_in(_stem(file)), folder[shared:]
-        between = between[-1:] if own and file in given else between
-        found.append([splits for splits in (own, *map(splits_in, between)) if splits])
-    if any(found):
-        return found
-    # The shared folder may itself be one split, as in hub/test or hub/test/0000.parquet.
-    top = Path(*folders[0][:shared])
-    if (split := split_called(top.name)) and (
-        top in (Path(os.path.abspath(path)) for path in given)
-        or all(_stem(file).isdigit() for file in files)
-        or any(split_called(other.name) == "train" for other in top.parent.glob("*/"))
-    ):
-        return [[{split}]] * len(files)
-    return found
+    for (file, *_), names in zip(groups, paths):
+        called = {s for name in names if (s := split_called(name, shared) or split_called(name))}
+        hints = called | _hints(names, shared)
+        if alone and not called:
+            hints = hints | _hinted_by_folders(file) or {"train"}
+            called = hints & {"train"}
+        is_clear = called == hints and len(called) == twins[file.parent, _stem(file)] == 1
+        found.append(FileSplit(min(called) if is_clear else None, hints))
+
+    unclear = [str(file) for files, each in zip(groups, found) if not each.split for file in files]
+    listed = shlex.join(unclear[:8]) + " ..." * (len(unclear) > 8)
+    question = (
+        f"Say which split each of these is: {listed}\nAdd --train FILE, --valid FILE or --test "
+        "FILE for each. Or add --split train to pool all the rows, and have some held out."
+    )
+    return [each._replace(question=question) for each in found]
+
+
+def _path_names(files: list[Path], top: Path) -> tuple[str, ...]:
+    """The folders below `top`, and the name without its format, its side or its shard's number."""
+    if any(DUC.match(_name(file)) for file in files):
+        name = "test"
+    elif side := _side(files[0]):
+        name = f"{side[1]} {side[3]}".replace(".txt", "")
+    else:
+        name = re.sub(r"\d+-of-\d+.*", "", _stem(files[0]))
+    return *Path(os.path.abspath(files[0])).parent.relative_to(top).parts, name
+
+
+def _hints(names: Sequence[str], but_for: frozenset[str] = frozenset()) -> set[str]:
+    return {split for name in names for split in hinted_at(name, but_for)}
+
+
+def _hinted_by_folders(file: Path) -> set[str]:
+    """By the file's folder as it was typed, or by one further up that has a `train` beside it."""
+    above = (p for p in Path(os.path.abspath(file)).parents if os.path.isdir(p.parent / "train"))
+    return {split for folder in (file.parent, *above) if (split := split_called(folder.name))}
 
 
 def _stem(path: Path) -> str:
     """Without the ending that gives its format. That of news.test stays."""
-    name = re.sub(r"(?i)\.gz(ip)?$", "", path.name)
-    return Path(name).stem if _suffix(path) in (*READERS, *NOT_READ, ".txt") else name
+    name = PACKED.sub("", path.name)
+    return Path(name).stem if _suffix(path) in (*READERS, *SPREADSHEETS, ".txt") else name
 
 
 def _name(path: Path) -> str:
-    return re.sub(r"\.gz(ip)?$", "", path.name.lower())
+    return PACKED.sub("", path.name).lower()
 
 
 def _suffix(path: Path) -> str:
@@ -98,38 +132,48 @@ def _partners(path: Path) -> tuple[Path, str] | None:
     return folder.parent if folder.name == "references" else folder, " ".join(sorted(rest))
 
 
-def _files(paths: Sequence[Path]) -> Iterator[Path]:
-    """Each file once. A folder stands for the files in it whose names are understood."""
-    seen = set()
-    for path in paths:
-        for file in _in_folder(path) if path.is_dir() else [path]:
+def _files(
+    paths: Sequence[Path], flagged: Mapping[str, Sequence[str]], wanted: Wanted
+) -> list[tuple[Path, str | None]]:
+    """Each file once, with the split that a flag gives it."""
+    given = [(Path(name), split) for split, names in flagged.items() for name in names]
+    found: dict[Path, tuple[Path, str | None]] = {}
+    for path, split in (*given, *((path, None) for path in paths)):
+        for file in _in_folder(path, wanted) if path.is_dir() else [path]:
             _check(file)
-            if file.resolve() not in seen:
-                seen.add(file.resolve())
-                yield file
+            _, first = found.setdefault(file.resolve(), (file, split))
+            if split and split != first:
+                raise UserError(f"{file} is given for both --{first} and --{split}.")
+    return list(found.values())
 
 
-def _in_folder(folder: Path) -> list[Path]:
-    """A split that is only in a file of some other format is read or refused, not passed over."""
+def _in_folder(folder: Path, wanted: Wanted) -> list[Path]:
+    """The files whose names are understood. A split that is only in a file of some other format
+    is read or refused, not passed over."""
     splits = {}
     for file in sorted(folder.rglob("*")):
         parts = file.relative_to(folder).parts
-        if file.is_file() and file.name != MANIFEST and not any(p.startswith(".") for p in parts):
-            splits[file] = splits_in(_stem(file)).union(*map(splits_in, parts[:-1]))
+        if not file.is_file() or any(part.startswith(".") for part in parts):
+            continue
+        if _suffix(file) != ".json" or split_called(_stem(file)) or not is_metadata(file, wanted):
+            splits[file] = _hints([*parts[:-1], _stem(file)])
     found = [file for file in splits if _suffix(file) in READERS or _side(file)]
     if not found:
         raise UserError(f"{folder} holds no JSON, CSV, TSV, Parquet or parallel files.")
     read = set().union(*(splits[file] for file in found))
-    return found + [f for f in splits if splits[f] - read and _suffix(f) in (*NOT_READ, ".txt")]
+    rest = (file for file in splits if splits[file] - read)
+    return found + [f for f in rest if _suffix(f) in (*SPREADSHEETS, ".txt") or packing(f)]
 
 
 def _check(file: Path) -> None:
     if not file.is_file():
         raise UserError(f"Cannot read {file}: {'not a file' if file.exists() else 'no such file'}.")
-    if advice := NOT_READ.get(_suffix(file)):
-        raise UserError(f"{file} is not JSON, CSV, TSV, Parquet or text. {advice}")
+    if _suffix(file) in SPREADSHEETS:
+        raise UserError(f'{file} is a spreadsheet. Save it as "CSV UTF-8".')
     try:
-        if is_gzipped(file):
+        if (packed := packing(file)) not in (None, "gzip") or is_tar(file):
+            raise UserError(f"{file} is an archive ({packed or 'tar'}). Unpack it first.")
+        if packed:
             check_gzip(file)
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from None

@@ -9,11 +9,11 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from sumbook.corpora.importing.columns import REFERENCES
+from sumbook.corpora.importing import columns
+from sumbook.errors import UserError
 
-TOKENS, SENTENCES, SEVERAL = "tokens", "sentences", "references"
-PLURALS = (*REFERENCES, "refs", "titles", "headlines")
-HEADLINES = ("title", "headline")
+TOKENS, SENTENCES, REFERENCES = "tokens", "sentences", "references"
+PLURALS = (*columns.REFERENCES, "refs", "titles", "headlines")
 LONGEST_WORD = 20  # characters; an ideograph counts as 4
 SENTENCE_END = re.compile(r"\w\w[.!?。\uff01\uff1f]$")
 
@@ -21,33 +21,39 @@ STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{STRING.pattern})[,\s]*+)++\]")
 
 
-def readings(names: Sequence[str], rows: Sequence[Sequence[object]]) -> dict[str, str]:
-    """How to read each column that has lists in `rows`. The first is the column of texts. One cell
-    cannot decide, because a sentence or a reference may be a single word."""
-    found: dict[str, str] = {}
-    for name, cells in zip(names, zip(*rows)):
-        lists = [cell for cell in cells if isinstance(cell, list)]
-        if not (items := _items(lists)):
-            continue
-        words = sum(map(_is_word, items)) > len(items) / 2
-        ended = sum(bool(SENTENCE_END.search(item)) for item in items) > len(items) / 2
-        nested = any(isinstance(item, list) for cell in lists for item in cell)
-        if name in PLURALS and name != names[0]:  # unless it is tokenized as the text is
-            found[name] = TOKENS if words and not nested and TOKENS in found.values() else SEVERAL
-        elif words:
-            found[name] = TOKENS
-        else:
-            found[name] = SEVERAL if name in HEADLINES and not ended else SENTENCES
-    return found
+def in_texts(cells: Sequence[object]) -> str | None:
+    """None if no cell has a list of several items. One cell would be a poor guide, because a
+    sentence may be a single word."""
+    several = [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]
+    items = [item for cell in several for item in cell]
+    words = sum(isinstance(item, str) and _is_word(item) for item in items)
+    return (TOKENS if words > len(items) / 2 else SENTENCES) if items else None
 
 
-def joined(cell: list[Any], reading: str | None = None) -> str:
+def in_targets(column: str, cells: Sequence[object], said: str | None, place: str) -> str | None:
+    """`said` is what the user says. Without it, the name and the lists must agree."""
+    if (held := in_texts(cells)) is None or said:
+        return held and said
+    if column in PLURALS and held == SENTENCES:
+        return REFERENCES
+    if column not in PLURALS and (held == TOKENS or column == "highlights"):
+        return held
+    raise UserError(
+        f"{place}: is a list under {column!r} the {held} of one summary, or several references? "
+        f"Add --lists {held} or --lists {REFERENCES}."
+    )
+
+
+def holds_text(cell: list[Any]) -> bool:
+    inner = (each for item in cell for each in (item if isinstance(item, list) else [item]))
+    return all(isinstance(each, str) for each in inner)
+
+
+def joined(cell: list[Any], held: str | None = None) -> str:
     """A list as one text, with a sentence on each line. It may hold lists of tokens."""
-    if reading not in (TOKENS, SENTENCES):
-        reading = readings(["text"], [[cell]]).get("text")
-    if all(isinstance(item, list) for item in cell):
-        return "\n".join((" " if reading == TOKENS else "\n").join(item) for item in cell)
-    return (" " if reading == TOKENS else "\n").join(cell)
+    held = held if held in (TOKENS, SENTENCES) else in_texts([cell])
+    items = (joined(item) if isinstance(item, list) else item for item in cell)
+    return (" " if held == TOKENS else "\n").join(items)
 
 
 def unprinted(cell: str) -> object:
@@ -59,13 +65,6 @@ def unprinted(cell: str) -> object:
     with contextlib.suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
         return [ast.literal_eval(item) for item in STRING.findall(cell)]
     return cell
-
-
-def _items(lists: list[list[Any]]) -> list[str]:
-    """The texts in some lists, or in the lists within them."""
-    items = (item for cell in lists for item in cell)
-    inner = (each for item in items for each in (item if isinstance(item, list) else [item]))
-    return [item.strip() for item in inner if isinstance(item, str) and item.strip()]
 
 
 def _is_word(item: str) -> bool:

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from sumbook.corpora.importing.entries import Entry
-from sumbook.corpora.importing.split_names import MEANINGS
+from sumbook.corpora.rows import SPLITS
 from sumbook.usertext.lines import MAX_LINE, too_long
 
 KEYS, SIZES = ("source", "letters", "row"), ("source_words", "target_words")
@@ -35,7 +35,7 @@ class Pool:
         keys = source, _key((NOT_LETTERS.sub("", folded) or folded).encode()), _key(line)
         summary = len(entry.targets[0].split()) if entry.targets else 0
         sizes = len(words), summary
-        self.numbers.extend((self.size, MEANINGS.index(split), label, *keys, *sizes))
+        self.numbers.extend((self.size, SPLITS.index(split), label, *keys, *sizes))
         self.size += self.file.write(line)
 
     def index(self) -> np.ndarray:

@@ -1,20 +1,18 @@
 """JSON, JSON Lines and Parquet, in which each value comes with its name."""
 
 import gzip
-import itertools
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sumbook.corpora.importing.columns import SPLIT, Wanted, plain
+from sumbook.corpora.importing.columns import SOURCES, SPLIT, Wanted, plain
 from sumbook.corpora.importing.entries import Cells, InputTable
-from sumbook.corpora.importing.split_names import split_called
+from sumbook.corpora.importing.split_names import hinted_at
 from sumbook.corpora.unpacking import Budget, is_gzipped
 from sumbook.errors import UserError
-from sumbook.usertext.lines import is_gzip, read_lines
+from sumbook.usertext.lines import read_lines
 
 # An object becomes a tuple of pairs, so that a repeated name shows. Numbers stay as written.
 DECODER = json.JSONDecoder(
@@ -24,6 +22,7 @@ ROW = '{"text": "...", "title": "..."}'
 ROWS_AT_ONCE = 16  # few, because a packed value may be huge
 MAX_JSON = 2**28  # characters in a file that is one JSON value, and so is read whole
 TWO_OBJECTS = re.compile(r"\{.*\}\n+\{")  # as JSON Lines starts
+NO_SPLITS = re.compile("binary|list<|map<|time(stamp|32|64)|duration")  # Parquet types
 
 Objects = Iterator[tuple[str, tuple[tuple[str, Any], ...]]]  # each one's place, and its members
 
@@ -31,28 +30,22 @@ Objects = Iterator[tuple[str, tuple[tuple[str, Any], ...]]]  # each one's place,
 def read_json(path: Path, wanted: Wanted) -> InputTable:
     whole = _whole(path)
     objects = _lines(path) if whole is None else _rows_in(whole, path, wanted)
-    if not (first := next(objects, None)):
-        raise UserError(f"{path} is empty.")
-    columns = wanted.among([n for n, _ in first[1]], [cell for _, cell in first[1]], first[0])
+    rows = ((at, tuple(n for n, _ in pairs), [v for _, v in pairs]) for at, pairs in objects)
+    return InputTable.of(str(path), rows, wanted)
 
-    def rows() -> Iterator[Cells]:
-        @lru_cache(64)
-        def positions(names: tuple[str, ...]) -> list[int]:
-            if wanted.split and not columns.split and SPLIT in map(plain, names):
-                raise UserError(
-                    f"{place} has a {SPLIT!r}, and the first row has none. Give it one."
-                )
-            return columns.positions(names, place)
 
-        for place, pairs in itertools.chain([first], objects):
-            yield place, [pairs[index][1] for index in positions(tuple(n for n, _ in pairs))]
-
-    return InputTable.of(str(path), columns, rows())
+def is_metadata(path: Path, wanted: Wanted) -> bool:
+    """Whether it is one small JSON object with no texts in it, as dataset_info.json is."""
+    if path.stat().st_size > 2**20 or not isinstance(whole := _whole(path), tuple):
+        return False
+    rows = [whole, *(array[0] for array in _arrays(whole).values())]
+    texts = {plain(wanted.source)} if wanted.source else set(SOURCES)
+    return not any(plain(name) in texts and len(row) > 1 for row in rows for name, _ in row)
 
 
 def _whole(path: Path) -> Any:
     """The one JSON value that a file holds, or None for JSON Lines."""
-    opener: Any = gzip.open if is_gzip(path.name) else open
+    opener: Any = gzip.open if is_gzipped(path) else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             text = file.read(2**20)
@@ -74,23 +67,24 @@ def _whole(path: Path) -> Any:
         return None
 
 
+def _arrays(whole: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
+    return {n: v for n, v in whole if v and isinstance(v, list) and isinstance(v[0], tuple)}
+
+
 def _rows_in(whole: Any, path: Path, wanted: Wanted) -> Objects:
     """An array of rows, or an object that holds such arrays: one, or one for each split."""
     arrays = {"": whole}
     if isinstance(whole, tuple):
-        if found := wanted.pairs([name for name, _ in whole]):
-            cells = [cell for name, cell in whole if plain(name) in (found[0][0], *found[0][1])]
+        if found := wanted.choices([name for name, _ in whole]):
+            cells = [cell for name, cell in whole if plain(name) in found[0]]
             if all(isinstance(cell, list | tuple) for cell in cells):
                 raise UserError(
                     f"{path} is one object, which may be one row or a table of columns. Save an "
                     'array with an object for each row, as pandas does with orient="records".'
                 )
-        arrays = {n: v for n, v in whole if v and isinstance(v, list) and isinstance(v[0], tuple)}
-        arrays = {"": [whole]} if found or not arrays else arrays
+        arrays = ({} if found else _arrays(whole)) or {"": [whole]}
     for name, array in arrays.items():
-        if len(arrays) > 1 and not split_called(name):
-            raise UserError(f"{path} holds several arrays, and {name!r} does not name a split.")
-        split = ((SPLIT, name),) if split_called(name) else ()
+        split = ((SPLIT, name),) if len(arrays) > 1 or hinted_at(name) else ()
         for number, pairs in enumerate(array if isinstance(array, list) else [array], 1):
             place = f"{path}, {name} row {number}" if name else f"{path}, row {number}"
             if not isinstance(pairs, tuple):
@@ -117,12 +111,10 @@ def _lines(path: Path) -> Objects:
 
 
 def read_parquet(path: Path, wanted: Wanted) -> InputTable:
-    rows = _parquet(path, wanted)
-    return InputTable.of(str(path), next(rows), rows)
+    return InputTable.of(str(path), _parquet(path, wanted), wanted)
 
 
-def _parquet(path: Path, wanted: Wanted) -> Iterator[Any]:
-    """The columns, and then each row's `Cells`."""
+def _parquet(path: Path, wanted: Wanted) -> Iterator[Cells]:
     import pyarrow
     import pyarrow.parquet
 
@@ -132,19 +124,17 @@ def _parquet(path: Path, wanted: Wanted) -> Iterator[Any]:
             file = pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             budget.check(sum(group.total_byte_size + group.num_rows for group in groups))
-            header = file.schema_arrow.names
-            flat = (field for field in file.schema_arrow if not field.type.num_fields)
-            texts = [field.name for field in flat if "string" in str(field.type)]
-            batches = file.iter_batches(1, columns=texts, use_threads=False)
-            row: dict[str, Any] = next((r for batch in batches for r in batch.to_pylist()), {})
-            first = [row.get(name, 0) for name in header]  # only a text can name a split
-            yield (columns := wanted.among(header, first, str(path)))
-            names = [header[index] for index in columns.positions(header, str(path))]
+            columns = wanted.among(file.schema_arrow.names, str(path))
+            names = [  # the others are read only to see whether they name splits
+                field.name
+                for field in file.schema_arrow
+                if plain(field.name) in columns or not NO_SPLITS.search(str(field.type))
+            ]
             for batch in file.iter_batches(ROWS_AT_ONCE, columns=names, use_threads=False):
                 budget.check(size := size + batch.nbytes)  # a repeated value is stored only once
-                for cells in zip(*(batch[name].to_pylist() for name in names)):
+                for cells in zip(*(column.to_pylist() for column in batch.columns)):
                     number += 1
-                    yield f"{path}, row {number}", cells
+                    yield f"{path}, row {number}", tuple(batch.schema.names), cells
     except MemoryError:
         raise UserError(f"{path} has rows that are too large to unpack.") from None
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:

@@ -18,9 +18,6 @@ def describe(report: Report, seed: int) -> Iterator[str]:
     for name, value in (("Positive", 1), ("Negative", 0)):
         if labels := sorted(label for label, meant in report.labels.items() if meant == value):
             yield f"{name}: {', '.join(labels)}"
-    for meaning, split in report.settled.items():
-        if meaning != split:
-            yield f"The {meaning} rows are the {split} split."
     if report.made:
         yield f"Held out of the training rows with seed {seed}: {' and '.join(report.made)}."
     if (test := report.splits.get("test")) is not None:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from sumbook.corpora.kinds import is_gigaword
-from sumbook.corpora.unpacking import MAX_UNPACKED, tar_members
+from sumbook.corpora.unpacking import MAX_UNPACKED, is_tar, packing, tar_members, zip_members
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import (
     OUTPUTS,
@@ -61,17 +61,33 @@ def publish(
 
 @contextmanager
 def unpacked(archive: Path) -> Iterator[Path]:
-    """A folder with the records in a tar archive. No name in it can lead outside that folder."""
-    if not archive.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
-        raise UserError(f"{archive} is not a folder or a tar archive. Name a run's folder.")
+    """A folder with the records in a tar or zip archive. No name in it can lead outside that
+    folder, and an error in the block names the archive's member, not the copy."""
     wanted = re.compile(f"^(.*/)?({'|'.join(map(re.escape, (RECORD, ROWS, OUTPUTS)))})$")
+    if packing(archive) == "zip":
+        members = zip_members(archive, wanted)
+    elif is_tar(archive):
+        members = tar_members(archive, wanted, MAX_UNPACKED)
+    else:
+        raise UserError(f"{archive} is not a folder, or a tar or zip archive. Name a run's folder.")
     with TemporaryDirectory() as scratch:
-        for name, data in tar_members(archive, wanted, MAX_UNPACKED):
-            folder = f"{archive.name}-{quote(name[1] or '', safe='').removesuffix('%2F')}"
-            write_whole(Path(scratch, folder), {name[2]: data})
+        copies: dict[str, Path] = {}
+        for name, data in members:
+            folder = f"{archive}: {name[1] or './'}".removesuffix("/")
+            copy = copies.setdefault(folder, Path(scratch, f"{len(copies):06}"))
+            write_whole(copy, {name[2]: data})
         if not record_folders(Path(scratch)):
             raise UserError(f"{archive} holds no finished run.")
-        yield Path(scratch)
+        for folder, copy in copies.items():
+            if (copy / ROWS).exists() and not (copy / RECORD).exists():
+                raise UserError(f"{folder} has {ROWS}, but its {RECORD} is missing.")
+        try:
+            yield Path(scratch)
+        except UserError as error:
+            message = str(error)
+            for folder, copy in copies.items():
+                message = message.replace(str(copy), folder)
+            raise UserError(message, error.status) from None
 
 
 def require_writable(root: Path, own: bool) -> None:

@@ -184,7 +184,8 @@ class Record(Stored):
         try:
             content = (lzma if name == ROWS else gzip).decompress(file.read_bytes())
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise UserError(f"{file} is missing or damaged: {error}") from None
+            cause = getattr(error, "strerror", None) or error
+            raise UserError(f"{file} is missing or damaged: {cause}.") from None
         if sha256(content) != self.hashes.get(name):
             raise UserError(f"{file} is not the file that {RECORD} describes: its hash differs.")
         return content
