@@ -31,7 +31,8 @@ from sumbook.text.vocabulary import Vocabulary
 CODE = (
     *(f"corpora/{name}.py" for name in ("prepared", "texts", "rows")),
     "text/reading.py",
-    *(f"text/{name}.py" for name in ("lines", "scripts", "tokenize", "features", "tagger")),
+    *(f"text/{name}.py" for name in ("scripts", "tokenize", "features", "tagger")),
+    "usertext/lines.py",
 )
 APPLIED_LATER = {"vocabulary", "target_vocabulary", "min_count"}
 ROWS_AT_ONCE = 128
@@ -78,10 +79,13 @@ class Pairs(Sequence[Pair]):
     split: Prepared
     vocabulary: Vocabulary
     features: WordFeatures | None = None
+    by_summary: bool = False
 
     @property
     def lengths(self) -> np.ndarray:
-        return self.split.sources.lengths
+        """What batches are sorted by. A summary's length, as a fraction, only breaks ties."""
+        sources, targets = self.split.sources.lengths, self.split.targets.lengths
+        return sources + targets / (targets.max() + 1.0) if self.by_summary else sources
 
     def __len__(self) -> int:
         return len(self.split)
