@@ -24,7 +24,7 @@ def write(name, texts, **columns):
         case ".parquet":
             frame.to_parquet(name)
         case ".jsonl" | ".json":
-            frame.to_json(name, orient="records", lines=name.endswith("l"))
+            frame.to_json(name, orient="records", lines=str(name).endswith("l"))
         case _:
             frame.to_csv(name, index=False)
 
