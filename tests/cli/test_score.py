@@ -173,7 +173,8 @@ def test_one_json_file_can_hold_the_summaries_and_several_references(run, tmp_pa
         ('{"summary": ["rain", "falls"]}\n', "not one string"),
         ('["rain", "falls"]\n["port"]\n', "not one string"),
         ('{"summary": "rain"}\n{"summary": "po\n', "line 2: not a row of JSON"),
-        ("{'summary': 'rain'}\n", "not a whole row of valid JSON"),
+        ("{'summary': 'rain'}\n", "is not valid JSON"),
+        ('[\n"rain",\n]\n', "line 1: this starts like JSON"),
         ('{\n "first": "rain"\n}\n', "one JSON object"),
         (
             json_lines({"id": n, "summary": "a"} for n in (2, 3)),

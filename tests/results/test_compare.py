@@ -162,9 +162,9 @@ def test_a_run_is_set_against_a_subset_on_just_those_rows(sumbook, fires, tmp_pa
 
 def test_names_and_one_table_for_print(sumbook):
     line = ["compare", "rush2015:bow", "rush2015:abs", "--format", "latex"]
-    assert "Rush: Attention $-$ Rush: Bag of words" in sumbook(*line)[1]
+    assert r"Rush: Attention\newline{}$-$ Rush: Bag of words" in sumbook(*line)[1]
     out = sumbook(*line, "--names", "Bag", "A&B")[1]
-    assert out.count(r"\begin{table}") == 1 and r"A\&B $-$ Bag" in out and "+5.50" in out
+    assert out.count(r"\begin{table}") == 1 and r"A\&B\newline{}$-$ Bag" in out and "+5.50" in out
     assert "a different name for each" in sumbook(*line, "--names", "Bag")[2]
 
 

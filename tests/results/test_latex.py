@@ -59,8 +59,8 @@ def tables():
     at = comparable_runs("nallapati2016", records)
     contenders = [Contender.of(system) for system in at.own if system.tested_on == at.corpus]
     found.append(comparison_table(at.paper, contenders[:4], at.paper.main_metrics, None))
-    named = [replace(each, name=f"τ = {n}, 50% [a_b]") for n, each in enumerate(contenders[:5])]
-    found.append(table_for_print(at.paper, named, at.paper.main_metrics, None))
+    named = [replace(each, name=f"τ = {n}, 50% [a_b]") for n, each in enumerate(contenders[:3])]
+    found.append(table_for_print(at.paper, named, [*at.paper.main_metrics, "bleu", "length"], None))
     assert found[-1].latex().count(r"\begin{table}") == 1
     return found
 

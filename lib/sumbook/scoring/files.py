@@ -36,7 +36,7 @@ SEVERAL = {"references", "refs", "targets", "summaries"}  # whose lists are not 
 ID = re.compile(r"(?i:(.*[_. -])?(id|idx|index)|[gu]?uid|docid|key)|.*[a-z]I[dD]")
 NO_ID = "none"
 ONE_WORD = re.compile(r"[!-~]*")  # such as a status, a date or a model's name
-BROKEN_JSON = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:|\['.*'\]$""")  # or Python's repr
+BROKEN_JSON = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:|\['.*'\]$|[\[{]$""")  # or Python's repr
 
 
 @dataclass(frozen=True)
@@ -159,10 +159,12 @@ def _read(file: str, role: Role, field: str | None, id_field: str | None) -> Tex
     several = role == "references" and field.lower() in SEVERAL
     texts = [_texts(_value(row, field, place), several, place) for place, row in objects.items()]
 
+    empty = sum(not "".join(row).strip() for row in texts)
+    said = f'{name}: {role} from "{field}"' + (f" ({empty:,} empty)" if empty else "")
     if id_field not in (NO_ID, *names):
         id_field = _id_field(names, list(objects.values()), name)
     if id_field is None or id_field == NO_ID:
-        print(f'{name}: {role} from "{field}", in the order of its rows.', file=sys.stderr)
+        print(f"{said}, in the order of its rows.", file=sys.stderr)
         return TextFile(name, texts, field)
     ids = [str(_value(row, id_field, place)).removesuffix(".0") for place, row in objects.items()]
     repeated, times = Counter(ids).most_common(1)[0]
@@ -171,7 +173,7 @@ def _read(file: str, role: Role, field: str | None, id_field: str | None) -> Tex
             f'{name} has {times:,} rows whose "{id_field}" is {repeated}. Keep one, or name '
             f"another field with --id. To take the rows in their order, add --id {NO_ID}."
         )
-    print(f'{name}: {role} from "{field}", with ids from "{id_field}".', file=sys.stderr)
+    print(f'{said}, with ids from "{id_field}".', file=sys.stderr)
     return TextFile(name, texts, field, id_field, ids)
 
 
@@ -217,7 +219,7 @@ def _parsed(text: str) -> Any:
 
 def _plain_line(line: str, place: str) -> str:
     if BROKEN_JSON.match(line.strip()):
-        raise UserError(f"{place}: this starts like JSON, but is not a whole row of valid JSON.")
+        raise UserError(f"{place}: this starts like JSON, but is not valid JSON.")
     if "\t" in line.strip():
         raise UserError(
             f"{place}: a tab inside the text. If tabs separate columns, save each column as a file "

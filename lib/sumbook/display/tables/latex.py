@@ -1,7 +1,8 @@
 """A table as LaTeX that fits the page of a plain `article`, and needs only booktabs.
 
-Cells wrap. A table that is still too wide or too tall goes on in further floats, each of which
-repeats the first column and the headings. Sizes are estimated, in points, for \\footnotesize.
+Cells wrap. Columns that still do not fit go below the others, and what is too tall goes on in
+further floats. Each part repeats the first column and the headings. Sizes are estimated, in
+points, for \\footnotesize.
 """
 
 import hashlib
@@ -46,16 +47,25 @@ def as_latex(table: "Table") -> str:
         return _escaped(table.caption) + "\n"
     lines = [table.headings, *([_text(row.get(c)) for c in table.columns] for row in table.rows)]
     room = HEIGHT - 1.6 * LINE * _count(table.caption, WIDTH) - LINE * _count(table.footnote, WIDTH)
-    pieces = [piece for block in _by_width(lines) for piece in _by_height(block, room)]
+    grids: list[list[str]] = []  # of each float
+    left = -math.inf
+    for block in _by_width(lines):
+        for height, widths, piece in _by_height(block, room):
+            if height > left:
+                grids.append([])
+                left = room
+            rule_after = table.rule_after if len(piece) == len(lines) else 0
+            grids[-1].append("\n".join(_tabular(widths, piece, rule_after)))
+            left -= height + 3 * LINE
 
     floats = []
-    for number, (widths, piece) in enumerate(pieces, 1):
+    for number, grid in enumerate(grids, 1):
         caption = table.caption if number == 1 else f"{table.caption} Continued."
         label = _label(table) if number == 1 else f"{_label(table)}-{number}"
         parts = [r"\begin{table}", rf"\caption{{{_escaped(caption)}}}", rf"\label{{{label}}}"]
         parts += [rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"]
-        parts += _tabular(widths, piece, table.rule_after if len(pieces) == 1 else 0)
-        if table.footnote and number == len(pieces):
+        parts.append("\n\\par\\medskip\n".join(grid))
+        if table.footnote and number == len(grids):
             parts.append(rf"\par\smallskip\raggedright {_escaped(table.footnote)}\par")
         floats.append("\n".join([*parts, r"\end{table}", ""]))
     return "\n".join(floats)
@@ -93,8 +103,10 @@ def _by_width(lines: Sequence[Line]) -> Iterator[list[Line]]:
     yield list(zip(*block))
 
 
-def _by_height(lines: Sequence[Line], room: float) -> Iterator[tuple[list[float], list[Line]]]:
-    """The columns' widths, with as many rows as fit a page."""
+def _by_height(
+    lines: Sequence[Line], room: float
+) -> Iterator[tuple[float, list[float], list[Line]]]:
+    """As many rows as fit a page, after their height and the columns' widths."""
     widths = _widths(list(zip(*lines)))
 
     def height(line: Line) -> float:
@@ -103,10 +115,10 @@ def _by_height(lines: Sequence[Line], room: float) -> Iterator[tuple[list[float]
     piece = [lines[0]]
     for line in lines[1:]:
         if len(piece) > 1 and sum(map(height, [*piece, line])) > room:
-            yield widths, piece
+            yield sum(map(height, piece)), widths, piece
             piece = [lines[0]]
         piece.append(line)
-    yield widths, piece
+    yield sum(map(height, piece)), widths, piece
 
 
 def _widths(columns: Sequence[Line]) -> list[float]:

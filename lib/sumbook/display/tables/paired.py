@@ -47,7 +47,7 @@ def table_for_print(
     rows = list(table.rows)
     for other in others:
         gaps = {metric_label(paper, m): _in_lines(other.less(first, m)) for m in metrics}
-        rows.append({"System": f"{other.name} − {first.name}", "Seeds": "", **gaps})
+        rows.append({"System": f"{other.name}{NEW_LINE}− {first.name}", "Seeds": "", **gaps})
     caption = f"{table.caption} Differences are paired row by row."
     notes = [*table.notes, *_how_tested(contenders, metrics)]
     return replace(table, caption=caption, rows=rows, notes=notes, rule_after=len(contenders))
