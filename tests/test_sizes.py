@@ -8,8 +8,8 @@ import pytest
 from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.kinds import corpus_kind, is_gigaword
 from sumbook.display.site.downloads import make_wheel
-from sumbook.experiments.campaign.planned import Published
-from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.campaign.all_runs import all_runs
+from sumbook.experiments.campaign.planned_run import Published
 from sumbook.experiments.records.record import load_records
 from sumbook.papers import chapters
 from sumbook.paths import WEIGHTS
@@ -49,7 +49,7 @@ def planned_sizes(scale, records):
     published = Published(records).records
     return [
         rows_scored(run) * max(bytes_a_row[kind(run.tested_on or run.corpus)])
-        for run in wanted(scale)
+        for run in all_runs(scale)
         if run.name not in published
     ]
 

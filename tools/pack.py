@@ -23,7 +23,7 @@ from sumbook.experiments.records.provenance import checkout_state
 
 ROOT = Path(__file__).resolve().parent.parent
 WHEELS = """pydantic pydantic_core annotated-types typing-inspection typing_extensions platformdirs
-pyyaml nltk click defusedxml textblob bm25s tqdm absl-py six"""
+pyyaml nltk click defusedxml textblob bm25s tqdm"""
 FILES = """tools/node.py benchmarks/throughput.py benchmarks/report.py tests/conftest.py
 tests/nn/test_devices.py tests/training/test_step.py tests/training/test_loss_scale.py"""
 
@@ -46,7 +46,6 @@ def add_code(pack: Path, commit: str) -> None:
 
 def add_wheels(folder: Path, python: str, more: list[str]) -> None:
     pins = "--constraint", ROOT / "constraints.txt"
-    pip("wheel", *pins, "--wheel-dir", folder, "rouge-score")  # which publishes no wheel
     node = ["--python-version", python, "--only-binary", ":all:"]
     node += ["--platform", "manylinux_2_28_x86_64", "--platform", "manylinux2014_x86_64"]
     pip("download", *pins, *node, "--dest", folder, *WHEELS.split(), *more)

@@ -181,8 +181,7 @@ def load_results(results: str | Path | None = None, *, curves: bool = False) -> 
     `train_loss`, `valid_loss` and whatever else the run measured, such as `bleu`.
     """
     from sumbook.experiments.records.frames import as_frame, varying
-    from sumbook.experiments.records.record import load_records
-    from sumbook.experiments.records.user_records import own_records
+    from sumbook.experiments.records.record import load_records, own_records
     from sumbook.paths import RESULTS
 
     book, yours = load_records(RESULTS), [] if results is None else own_records(results)

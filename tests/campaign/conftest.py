@@ -3,10 +3,9 @@ from contextlib import redirect_stderr, redirect_stdout
 import pytest
 
 from sumbook.cli import main
-from sumbook.experiments.campaign import run as running
-from sumbook.experiments.campaign.planned import PlannedRun
-from sumbook.experiments.campaign.run import Campaign
-from sumbook.experiments.campaign.workers import Running
+from sumbook.experiments.campaign import running
+from sumbook.experiments.campaign.planned_run import PlannedRun
+from sumbook.experiments.campaign.running import Campaign, Running
 from sumbook.experiments.records import publish
 from sumbook.experiments.replication import get_replication
 from sumbook.papers import get_paper

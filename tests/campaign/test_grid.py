@@ -1,9 +1,9 @@
 import pytest
 
 from sumbook.display.tables.tuning import grid_table
-from sumbook.experiments.campaign import grid_search
-from sumbook.experiments.campaign.wanted import wanted
-from sumbook.experiments.records.rate_trials import read_grid, write_grid
+from sumbook.experiments.campaign import tuning
+from sumbook.experiments.campaign.all_runs import all_runs
+from sumbook.experiments.campaign.tuning import Search, Trials, grid_searches
 from sumbook.experiments.records.record import load_records
 from sumbook.experiments.replication import get_replication
 from sumbook.papers import chapters
@@ -12,7 +12,7 @@ from sumbook.search.settings import SearchSettings
 
 @pytest.fixture(scope="module")
 def second_arm():
-    return [planned for planned in wanted("cpu") if planned.corpus == "highlights"]
+    return [planned for planned in all_runs("cpu") if planned.corpus == "highlights"]
 
 
 @pytest.fixture
@@ -20,21 +20,22 @@ def on_toy(started, monkeypatch):
     """Rush's second arm, moved to a corpus of a few rows. Gives the trials of abs."""
     paper = get_replication("rush2015")
     monkeypatch.setitem(paper.__dict__, "second_arm", "toy")
-    monkeypatch.setattr(grid_search, "EXAMPLES", 8)
+    monkeypatch.setattr(tuning, "GRID_EXAMPLES", 8)
     monkeypatch.setitem(paper.__dict__, "runs", [])  # they name the real corpora
-    return [trial for trial in grid_search.trials("rush2015", "cpu") if trial.variant == "abs"]
+    return [t for t in tuning.trials(grid_searches("rush2015", "cpu")) if t.variant == "abs"]
 
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_the_recipes_follow_every_finished_grid(chapter):
-    assert grid_search.disagreements(chapter, "cpu") == []
+    assert not any(search.disagreement() for search in grid_searches(chapter, "cpu"))
 
 
 def test_no_network_is_published_before_its_grid_has_ended():
     ran = {(r.run.chapter, r.run.corpus, r.run.variant) for r in load_records()}
-    for variant in (v for chapter in chapters() for v in grid_search.variants(chapter, "cpu")):
+    for search in (s for chapter in chapters() for s in grid_searches(chapter, "cpu")):
+        variant = search.variant
         if (variant.chapter, variant.corpus, variant.variant) in ran:
-            assert grid_search.choice(variant), variant.name
+            assert search.choice(), variant.name
 
 
 def test_the_arm_has_one_budget_one_search_and_no_change_for_little_data(second_arm):
@@ -66,21 +67,24 @@ def test_the_lowest_loss_wins_once_all_are_tried(on_toy, campaign, planned, reci
     root = tmp_path / "results"
     (tmp_path / "data/toy/test.jsonl.gz").unlink()
     campaign(*on_toy[:3]).run(["cpu"])
-    assert grid_search.choice(planned(), root) is None and not load_records(root)
+    assert Search(planned(), root).choice() is None and not load_records(root)
     assert [entry.planned for entry in campaign(*on_toy).entries()] == on_toy[3:]
     campaign(*on_toy).run(["cpu"])
 
-    grid = read_grid("rush2015", "toy", root)
+    grid = Trials.read(file := root / "rush2015/grid-toy.json")
     assert len({trial.loss for trial in grid.trials}) == 4
     trials = [t.model_copy(update={"loss": x}) for t, x in zip(grid.trials, [5, None, 4, 4.1])]
-    write_grid(grid.model_copy(update={"trials": trials}), root)
-    assert grid_search.choice(planned(), root) == (0.012, 0.25)
-    assert len(grid_search.disagreements("rush2015", "cpu", root)) == 1
+    grid.model_copy(update={"trials": trials}).write(file)
+    assert Search(planned(), root).choice() == [(0.012, 0.25)]
+    assert (
+        "chose learning_rate 0.012 and embedding_scale 0.25"
+        in Search(planned(), root).disagreement()
+    )
     row = next(row for row in grid_table(root).rows if row["Variant"] == "Rush: abs")
     assert list(map(str, row.values()))[1:] == ["5.000", "diverged", "4.000", "4.100"]
 
     recipe(learning_rate=0.012, embedding_scale=0.25)
-    assert grid_search.disagreements("rush2015", "cpu", root) == []
-    assert grid_search.choice(planned(), root)
+    assert Search(planned(), root).disagreement() is None
+    assert Search(planned(), root).choice()
     recipe(hidden=9)
-    assert grid_search.choice(planned(), root) is None
+    assert Search(planned(), root).choice() is None

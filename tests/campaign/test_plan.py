@@ -3,10 +3,9 @@ from dataclasses import replace
 import pytest
 
 from sumbook.cli import main
-from sumbook.experiments.campaign.costs import Costs, timed_on
-from sumbook.experiments.campaign.plan import PlanEntry, matching, within
-from sumbook.experiments.campaign.planned import PlannedRun, Published
-from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.campaign.all_runs import all_runs
+from sumbook.experiments.campaign.planned_run import PlannedRun, Published
+from sumbook.experiments.campaign.remaining import Costs, RemainingRun, matching, timed_on, within
 from sumbook.experiments.records.provenance import describe_hardware
 from sumbook.experiments.records.record import load_records, read_record
 from sumbook.experiments.records.systems import group
@@ -18,7 +17,7 @@ from sumbook.paths import RESULTS
 
 @pytest.fixture(scope="module")
 def plan():
-    return wanted("cpu")
+    return all_runs("cpu")
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +58,7 @@ def test_the_order_is_one_seed_then_more_then_learning_curves(plan):
 
 
 def test_the_papers_scale_takes_the_full_corpora():
-    corpora = {planned.corpus for planned in wanted("paper")}
+    corpora = {planned.corpus for planned in all_runs("paper")}
     assert corpora == {"gigaword", "highlights", "cnndm", "reuters21578", "imdb"}
 
 
@@ -118,7 +117,7 @@ def test_a_time_limit_takes_what_fits_and_no_orphans(planned):
         (planned("bow"), 5),
     ]
     seconds = {each.name: 60 * minutes for each, minutes in costs}
-    entries = [PlanEntry(each, "missing") for each, _ in costs]
+    entries = [RemainingRun(each, "missing") for each, _ in costs]
     assert within(6, entries, lambda each: seconds[each.name], 1) == entries[2:4]
     assert within(5, entries, lambda each: seconds[each.name], 2) == [entries[2], entries[4]]
 

@@ -5,8 +5,8 @@ import pytest
 
 from sumbook.cli import main
 from sumbook.corpora.identity import KNOWN
-from sumbook.experiments.campaign import run as running
-from sumbook.experiments.campaign.planned import PlannedRun
+from sumbook.experiments.campaign import running
+from sumbook.experiments.campaign.planned_run import PlannedRun
 from sumbook.experiments.records.record import load_records
 from sumbook.experiments.records.verify import verify
 from sumbook.papers import get_paper

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -6,14 +7,24 @@ from sumbook.choices import SCALES
 from sumbook.cli import main
 from sumbook.display.tables.tuning import tuning_table
 from sumbook.errors import UserError
-from sumbook.experiments.campaign import rate_search
-from sumbook.experiments.campaign.planned import Published
-from sumbook.experiments.records.rate_trials import read_search, write_search
+from sumbook.experiments.campaign import tuning
+from sumbook.experiments.campaign.planned_run import Published
+from sumbook.experiments.campaign.tuning import Search, Trials
 from sumbook.experiments.records.record import load_records, read_record
 from sumbook.experiments.runs import fitting
 from sumbook.papers import chapters
 
 RATES = [0.002, 0.004, 0.008]
+FILE = "rush2015/tuning-cpu.json"
+STORED = Path(__file__).with_name("stored")  # as releases wrote them: never regenerate these
+
+
+def trials_of(chapter, *root):
+    return tuning.trials(tuning.rate_searches(chapter, "cpu", *root))
+
+
+def disagreements(chapter, scale, *root):
+    return [line for s in tuning.rate_searches(chapter, scale, *root) if (line := s.disagreement())]
 
 
 @pytest.fixture
@@ -27,13 +38,13 @@ def make_up(root):
     """Stores the same losses, one for each of RATES, for every variant of Rush."""
 
     def store(short, whole=()):
-        for trial in rate_search.trials("rush2015", "cpu", root):
-            rate_search.store(trial, None, Published([]), root)
-        search, stages = read_search("rush2015", "cpu", root), {}
+        for trial in trials_of("rush2015", root):
+            Search(trial, root).store(trial, None, Published([]))
+        search, stages = Trials.read(root / FILE), {}
         for stage, losses in [("trials", dict(zip(RATES, short))), ("finals", dict(whole))]:
             kept = [trial for trial in getattr(search, stage) if trial.rate in losses]
             stages[stage] = [t.model_copy(update={"loss": losses[t.rate]}) for t in kept]
-        write_search(search.model_copy(update=stages), root)
+        search.model_copy(update=stages).write(root / FILE)
 
     return store
 
@@ -41,7 +52,7 @@ def make_up(root):
 @pytest.fixture
 def due(campaign, root):
     def names():
-        entries = campaign(*rate_search.trials("rush2015", "cpu", root)).entries()
+        entries = campaign(*trials_of("rush2015", root)).entries()
         return [
             (s.planned.variant, s.planned.recipe.learning_rate, s.planned.recipe.examples)
             for s in entries
@@ -52,15 +63,13 @@ def due(campaign, root):
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_the_recipes_follow_every_finished_search(chapter):
-    assert [
-        line for scale in SCALES[1:] for line in rate_search.disagreements(chapter, scale)
-    ] == []
+    assert [line for scale in SCALES[1:] for line in disagreements(chapter, scale)] == []
 
 
 @pytest.mark.parametrize("chapter", chapters())
 def test_every_variant_gets_the_same_search(chapter):
     searches = {}
-    for trial in rate_search.trials(chapter, "cpu"):
+    for trial in trials_of(chapter):
         searches.setdefault(trial.variant, []).append((trial.overrides, trial.test))
     first, *others = searches.values()
     assert len({overrides["learning_rate"] for overrides, _ in first}) == 3
@@ -72,17 +81,17 @@ def test_a_trial_is_stored_and_never_reads_the_test_split(campaign, root, due, t
     (tmp_path / "data/toy/test.jsonl.gz").unlink()
     assert "is not run" in tuning_table("rush2015", root=root).caption
     assert len(due()) == 12  # abs-plus trains nothing
-    campaign(rate_search.trials("rush2015", "cpu", root)[0]).run(["cpu"])
-    assert read_search("rush2015", "cpu", root).trials[0].loss > 0 and not load_records(root)
+    campaign(trials_of("rush2015", root)[0]).run(["cpu"])
+    assert Trials.read(root / FILE).trials[0].loss > 0 and not load_records(root)
     assert tuning_table("rush2015", root=root).rows[0]["Short, 0.008"] == "not run"
-    assert len(due()) == 11 and rate_search.disagreements("rush2015", "cpu", root) == []
+    assert len(due()) == 11 and disagreements("rush2015", "cpu", root) == []
 
 
 def test_a_trial_that_diverges_is_stored_as_such(campaign, root, recipe):
     recipe(learning_rate=1e30, clip=None)
-    search = campaign(rate_search.trials("rush2015", "cpu", root)[-13])
+    search = campaign(trials_of("rush2015", root)[-13])
     search.run(["cpu"])
-    (trial,) = read_search("rush2015", "cpu", root).trials
+    (trial,) = Trials.read(root / FILE).trials
     assert (trial.variant, trial.loss, search.failed) == ("abs", None, [])
 
 
@@ -103,10 +112,10 @@ def test_a_trial_that_diverges_is_stored_as_such(campaign, root, recipe):
 )
 def test_only_whole_runs_unseat_the_middle_rate(make_up, root, planned, due, short, whole, chosen):
     make_up(short, whole)
-    assert rate_search.choice(planned(), root) == chosen
+    assert Search(planned(), root).choice() == (chosen and [(rate,) for rate in chosen])
     assert bool(due()) == (chosen is None)
     ignored = chosen is not None and 0.004 not in chosen
-    assert len(rate_search.disagreements("rush2015", "cpu", root)) == 4 * ignored
+    assert len(disagreements("rush2015", "cpu", root)) == 4 * ignored
     notes = " ".join(tuning_table("rush2015", root=root).notes)
     assert ("better still for nnlm, bow, conv, abs." in notes) == (chosen in ([0.002], [0.008]))
     assert ("wrongly for nnlm, bow, conv, abs." in notes) == (chosen == [0.004] and bool(whole))
@@ -116,7 +125,7 @@ def test_only_whole_runs_unseat_the_middle_rate(make_up, root, planned, due, sho
 def test_a_search_outlives_its_choice_but_no_other_change(make_up, root, recipe, due):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0, 0.008: 2.9})
     recipe(learning_rate=0.008)
-    assert rate_search.disagreements("rush2015", "cpu", root) == [] and due() == []
+    assert disagreements("rush2015", "cpu", root) == [] and due() == []
     recipe(hidden=9)
     assert due() == [(v, rate, 4) for v in ("nnlm", "bow", "conv", "abs") for rate in RATES]
 
@@ -126,29 +135,25 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, plan
     assert [run for run in due() if run[0] == "abs"] == [("abs", 0.004, 24), ("abs", 0.008, 24)]
     campaign(planned()).run(["cpu"])
     (record,) = load_records(root)
-    trials = [
-        trial for trial in rate_search.trials("rush2015", "cpu", root) if trial.variant == "abs"
-    ]
+    trials = [trial for trial in trials_of("rush2015", root) if trial.variant == "abs"]
     campaign(*trials).run(["cpu"])
     assert len(started) == 2
-    whole = rate_search.losses(planned(), root, whole=True)
-    assert whole[0.004] == round(min(point.valid_loss for point in record.run.curve), 4)
-    assert whole[0.008] != whole[0.004]
+    whole = Search(planned(), root).losses(whole=True)
+    assert whole[(0.004,)] == round(min(point.valid_loss for point in record.run.curve), 4)
+    assert whole[(0.008,)] != whole[(0.004,)]
 
     again = campaign(*trials)  # the stand-in is fair only if running that final gives its loss
     make_up([5.0, 4.5, 4.0])
     again.published = Published([])
     again.run(["cpu"])
-    assert len(started) == 3 and rate_search.losses(planned(), root, whole=True) == whole
+    assert len(started) == 3 and Search(planned(), root).losses(whole=True) == whole
 
 
 def test_a_winning_final_is_scored_without_training_again(
     make_up, root, campaign, planned, recipe, monkeypatch, tmp_path
 ):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0})
-    campaign(*(t for t in rate_search.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
-        ["cpu"]
-    )
+    campaign(*(t for t in trials_of("rush2015", root) if t.variant == "abs")).run(["cpu"])
     recipe(learning_rate=0.008)
     trained, fit = [], fitting.fit
     monkeypatch.setattr(fitting, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
@@ -165,11 +170,14 @@ def test_a_winning_final_is_scored_without_training_again(
     assert trained[1:] == ["abs, seed 2", "abs, seed 1"]
 
 
-def test_a_search_of_format_1_opens_whole(make_up, root):
-    make_up([5.0, 4.5, 4.0])
-    file, search = root / "rush2015/tuning-cpu.json", read_search("rush2015", "cpu", root)
-    file.write_text(json.dumps(search.model_dump(exclude={"finals"}) | {"format": 1}))
-    assert read_search("rush2015", "cpu", root) == search
+@pytest.mark.parametrize("name", ["rates-format1", "rates-format2", "grid-format1"])
+def test_a_search_of_a_released_format_opens_whole(name, tmp_path):
+    Trials.read(STORED / f"{name}.json").write(tmp_path / "again.json")
+    old, new = (
+        json.loads(f.read_text()) for f in (STORED / f"{name}.json", tmp_path / "again.json")
+    )
+    assert old["format"] == int(name[-1]) and old["trials"]
+    assert {key: new[key] for key in old} == old | {"format": 2}
 
 
 @pytest.mark.parametrize(("text", "message"), [('{"format": 3}', "Upgrade"), ("{", "damaged")])
@@ -177,4 +185,4 @@ def test_a_newer_or_damaged_search_is_refused(tmp_path, text, message):
     (tmp_path / "rush2015").mkdir()
     (tmp_path / "rush2015/tuning-cpu.json").write_text(text)
     with pytest.raises(UserError, match=message):
-        read_search("rush2015", "cpu", tmp_path)
+        Trials.read(tmp_path / FILE)

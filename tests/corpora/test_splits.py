@@ -45,7 +45,7 @@ def splits():
         "TRAIN.CSV Val.csv testset.json",
         "web-dev-train.csv web-dev-valid.csv web-dev-test.csv",
         "NewsTraining.csv NewsDevSet.csv NewsTest2014.csv",
-        "x/train-00000-of-00002.parquet x/validation-00000-of-00001.parquet x/test-0-of-1-a7f.parquet",
+        "x/train-0-of-2.parquet x/validation-00000-of-00001.parquet x/test-0-of-1-a7f.parquet",
         "Training/en/a.csv Development/en/a.csv Testing/en/a.csv",
         "split=train/part-0.parquet split=val/part-0.parquet split=test/part-0.parquet",
         "train/0000.jsonl valid/0000.jsonl test/0000.jsonl",

@@ -1,4 +1,4 @@
-from sumbook.display.pages.nallapati2016 import coverage_study
+from benchmarks.figure_data import coverage_study
 
 
 def test_coverage_worked_by_hand(untrained):

@@ -17,8 +17,7 @@ def test_the_two_levels_multiply_to_the_model_s_attention(untrained):
 def test_the_figure_shows_the_stored_study_and_names_its_record(untrained, tmp_path, monkeypatch):
     monkeypatch.setattr(stored, "FOLDER", tmp_path)
     data = sentence_study(untrained("nallapati2016", HIERARCHICAL, min_length=3), count=1)
-    stored.save_study(
-        stored.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
-    )
+    study = stored.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
+    (tmp_path / f"{HIERARCHICAL}.json").write_text(study.model_dump_json(), "utf-8")
     figure = hierarchy_figure()
     assert figure.data["stories"] == data and "f00d" in figure.caption

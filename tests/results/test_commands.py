@@ -19,6 +19,7 @@ def sumbook(tmp_path, monkeypatch, capsys):
     for name in ("cli.publish", "cli.verify", "cli.export", "paths"):
         monkeypatch.setattr(f"sumbook.{name}.RESULTS", tmp_path / "results")
     monkeypatch.setattr("sumbook.cli.verify.WEIGHTS", tmp_path / "weights")
+    monkeypatch.setattr("sumbook.cli.verify.BOOK", tmp_path / "book")
     monkeypatch.setattr("sumbook.cli.verify.OUTSIDE", tmp_path / "outside")
     return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
 
@@ -30,6 +31,12 @@ def test_publish_then_verify_cite_and_export(sumbook, make_record, tmp_path):
     assert (status, out) == (0, f"published {record.id} rush2015/cpu/gigaword-35k/abs/seed1\n")
     assert "busy: that run has not finished" in err
     assert sumbook("verify")[0] == 0
+    (tmp_path / "README.md").write_text(
+        "ABS is good. <!-- rests on rush2015: abs.test.rouge1 > 30 -->"
+    )
+    status, out, _ = sumbook("verify")
+    assert status == 1 and "“ABS is good.”" in out and "now 25.00" in out
+    (tmp_path / "README.md").unlink()
 
     _, out, _ = sumbook("cite", "rush2015")
     score = record.scores["test"]["rouge1"]

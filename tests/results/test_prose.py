@@ -1,43 +1,14 @@
-import re
-from typing import get_args
-
 import nbformat
 import pytest
 
-from sumbook.errors import UserError, choose
-from sumbook.experiments.records.record import load_records
-from sumbook.experiments.replication.checks import parse
-from sumbook.experiments.verdicts.outcomes import NotRun, Status
-from sumbook.experiments.verdicts.prose import Facts, NotCompared, fill
-from sumbook.paths import BOOK
-
-COMMENT = re.compile(r"(?:<!--|#)\s*rests on (\S+): *(.+?)\s*(?:-->|$)", re.MULTILINE)
+from sumbook.errors import UserError
+from sumbook.experiments.verdicts import guards
+from sumbook.experiments.verdicts.prose import Facts, fill
+from sumbook.paths import BOOK, RESULTS
 
 
 def objection(chapter, statement, records):
-    """Why the records do not give a statement: "claim N STATUS", "claim N" and its whole
-    label, or a check on mean scores."""
-    facts = Facts(chapter, records)
-    if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
-        status, qualified, _ = claim[2].partition(", but ")
-        choose("verdict", status, get_args(Status))
-        verdict = facts.verdict(claim[1])
-        found = verdict.label if qualified else verdict.status
-        return None if found == claim[2] else f"claim {claim[1]} is now {found}"
-    try:
-        for check in parse(statement):
-            if not check.low < (value := facts.value(check.effect)) < check.high:
-                return f"the figure is now {value:.2f}"
-    except NotRun as missing:
-        return f"{missing.args[0]} has no record"
-    except NotCompared as error:
-        return str(error)
-    return None
-
-
-def statements(text):
-    """The chapter and the statement of each "rests on" comment in a text."""
-    return COMMENT.findall(text)
+    return guards.objection(Facts(chapter, records), statement)
 
 
 @pytest.fixture
@@ -124,22 +95,25 @@ def test_a_misspelt_verdict_is_refused(records):
         objection("rush2015", "claim 2 hold", records)
 
 
-def test_comments_are_found_in_prose_and_in_code():
-    text = "Yes. <!-- rests on a2015: x.test.m > 0 --> So.\nf()  # rests on b2016: claim 1 held\n"
-    assert statements(text) == [("a2015", "x.test.m > 0"), ("b2016", "claim 1 held")]
+def test_a_failed_guard_names_its_page_and_its_words(records, tmp_path):
+    low, high = (f"rests on rush2015: abs.test.rouge1 > {n}" for n in (20, 30))
+    cells = [
+        nbformat.v4.new_markdown_cell(f"Not this.\n\nABS wins.\n\n<!-- {low} -->\n<!-- {high} -->"),
+        nbformat.v4.new_code_cell(f"x = 1\n# {high}\n# {low}\nsay('It leads.')\n\ny = 2"),
+        nbformat.v4.new_markdown_cell("A slip. <!-- Rests on rush2015 claim 2 held -->"),
+    ]
+    (tmp_path / "book").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "book/page.ipynb")
+    (found,) = guards.verify_prose(tmp_path / "book", tmp_path / "runs")
+    *wrong, slip = found.problems
+    assert found.name == "book/page.ipynb" and slip.startswith("“A slip.”")
+    assert wrong == [
+        f"“{words}” {high}, but the figure is now 25.50."
+        for words in ("ABS wins.", "say('It leads.')")
+    ]
 
 
 def test_the_published_records_give_what_the_pages_state():
-    pages = {page: page.read_text("utf-8") for page in [*BOOK.glob("*.md"), *BOOK.glob("*/*.md")]}
-    for page in [*BOOK.glob("*.ipynb"), *BOOK.glob("*/*.ipynb")]:
-        pages[page] = "\n".join(cell.source for cell in nbformat.read(page, as_version=4).cells)
-    if (readme := BOOK.parent / "README.md").exists():
-        pages[readme] = readme.read_text("utf-8")
-    records, wrong = load_records(), []
-    for page, text in pages.items():
-        found = statements(text)
-        assert len(found) == len(re.findall(r"(?i)(?:<!--|#)\s*rests on", text)), page.name
-        for chapter, statement in found:
-            if why := objection(chapter, statement, records):
-                wrong.append(f"{page.name} rests on {statement!r}, but {why}.")
-    assert not wrong, "Rewrite the words beside these comments:\n" + "\n".join(wrong)
+    found = list(guards.verify_prose(BOOK, RESULTS))
+    wrong = [f"{page.name}: {problem}" for page in found for problem in page.problems]
+    assert found and not wrong, "Rewrite these words:\n" + "\n".join(wrong)

@@ -12,7 +12,7 @@ from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.verdicts import claims_table, say
-from sumbook.experiments.records.user_records import marked
+from sumbook.experiments.records.record import marked
 
 SMALL = {"train_rows": 4400, "examples": 12_000}
 

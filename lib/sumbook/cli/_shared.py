@@ -60,8 +60,7 @@ def add_lookup(parser: argparse.ArgumentParser) -> None:
 def lookup_for(args: argparse.Namespace) -> "Lookup":
     from sumbook import paths
     from sumbook.experiments.records.lookup import Lookup
-    from sumbook.experiments.records.record import load_records
-    from sumbook.experiments.records.user_records import own_records
+    from sumbook.experiments.records.record import load_records, own_records
 
     yours = own_records(args.results) if args.results else []
     return Lookup(load_records(paths.RESULTS), yours, args.scale, args.corpus, args.tested_on)

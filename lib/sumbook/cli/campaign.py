@@ -12,7 +12,6 @@ import argparse
 import math
 import sys
 from collections import Counter
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,9 +20,8 @@ from sumbook.cli._shared import add_device
 from sumbook.errors import UserError, choose
 
 if TYPE_CHECKING:
-    from sumbook.experiments.campaign.costs import Costs
-    from sumbook.experiments.campaign.plan import PlanEntry
-    from sumbook.experiments.campaign.run import Campaign
+    from sumbook.experiments.campaign.remaining import Costs, RemainingRun
+    from sumbook.experiments.campaign.running import Campaign
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,11 +57,10 @@ def run(args: argparse.Namespace) -> int:
         if (value := getattr(args, name)) is not None and not value > 0:
             raise UserError(f"--{name} must be more than 0.")
 
-    from sumbook.experiments.campaign import grid_search, plan, rate_search
-    from sumbook.experiments.campaign.costs import Costs, timed_on
-    from sumbook.experiments.campaign.run import Campaign
-    from sumbook.experiments.campaign.wanted import wanted
-    from sumbook.experiments.campaign.workers import devices
+    from sumbook.experiments.campaign import remaining, tuning
+    from sumbook.experiments.campaign.all_runs import all_runs
+    from sumbook.experiments.campaign.remaining import Costs, timed_on
+    from sumbook.experiments.campaign.running import Campaign, devices
     from sumbook.experiments.runs.devices import require_gpu
 
     where, campaign = devices(args.device, args.workers, scale), Campaign(Path(args.out))
@@ -71,20 +68,23 @@ def run(args: argparse.Namespace) -> int:
         for paper in papers:
             require_gpu(paper, scale, args.device)
     records = campaign.published.records.values()
-    searches = list(product([rate_search, grid_search], papers)) if args.tune else []
-    if args.tune:
-        campaign.wanted = [t for how, paper in searches for t in how.trials(paper.chapter, scale)]
-    else:
-        campaign.wanted = wanted(scale, args.chapter, records)
+
+    def searches() -> list[tuning.Search]:
+        kinds = (tuning.rate_searches, tuning.grid_searches) if args.tune else ()
+        return [each for kind in kinds for paper in papers for each in kind(paper.chapter, scale)]
+
+    campaign.wanted = (
+        tuning.trials(searches()) if args.tune else all_runs(scale, args.chapter, records)
+    )
     if args.only:
-        campaign.wanted = plan.matching(campaign.wanted, args.only)
+        campaign.wanted = remaining.matching(campaign.wanted, args.only)
         if not campaign.wanted:
             raise UserError(f"No run matches {' or '.join(args.only)}. --dry-run lists the names.")
 
     costs, left = Costs(timed_on(where[0], records)), campaign.entries()
     todo = possible = [entry for entry in left if not entry.lacks]
     if args.minutes:
-        todo = plan.within(args.minutes, possible, costs.seconds, len(where))
+        todo = remaining.within(args.minutes, possible, costs.seconds, len(where))
         campaign.wanted = [entry.planned for entry in todo]
     _list([entry for entry in left if entry.lacks or entry in todo], costs, len(where))
     if later := len(possible) - len(todo):
@@ -94,13 +94,13 @@ def run(args: argparse.Namespace) -> int:
 
     if todo and not args.dry_run:
         _carry_out(campaign, where, args.minutes or math.inf)
-    for how, paper in searches:
-        for line in how.disagreements(paper.chapter, scale):
-            print(f"To change in papers/{paper.chapter}.toml: {line}")
+    for search in searches():
+        if line := search.disagreement():
+            print(f"To change in papers/{search.variant.chapter}.toml: {line}")
     return 1 if campaign.failed else 0
 
 
-def _list(entries: "list[PlanEntry]", costs: "Costs", workers: int) -> None:
+def _list(entries: "list[RemainingRun]", costs: "Costs", workers: int) -> None:
     from sumbook.display.names import duration
 
     times = [costs.seconds(entry.planned) for entry in entries]

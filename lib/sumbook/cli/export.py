@@ -82,7 +82,7 @@ def _chapter_tables(
     from sumbook.display.tables.costs import cost_table
     from sumbook.display.tables.scores import results_table
     from sumbook.display.verdicts.claims import claims_table, comparisons_table
-    from sumbook.experiments.records.user_records import marked, own_records
+    from sumbook.experiments.records.record import marked, own_records
     from sumbook.experiments.replication import all_replications
     from sumbook.experiments.replication.claims import paper_test_sets
 

@@ -2,6 +2,7 @@
 
 Scores and intervals are rebuilt from the per-row scores, which needs no corpus. Where a run's
 summaries are published and its corpus is under SUMBOOK_DATA, they are scored afresh as well.
+Words on a page that have a "rests on" comment are checked against the records too.
 
 example: sumbook verify
 """
@@ -9,7 +10,7 @@ example: sumbook verify
 import argparse
 from itertools import chain
 
-from sumbook.paths import OUTSIDE, RESULTS, WEIGHTS
+from sumbook.paths import BOOK, OUTSIDE, RESULTS, WEIGHTS
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +19,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from sumbook.experiments.records.verify import verify, verify_outside
+    from sumbook.experiments.verdicts.guards import verify_prose
 
     checked = failed = 0
-    for finding in chain(verify(RESULTS, WEIGHTS), verify_outside(OUTSIDE)):
+    findings = verify(RESULTS, WEIGHTS), verify_outside(OUTSIDE), verify_prose(BOOK, RESULTS)
+    for finding in chain(*findings):
         print(f"{'FAILED' if finding.problems else 'ok':6} {finding.name}: {finding.checked}")
         for problem in finding.problems:
             print(f"       {problem}")

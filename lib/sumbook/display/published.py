@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from sumbook.experiments.records.record import Record, load_records
-from sumbook.experiments.records.user_records import marked, own_records
+from sumbook.experiments.records.record import Record, load_records, marked, own_records
 
 Records = Iterable[Record] | None
 RESULTS_VARIABLE = "SUMBOOK_BUILD_RESULTS"  # how the build tells its notebooks

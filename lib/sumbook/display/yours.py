@@ -18,9 +18,8 @@ from sumbook.display.verdicts.claims import verdicts_table
 from sumbook.errors import UserError
 from sumbook.experiments.records.comparable import ComparableRuns, row_order
 from sumbook.experiments.records.contenders import Contender, require_same_rows
-from sumbook.experiments.records.record import Record, load_records
+from sumbook.experiments.records.record import Record, load_records, marked
 from sumbook.experiments.records.systems import System, group
-from sumbook.experiments.records.user_records import marked
 from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.verdicts.claims import judge
 from sumbook.settings import Values

@@ -16,8 +16,7 @@ from sumbook.display.tables.outputs import outputs_table
 from sumbook.display.tables.scores import results_table
 from sumbook.display.yours import your_citation, your_claims, your_differences, your_scores
 from sumbook.experiments.chapter.session import Session
-from sumbook.experiments.records.record import Record
-from sumbook.experiments.records.user_records import marked
+from sumbook.experiments.records.record import Record, marked
 from sumbook.experiments.replication import get_replication
 
 Figure = Callable[[Sequence[Record]], Iterable[Any]]  # see `figures.yours`

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from sumbook.experiments.records.record import Record
-from sumbook.files import read_versioned, write_whole
+from sumbook.files import read_versioned
 from sumbook.paths import BOOK
 
 FOLDER = BOOK / "figures"
@@ -24,10 +24,6 @@ class Study(BaseModel):
         run = record.run
         named = {"variant": run.variant, "scale": run.scale, "corpus": run.corpus}
         return cls.model_validate({"record": record.id, "data": data, **named})
-
-
-def save_study(study: Study) -> None:
-    write_whole(FOLDER, {f"{study.variant}.json": f"{study.model_dump_json()}\n".encode()})
 
 
 def load_study(variant: str) -> Study:

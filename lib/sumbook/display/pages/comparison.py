@@ -29,8 +29,8 @@ from sumbook.display.tables.scores import (
     sources_note,
 )
 from sumbook.display.tables.table import Cell, Cite, Table
-from sumbook.experiments.campaign.planned import Published
-from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.campaign.all_runs import all_runs
+from sumbook.experiments.campaign.planned_run import Published
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.outside import outside_systems
 from sumbook.experiments.records.record import Record
@@ -630,7 +630,7 @@ def remaining_table(records: Records = None) -> Table:
     have = Published(records)
     rows: list[dict[str, Cell]] = []
     for scale in SCALES[1:]:
-        plan = [planned for planned in wanted(scale) if planned.scale == scale]
+        plan = [planned for planned in all_runs(scale) if planned.scale == scale]
         left = sum(not have.current(planned) for planned in plan)
         absent = sum(planned.name not in have.records for planned in plan)
         rows.append(

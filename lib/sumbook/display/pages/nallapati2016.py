@@ -23,64 +23,15 @@ from sumbook.display.tables.table import Cell, Table
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies.nallapati2016 import pointed_words
 from sumbook.nn.attention import HierarchicalScore
-from sumbook.nn.batch import Pair
-from sumbook.nn.shortlists import Shortlist
 from sumbook.text.features import WordFeatures
 from sumbook.text.tagger import tag
 from sumbook.text.tokenize import tokenize
-from sumbook.text.vocabulary import END, PAD, UNK
 
 # How many headline words the large-vocabulary trick's lists hold
 
 
 SHORTLISTED = "words-lvt2k"
-SIZES = (50, 100, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000, 7000, 10_000, 20_000, 50_000)
 PAPER_SIZE, PAPER_BATCH = 2000, 50
-
-
-def coverage_study(
-    writer: Writer,
-    pairs: Sequence[Pair],
-    sizes: Sequence[int] = SIZES,
-    batches: Sequence[int] = (1, 10, PAPER_BATCH, 200),
-) -> dict[str, Any]:
-    """Shares of the summaries' words, as counts alone. No list is given its batch's gold words,
-    and the unknown word is never covered."""
-    V = writer.vocabulary.target_size
-    sizes = [*(size for size in sizes if size < V), V]
-
-    def words_of(target: torch.Tensor) -> torch.Tensor:
-        return target[(target != PAD) & (target != END)]
-
-    every = words_of(writer.collate(pairs).target)
-
-    def share(covered: int) -> float:
-        return round(covered / len(every), 4)
-
-    def in_batches_of(rows: int) -> dict[str, Any]:
-        parts = [writer.collate(pairs[i : i + rows]) for i in range(0, len(pairs), rows)]
-        listed, lengths = [], []
-        for size in sizes:
-            shortlist = Shortlist(len(writer.vocabulary), V, size, expand=False)
-            covered = length = 0
-            for source, target in parts:
-                chosen, gold = shortlist.for_batch(source, target[:, :0]), words_of(target)
-                assert chosen is not None
-                covered += int(torch.isin(gold[gold != UNK], chosen).sum())
-                length += len(chosen) * len(target)
-            listed.append(share(covered))
-            lengths.append(round(length / len(pairs)))
-        return {"rows": rows, "listed": listed, "words": lengths}
-
-    frequent = [share(int(((every < size) & (every != UNK)).sum())) for size in sizes]
-    return {
-        "rows": len(pairs),
-        "vocabulary": V,
-        "sizes": sizes,
-        "frequent": frequent,
-        "known": frequent[-1],
-        "batches": [in_batches_of(rows) for rows in batches],
-    }
 
 
 def coverage_figure() -> Interactive:

@@ -7,8 +7,7 @@ import nbformat
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from sumbook.experiments.records.record import RECORD, ROWS
-from sumbook.experiments.records.user_records import own_records
+from sumbook.experiments.records.record import RECORD, ROWS, own_records
 from sumbook.papers import get_paper
 
 PAGE = "book/your-results"

@@ -9,9 +9,8 @@ from pathlib import Path
 from sumbook.choices import SCALES
 from sumbook.corpora.stories import as_tokenized
 from sumbook.errors import UserError, choose, did_you_mean
-from sumbook.experiments.records.record import Record
+from sumbook.experiments.records.record import Record, marked, own_records
 from sumbook.experiments.records.systems import System, group
-from sumbook.experiments.records.user_records import marked, own_records
 from sumbook.experiments.replication import get_replication
 from sumbook.experiments.replication.claims import describe
 from sumbook.papers import chapters

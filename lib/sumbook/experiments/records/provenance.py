@@ -14,8 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from sumbook import __version__
 from sumbook.paths import INSTALLED, PACKAGE
 
-LIBRARIES = {"torch", "numpy", "rouge-score", "sacrebleu", "nltk", "scikit-learn", "gensim"}
-LIBRARIES |= {"transformers"}
+LIBRARIES = {"torch", "numpy", "sacrebleu", "nltk", "scikit-learn", "gensim", "transformers"}
 
 
 class Provenance(BaseModel):

@@ -12,7 +12,7 @@ import hashlib
 import json
 import lzma
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,7 +23,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
 from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
-from sumbook.experiments.records.row_file import decode_rows, encode_rows
 from sumbook.files import read_versioned, write_whole
 from sumbook.papers.recipes import DEFAULTS
 from sumbook.paths import RESULTS
@@ -33,6 +32,7 @@ from sumbook.scoring.statistics import Interval, Measure, estimate
 FORMAT: Final = 1
 RECORD, ROWS, OUTPUTS = "record.json", "rows.json.xz", "outputs.txt.gz"
 SCORE_DECIMALS = 4
+ROW_DIGITS = 6  # significant digits kept of each value that is not a whole number
 
 
 def _as_json(values: object) -> object:
@@ -260,6 +260,20 @@ def _stamps(folder: Path) -> tuple[tuple[int, ...], ...]:
     return tuple((s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found)
 
 
+def own_records(folder: str | Path) -> list[Record]:
+    """The records in a results folder, or in any folder of runs."""
+    if not (root := Path(folder).expanduser()).is_dir():
+        raise UserError(f"{folder} is not a folder. Name one that holds your records or runs.")
+    if not (records := load_records(root)):
+        raise UserError(f"{folder} holds no record of a finished run.")
+    return list({record.id: record for record in records}.values())
+
+
+def marked(records: Iterable[Record]) -> list[Record]:
+    """Marked as a reader's, a rerun of one of the book's variants gets a row of its own."""
+    return [record.as_yours() for record in records]
+
+
 def seal(text: str) -> str:
     """The text of a record.json with its id filled in.
 
@@ -296,3 +310,47 @@ def _score(measure: Measure) -> Interval:
             "A score is not finite, so training diverged. Lower the learning rate.", DIVERGED
         )
     return Interval(*(round(float(value), SCORE_DECIMALS) for value in values))
+
+
+def encode_rows(splits: Mapping[str, Mapping[str, Measure]]) -> bytes:
+    """{split: {metric: {"kind": ..., "columns": [[one number a row], ...]}}}"""
+    written = {
+        split: _json_object({name: _measure_json(measure) for name, measure in measures.items()})
+        for split, measures in splits.items()
+    }
+    return _json_object(written).encode()
+
+
+def decode_rows(content: bytes) -> dict[str, dict[str, Measure]]:
+    return {
+        split: {
+            name: Measure(stored["kind"], np.array(stored["columns"], dtype=float).T)
+            for name, stored in measures.items()
+        }
+        for split, measures in json.loads(content).items()
+    }
+
+
+def _measure_json(measure: Measure) -> str:
+    columns = _json_array(map(_column_json, measure.rows.T.astype(float)))
+    return _json_object({"kind": json.dumps(measure.kind), "columns": columns})
+
+
+def _column_json(values: Iterable[float]) -> str:
+    """Each number and its comma are spaced out to 2, 4, 8 or 16 bytes. xz codes the distance back
+    to a repeated number more cheaply then, and the file is a tenth smaller."""
+    numbers = [json.dumps(_rounded(value)) for value in values]
+    width = 2 ** max(map(len, numbers)).bit_length() - 1
+    return _json_array(number.rjust(width) for number in numbers)
+
+
+def _rounded(value: float) -> float:
+    return int(value) if value.is_integer() else float(f"{value:.{ROW_DIGITS}g}")
+
+
+def _json_array(items: Iterable[str]) -> str:
+    return "[" + ",".join(items) + "]"
+
+
+def _json_object(members: Mapping[str, str]) -> str:
+    return "{" + ",".join(f"{json.dumps(name)}:{text}" for name, text in members.items()) + "}"

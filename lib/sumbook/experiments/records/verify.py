@@ -14,13 +14,13 @@ from sumbook.experiments.records.publish import objections, published_path, show
 from sumbook.experiments.records.record import (
     OUTPUTS,
     RECORD,
+    ROW_DIGITS,
     ROWS,
     SCORE_DECIMALS,
     Record,
     read_record,
     sha256,
 )
-from sumbook.experiments.records.row_file import ROW_DIGITS
 from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.paths import OUTSIDE, RESULTS, WEIGHTS
 from sumbook.scoring.faithfulness import word_measures

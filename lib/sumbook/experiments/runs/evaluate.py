@@ -56,10 +56,9 @@ def evaluate(
     require_free(folder, run)
 
     committed = model in chapters()
-    command = ["sumbook", "evaluate", str(model) if committed else shlex.split(run.command)[-1]]
-    command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
-    command += ["--variant", run.variant] if is_own(run.variant) else []
-    rerun = shlex.join([*command, *set_flags(run.decoding)])
+    source = str(model) if committed else shlex.split(run.command)[-1]
+    words = evaluate_arguments(source, corpus, run.decoding, split, run.variant)
+    rerun = shlex.join(["sumbook", *words])
     command_line = rerun if committed else f"{run.command} && {rerun}"
     with with_advice(folder), claimed(folder), tensor_float(allowed=False):
         require_free(folder, run)  # another may have ended since the check
@@ -67,6 +66,19 @@ def evaluate(
         seconds = time.perf_counter() - started
         run = run.model_copy(update={"command": command_line, "seconds": seconds})
         return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
+
+
+def evaluate_arguments(
+    model: str, corpus: str, decoding: Mapping[str, object], split: str = "test", variant: str = ""
+) -> list[str]:
+    words = [
+        "evaluate",
+        model,
+        "--corpus",
+        corpus,
+        *(["--split", split] if split != "test" else []),
+    ]
+    return [*words, *(["--variant", variant] if is_own(variant) else []), *set_flags(decoding)]
 
 
 def _open(

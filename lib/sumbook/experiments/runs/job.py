@@ -15,7 +15,7 @@ from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split, load_split, require
 from sumbook.errors import UserError
 from sumbook.experiments.records.provenance import Provenance, provenance
-from sumbook.experiments.records.record import RECORD, Run, read_record
+from sumbook.experiments.records.record import RECORD, Run, Values, read_record
 from sumbook.experiments.records.systems import FITTED
 from sumbook.experiments.runs import resuming
 from sumbook.experiments.runs.data_parallel import is_main_process
@@ -194,9 +194,8 @@ class Job:
         """What `sumbook` needs for this run, but for its folder and device. The caller says how
         to name the variant and the warm start, as a record may hold no path."""
         settings = self.overrides | ({"start_from": start_from} if start_from else {})
-        words = ["train", self.paper.chapter, "--variant", variant]
-        words += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
-        return [*words, *set_flags(settings), *([] if self.test else ["--no-test"])]
+        place = self.paper.chapter, variant, self.scale, self.corpus, self.seed
+        return train_arguments(*place, settings, self.test)
 
     @property
     def command(self) -> str:
@@ -233,6 +232,13 @@ class Job:
             provenance=self.provenance,
             **more,
         )
+
+
+def train_arguments(
+    chapter: str, variant: str, scale: str, corpus: str, seed: int, settings: Values, test: bool
+) -> list[str]:
+    words = ["train", chapter, "--variant", variant, "--scale", scale, "--corpus", corpus]
+    return [*words, "--seed", str(seed), *set_flags(settings), *([] if test else ["--no-test"])]
 
 
 def set_flags(settings: Mapping[str, object]) -> list[str]:

@@ -1,7 +1,7 @@
 """Keeping sentences true to the records.
 
 A sentence may take its numbers from them, as in "ABS scores {abs.test.rouge1}". One in fixed words
-has a comment beside it, which a test checks: "rests on rush2015: claim 2 held".
+has a comment beside it, which `guards` checks: "rests on rush2015: claim 2 held".
 """
 
 import re

@@ -1,26 +1,106 @@
-"""Carrying out a plan, and publishing each record as its run ends."""
+"""Making the runs side by side, each on a core or a GPU, and publishing each record as it comes."""
 
 import json
 import math
+import os
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
+
+import torch
 
 from sumbook.errors import DIVERGED, UserError
-from sumbook.experiments.campaign import grid_search, rate_search
-from sumbook.experiments.campaign.commands import command
-from sumbook.experiments.campaign.plan import Models, PlanEntry, entries
-from sumbook.experiments.campaign.planned import PlannedRun, Published
-from sumbook.experiments.campaign.workers import LOG, Workers
+from sumbook.experiments.campaign.planned_run import PlannedRun, Published
+from sumbook.experiments.campaign.remaining import Models, RemainingRun, remaining
+from sumbook.experiments.campaign.tuning import Search, final_for
 from sumbook.experiments.records.publish import objections, publish
 from sumbook.experiments.records.record import RECORD, Record, load_records, read_record
+from sumbook.experiments.runs.devices import pick_device
+from sumbook.experiments.runs.evaluate import evaluate_arguments
+from sumbook.experiments.runs.job import train_arguments
 from sumbook.experiments.runs.model_files import CARD, MODEL, TENSORS
 from sumbook.files import write_whole
 from sumbook.papers import get_paper
-from sumbook.paths import RESULTS, WEIGHTS
+from sumbook.paths import PACKAGE, RESULTS, WEIGHTS
+
+RUNS_A_GPU = 4  # one of these small models leaves a GPU mostly idle
+LOG = "log.txt"
+
+
+def devices(name: str, workers: int | None, scale: str) -> list[str]:
+    """A device for each worker. On a CPU, one thread each on every core gets the most done."""
+    device = pick_device(name)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if device.type != "cuda":
+        return [device.type] * (workers or (cores if device.type == "cpu" else 1) or 1)
+    gpus = range(torch.cuda.device_count()) if device.index is None else [device.index]
+    workers = workers or min(len(gpus) * (1 if scale == "paper" else RUNS_A_GPU), cores or 1)
+    return [f"cuda:{gpus[worker % len(gpus)]}" for worker in range(workers)]
+
+
+def command(run: PlannedRun, out: Path, device: str, trained: Path | None) -> list[str]:
+    """`trained` holds a network that is trained already. A decoding always has one."""
+    if run.tested_on:
+        words = evaluate_arguments(str(trained), run.tested_on, run.decoding)
+    else:
+        place = run.chapter, run.variant, run.scale, run.corpus, run.seed
+        words = train_arguments(*place, run.overrides, run.test)
+        words += [f"--reuse={trained}"] if trained else []
+    return [sys.executable, "-m", "sumbook", *words, f"--device={device}", f"--out={out}"]
+
+
+@dataclass(frozen=True)
+class Running:
+    planned: PlannedRun
+    device: str
+    process: subprocess.Popen[bytes]
+
+
+class Workers:
+    """On leaving the block, whatever still runs is stopped."""
+
+    def __init__(self, devices: Sequence[str]) -> None:
+        self.free, self.running = list(devices), list[Running]()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for each in self.running:
+            each.process.terminate()
+        for each in self.running:
+            try:
+                each.process.wait(20)
+            except subprocess.TimeoutExpired:
+                each.process.kill()
+
+    def start(self, planned: PlannedRun, command: list[str], log: Path) -> None:
+        """On the device `free[0]`, with one thread."""
+        code = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+        environment = os.environ | {
+            **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")},
+            "PYTHONPATH": os.pathsep.join(code),
+            "PYTHONSAFEPATH": "1",  # nothing is imported from the working folder
+        }
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("wb") as file:
+            process = subprocess.Popen(
+                command, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=file
+            )
+        self.running.append(Running(planned, self.free.pop(0), process))
+
+    def wait(self) -> tuple[PlannedRun, int]:
+        """The next run whose command ends, and its exit status."""
+        while not (done := [each for each in self.running if each.process.poll() is not None]):
+            time.sleep(0.1)
+        self.running.remove(done[0])
+        self.free.append(done[0].device)
+        return done[0].planned, done[0].process.returncode
 
 
 @dataclass
@@ -38,11 +118,12 @@ class Campaign:
         self.models = Models(self.out, self.weights)
         self.published = Published(load_records(self.results))
 
-    def entries(self) -> list[PlanEntry]:
+    def entries(self) -> list[RemainingRun]:
         """What is left to do."""
         left = [planned for planned in self.wanted if planned.test]
-        trials = [planned for planned in self.wanted if not planned.test]
-        return entries([*left, *filter(self._is_due, trials)], self.published, self.models)
+        trials = (planned for planned in self.wanted if not planned.test)
+        left += [t for t in trials if Search(t, self.results).is_due(t, self.published)]
+        return remaining(left, self.published, self.models)
 
     def run(self, devices: Sequence[str], minutes: float = math.inf) -> None:
         """Nothing starts after `minutes`. A failure holds up only the runs that need its model."""
@@ -64,16 +145,6 @@ class Campaign:
                     self._finish(*workers.wait())
                 else:
                     return
-
-    def _is_due(self, trial: PlannedRun) -> bool:
-        if trial.why == grid_search.WHY:
-            return grid_search.is_due(trial, self.results)
-        return rate_search.is_due(trial, self.published, self.results)
-
-    def _store(self, trial: PlannedRun, record: Record | None) -> str:
-        if trial.why == grid_search.WHY:
-            return grid_search.store(trial, record, self.results)
-        return rate_search.store(trial, record, self.published, self.results)
 
     def _next(self, busy: Sequence[PlannedRun]) -> PlannedRun | None:
         left = self.entries()
@@ -97,7 +168,7 @@ class Campaign:
         old = self.published.records.get(planned.name)
         if old and planned.trains_as(old) and (model := self.models.of(old)):
             return model
-        if final := rate_search.final_for(planned):
+        if final := final_for(planned):
             folder = self._folder(final)
             if (folder / RECORD).exists() and (folder / MODEL / CARD).exists():
                 return folder
@@ -121,7 +192,9 @@ class Campaign:
         try:
             if not planned.test and status in (0, DIVERGED):
                 record = None if status == DIVERGED else read_record(folder)
-                print(self._store(planned, record), flush=True)
+                print(
+                    Search(planned, self.results).store(planned, record, self.published), flush=True
+                )
             elif status == 0:
                 self._publish(planned, read_record(folder))
             else:

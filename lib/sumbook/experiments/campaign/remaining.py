@@ -1,4 +1,4 @@
-"""From the runs that are wanted to those that are left, and that this machine can make."""
+"""Which runs have no current record yet, whether this machine can make them, and at what cost."""
 
 import heapq
 import json
@@ -7,17 +7,19 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
 
 from sumbook.corpora.store import split_file
 from sumbook.errors import UserError
-from sumbook.experiments.campaign.planned import PlannedRun, Published
-from sumbook.experiments.records.record import Record
+from sumbook.experiments.campaign.planned_run import PlannedRun, Published
+from sumbook.experiments.records.provenance import describe_hardware
+from sumbook.experiments.records.record import Record, Run
 from sumbook.experiments.runs.model_files import BOOK, CARD, MODEL, locate
 from sumbook.papers import get_paper
 
 
 @dataclass(frozen=True)
-class PlanEntry:
+class RemainingRun:
     """A run that is left to do, and why."""
 
     planned: PlannedRun
@@ -49,9 +51,11 @@ class Models:
         return self._hashes[key]
 
 
-def entries(wanted: Iterable[PlannedRun], published: Published, models: Models) -> list[PlanEntry]:
+def remaining(
+    wanted: Iterable[PlannedRun], published: Published, models: Models
+) -> list[RemainingRun]:
     """What is left of `wanted`, in order. An entry follows the one whose model it uses."""
-    found: dict[str, PlanEntry] = {}
+    found: dict[str, RemainingRun] = {}
 
     def add(planned: PlannedRun, state: str) -> None:
         if (parent := planned.parent) and parent.name not in found:
@@ -61,7 +65,7 @@ def entries(wanted: Iterable[PlannedRun], published: Published, models: Models) 
             elif not parent.is_baseline and models.of(record) is None:
                 add(parent, "model needed")
         inherited = found[parent.name].lacks if parent and parent.name in found else ""
-        found.setdefault(planned.name, PlanEntry(planned, state, _lacks(planned) or inherited))
+        found.setdefault(planned.name, RemainingRun(planned, state, _lacks(planned) or inherited))
 
     for planned in wanted:
         if published.current(planned) is None:
@@ -87,10 +91,10 @@ def matching(runs: Iterable[PlannedRun], patterns: Sequence[str]) -> list[Planne
 
 def within(
     minutes: float,
-    todo: Sequence[PlanEntry],
+    todo: Sequence[RemainingRun],
     seconds: Callable[[PlannedRun], float | None],
     workers: int,
-) -> list[PlanEntry]:
+) -> list[RemainingRun]:
     """The entries expected to end in time, if each is given in turn to the first free worker."""
     free, ends, chosen = [0.0] * workers, {entry.planned.name: float("inf") for entry in todo}, []
     for entry in todo:
@@ -125,3 +129,58 @@ def _lacks(planned: PlannedRun) -> str:
     if (planned.is_pretrained or is_judged) and not find_spec("transformers"):
         return "the package transformers"
     return ""
+
+
+def timed_on(device: str, records: Iterable[Record]) -> list[Record]:
+    """The records from this very model of processor or GPU."""
+    if device == "mps":  # a record does not tell it from the processor
+        return []
+    model = describe_hardware(device).partition(",")[0]  # without the number of threads
+    return [r for r in records if r.run.provenance.hardware.partition(",")[0] == model]
+
+
+class Costs:
+    """What a run will cost: the recorded time of the runs most like it."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.timed = [(PlannedRun.of(record), record.run) for record in records]
+        self.hardware: set[str] = set()  # of the records behind the estimates so far
+
+    def seconds(self, planned: PlannedRun) -> float | None:
+        """None unless its chapter has been timed at that scale, on the same corpora."""
+        peers = [(other, run) for other, run in self.timed if _kind(other) == _kind(planned)]
+        if not peers:
+            return None
+        best = max(_likeness(planned, other) for other, _ in peers)
+        runs = [run for other, run in peers if _likeness(planned, other) == best]
+        self.hardware |= {run.provenance.hardware for run in runs}
+        return median(run.seconds * _budget_ratio(planned, run) for run in runs)
+
+    @property
+    def method(self) -> str:
+        if not self.hardware:
+            return "No run like these has been timed on such a device, so there is no estimate."
+        return (
+            "Each estimate is the median recorded time of the most similar runs, scaled to its "
+            f"number of examples. They were timed on {'; '.join(sorted(self.hardware))}."
+        )
+
+
+def _kind(planned: PlannedRun) -> tuple[object, ...]:
+    where = planned.chapter, planned.scale, planned.corpus, planned.tested_on
+    return *where, planned.is_baseline, planned.is_pretrained
+
+
+def _likeness(one: PlannedRun, other: PlannedRun) -> tuple[bool, bool, int]:
+    names = one.overrides.keys() | other.overrides.keys()
+    differences = sum(one.overrides.get(name) != other.overrides.get(name) for name in names)
+    return one.variant == other.variant, one.decoding == other.decoding, -differences
+
+
+def _budget_ratio(planned: PlannedRun, timed: Run) -> float:
+    """How many times as long it trains as the timed run did."""
+    if planned.parent or planned.is_baseline or "train" not in timed.data:
+        return 1
+    rows = timed.data["train"].rows
+    budget = planned.recipe.examples or planned.recipe.epochs * rows
+    return budget / timed.budget if timed.budget else 1

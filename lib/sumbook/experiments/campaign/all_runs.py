@@ -7,7 +7,7 @@ from itertools import product
 
 from sumbook.corpora.identity import KNOWN
 from sumbook.errors import UserError
-from sumbook.experiments.campaign.planned import PlannedRun
+from sumbook.experiments.campaign.planned_run import PlannedRun
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import fits
 from sumbook.experiments.replication import (
@@ -22,7 +22,7 @@ from sumbook.settings import Values
 SECOND_ARM_SEEDS = 2
 
 
-def wanted(
+def all_runs(
     scale: str, chapter: str | None = None, records: Iterable[Record] = ()
 ) -> list[PlannedRun]:
     """One seed of everything, then the further seeds, then the learning curves. `records` that

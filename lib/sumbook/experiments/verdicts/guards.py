@@ -1,0 +1,78 @@
+"""Checking the comments that hold a page's fixed words to the records."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from sumbook.errors import UserError, choose
+from sumbook.experiments.records.record import load_records
+from sumbook.experiments.records.verify import Finding
+from sumbook.experiments.replication.checks import parse
+from sumbook.experiments.verdicts.outcomes import NotRun, Status
+from sumbook.experiments.verdicts.prose import Facts, NotCompared
+
+GUARD = re.compile(r"(?:<!--|#)\s*(?i:rests on) *(.*?) *(?:-->|$)", re.MULTILINE)
+
+
+def verify_prose(book: Path, results: Path) -> Iterator[Finding]:
+    """A finding for each page that has guards."""
+    facts = cache(lambda subject: Facts(subject, load_records(results)))
+    pages = [
+        page for form in ("*.md", "*.ipynb") for at in ("", "*/") for page in book.glob(at + form)
+    ]
+    for page in sorted([*pages, *book.parent.glob("README.md")]):
+        guards, problems = [guard for text in _cells(page) for guard in GUARD.finditer(text)], []
+        for guard in guards:
+            subject, _, statement = guard[1].partition(":")
+            try:
+                why = objection(facts(subject), statement.strip())
+            except (UserError, ValueError) as error:
+                why = f"that cannot be checked: {str(error).removesuffix('.')}"
+            if why:
+                problems.append(f"“{_words_beside(guard)}” rests on {guard[1]}, but {why}.")
+        if guards:
+            name = page.relative_to(book.parent).as_posix()
+            yield Finding(name, f"{len(guards)} of its statements, from the records", problems)
+
+
+def objection(facts: Facts, statement: str) -> str | None:
+    """Why the records do not give a statement: "claim N STATUS", "claim N" and its whole
+    label, or a check on mean scores."""
+    if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
+        status, qualified, _ = claim[2].partition(", but ")
+        choose("verdict", status, get_args(Status))
+        verdict = facts.verdict(claim[1])
+        found = verdict.label if qualified else verdict.status
+        return None if found == claim[2] else f"claim {claim[1]} is now {found}"
+    try:
+        for check in parse(statement):
+            if not check.low < (value := facts.value(check.effect)) < check.high:
+                return f"the figure is now {value:.2f}"
+    except NotRun as missing:
+        return f"{missing.args[0]} has no record"
+    except NotCompared as error:
+        return str(error).removesuffix(".")
+    return None
+
+
+def _cells(page: Path) -> list[str]:
+    text = page.read_text("utf-8")
+    return (
+        ["".join(c["source"]) for c in json.loads(text)["cells"]]
+        if page.suffix == ".ipynb"
+        else [text]
+    )
+
+
+def _words_beside(guard: re.Match[str]) -> str:
+    """In Markdown, the paragraph above the guard. In code, the lines below it."""
+    text = guard.string
+    above, below = (
+        GUARD.sub("", part).strip() for part in (text[: guard.start()], text[guard.end() :])
+    )
+    is_below = guard[0].startswith("#") or not above
+    return textwrap.shorten(below.split("\n\n")[0] if is_below else above.split("\n\n")[-1], 800)
