@@ -21,7 +21,7 @@ def weights(campaign):
 def test_real_workers_train_and_go_on_after_a_failure(
     toy_corpus, add_corpus, planned, campaign, tiny, capsys
 ):
-    add_corpus("broken", test=[("a", "b")]).joinpath("test.jsonl.gz").write_text("no gzip")
+    add_corpus("broken", test=[("a", "b")]).joinpath("test.jsonl.gz").write_bytes(b"\x1f\x8b cut")
     first = campaign(planned(overrides=tiny, tested_on="broken"))
     first.run(["cpu", "cpu"])
     (record,) = load_records(first.results)
