@@ -103,7 +103,7 @@ campaign: env
 	$(BIN)/sumbook campaign --scale "$(SCALE)" $(ARGS)
 
 pack: env
-	$(BIN)/python tools/pack.py $(ARGS)
+	$(BIN)/python benchmarks/pack.py $(ARGS)
 
 readme: env
 	{ sed '/<!-- headline -->/q' README.md && $(BIN)/sumbook export && \
@@ -119,7 +119,8 @@ check-rouge: env
 benchmark: book
 	$(BIN)/python benchmarks/peer.py
 	$(BIN)/python benchmarks/throughput.py --device cpu
-	$(BIN)/python benchmarks/releases.py
+	$(BIN)/python benchmarks/articles.py
+	$(BIN)/python benchmarks/gpu_estimates.py
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/preparation.py $(PAIRS)
 	$(BIN)/python benchmarks/browser.py

@@ -17,17 +17,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 from torch.utils.flop_counter import FlopCounterMode
 
+from sumbook.experiments.runs.networks import make_network
+from sumbook.nn.batch import Pair, collate
 from sumbook.text.vocabulary import END, Vocabulary
-
-try:
-    from sumbook.experiments.runs.networks import make_network
-    from sumbook.nn.batch import Pair, collate
-except ModuleNotFoundError:  # releases.py also counts for commit abae2e0
-    from sumbook.corpora.pairs import Pair, collate
-
-    def make_network(build: Callable, recipe: Any, vocabulary: Vocabulary) -> torch.nn.Module:
-        return build(recipe, vocabulary)
-
 
 # The words of a source, and the mean and most of a summary: Gigaword's, and CNN/Daily Mail's.
 HEADLINES, DOCUMENTS = (31, 8, 18), (400, 56, 100)

@@ -113,5 +113,6 @@ class Peer:
 def flags(settings: dict[str, object]) -> list[str]:
     words = []
     for name, value in settings.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+        if value is not False:
+            words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
     return words

@@ -61,7 +61,7 @@ class Timed:
         else:
             split = training_split(corpus, r)
             vocabulary = split.vocabulary()
-            examples = Pairs(split, vocabulary, split.features(vocabulary))
+            examples = Pairs(split, vocabulary, split.features(vocabulary), r.sort_by_summary)
         torch.manual_seed(1)
         self.network: nn.Module = make_network(paper.build, r, vocabulary).to(device).train()
         trainer = FastTrainer(self.network, examples, [], collate, r, seed=1)

@@ -11,7 +11,7 @@ from sumbook.cli import main
 from sumbook.corpora import stories
 from sumbook.corpora.identity import KNOWN, Content, Manifest
 from sumbook.corpora.store import Split
-from sumbook.display.pages.comparison import articles_table
+from sumbook.display.pages.articles import articles_table, cost_plot
 from sumbook.errors import UserError
 from sumbook.experiments.records import outside
 from sumbook.experiments.records.record import load_records
@@ -134,3 +134,12 @@ def test_the_table_has_ours_at_any_scale_beside_the_lead_and_the_outside_systems
     row = table.rows[names.index("Lead-3")]
     assert (row["New trigrams %"], row["From lead %"]) == ("0.0", "100.0")
     assert "Cite this" in table._repr_html_()
+
+
+def test_the_plot_of_cost_has_a_mark_for_each_trained_system_at_its_own_hours():
+    records = [record for record in load_records() if record.tested_on == "cnndm-ptb"]
+    marks = {tuple(line.get_xydata()[0]) for line in cost_plot(records).figure.axes[0].lines}
+    ours = [record for record in records if record.run.kind == "neural"]
+    assert ours and all(record.run.train_seconds for record in ours)
+    assert {(r.run.train_seconds / 3600, r.scores["test"]["rouge1"].score) for r in ours} < marks
+    assert len(marks) == len(ours) + 3 + 1  # See et al.'s, and the lead

@@ -13,7 +13,7 @@ PINS = (ROOT / "constraints.txt").read_text("utf-8").split()
 
 @pytest.fixture(scope="module")
 def tool():
-    return runpy.run_path(str(ROOT / "tools/browser_patterns.py"))
+    return runpy.run_path(str(ROOT / "benchmarks/browser_patterns.py"))
 
 
 @pytest.mark.skipif(
@@ -22,7 +22,7 @@ def tool():
 )
 def test_the_committed_patterns_are_the_tokenizers(tool):
     same = json.loads(PATTERNS.read_bytes()) == tool["patterns"]()
-    assert same, "Run `python tools/browser_patterns.py`."
+    assert same, "Run `python benchmarks/browser_patterns.py`."
 
 
 def test_a_pattern_that_cannot_be_rewritten_is_refused(tool):

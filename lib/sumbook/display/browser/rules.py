@@ -7,7 +7,7 @@ from typing import Any
 from sumbook.text import review_tokens, tokenize, vocabulary
 from sumbook.usertext import detokenize
 
-PATTERNS = Path(__file__).with_name("patterns.json")  # written by tools/browser_patterns.py
+PATTERNS = Path(__file__).with_name("patterns.json")  # written by benchmarks/browser_patterns.py
 
 
 def _patterns(script: str) -> dict[str, Any]:

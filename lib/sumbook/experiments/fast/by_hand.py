@@ -67,7 +67,7 @@ class AdditiveScores:
 
     def __init__(self, keys: Tensor, v: Tensor):
         self.sum: list[Tensor] = []  # the keys' gradient so far, but for its factor v
-        self.keys, self.v = _GradientOfKeys.apply(keys, v, self.sum), v.expand(len(keys), 1, -1)
+        self.keys, self.v = _GradientOfKeys.apply(keys, v, self.sum), v.repeat(len(keys), 1, 1)
         self.room = torch.empty_like(self.keys)
 
     def __call__(self, query: Tensor) -> Tensor:
@@ -95,7 +95,7 @@ class _Score(torch.autograd.Function):
     ) -> Tensor:
         ctx.save_for_backward(query, v, keys)
         ctx.room, ctx.total = room, total
-        return v.contiguous() @ torch.add(keys, query[..., None], out=room).tanh_()
+        return v @ torch.add(keys, query[..., None], out=room).tanh_()
 
     @staticmethod
     @torch.autograd.function.once_differentiable

@@ -32,7 +32,7 @@ def write_outside(
     name: str, title: str, source: str, summaries: Sequence[str], split: Split, root: Path = OUTSIDE
 ) -> Record:
     """Score one summary for each row of `split`. `source` says where they were released."""
-    command = ["python", "tools/outside.py", name, "SUMMARIES", "--corpus", split.corpus]
+    command = ["python", "benchmarks/outside.py", name, "SUMMARIES", "--corpus", split.corpus]
     run = Run(
         chapter="outside",
         variant=name,

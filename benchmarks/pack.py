@@ -3,7 +3,7 @@
 The node must be Linux on x86-64, with pip, torch, numpy, pandas, scipy, scikit-learn, sacrebleu,
 safetensors and pytest. The pack brings the rest. `node.py`, inside it, does the work there.
 
-    python tools/pack.py --corpus highlights
+    python benchmarks/pack.py --corpus highlights
 """
 
 import argparse
@@ -24,7 +24,7 @@ from sumbook.experiments.records.provenance import checkout_state
 ROOT = Path(__file__).resolve().parent.parent
 WHEELS = """pydantic pydantic_core annotated-types typing-inspection typing_extensions platformdirs
 pyyaml nltk click defusedxml textblob bm25s tqdm absl-py six"""
-FILES = """tools/node.py benchmarks/throughput.py benchmarks/report.py tests/conftest.py
+FILES = """benchmarks/node.py benchmarks/throughput.py benchmarks/report.py tests/conftest.py
 tests/nn/test_devices.py tests/training/test_step.py tests/training/test_loss_scale.py"""
 
 
