@@ -245,6 +245,7 @@ def test_a_cell_may_hold_a_book(data):
         ("a.csv", "source,text,title\na,b,c\n", "could be source/title or text/title"),
         ("a.csv", "Stories\nstory;head\na;b\n", "line 2: found no column of texts"),
         ("a.csv", "Stories, 2024\nstory,title\na,b\n", "among 'story', 'title'"),
+        ("a.csv", "text,title\na,b\nTest set,\nc,d\n", "line 3: 'Test set' may be the heading"),
         ("a.csv", "text,title\n\n", "has no rows"),
         ("a.csv", "text,title\na,\n", "has no rows with a text and its summary"),
         ("a.csv", "\n", "a.csv is empty"),

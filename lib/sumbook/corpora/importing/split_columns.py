@@ -51,6 +51,11 @@ class RowSplits:
             return self.flags.every_row
         split = self._in_column(entry, self.column) if self.column else str(self.file.split)
         if split == "train":
+            if not entry.targets and split_called(entry.source) in ("valid", "test"):
+                raise UserError(
+                    f"{entry.place}: {shown(entry.source)} may be the heading of held-out rows. "
+                    "Save each split as a file of its own, or delete that row."
+                )
             self._note_others(entry)
         return split
 
@@ -74,7 +79,7 @@ class RowSplits:
     def _note_others(self, entry: Entry) -> None:
         for name, cell in entry.others:
             seen, cell = self.seen[name], cell if len(cell) <= LONGEST_VALUE else "..."
-            if len(seen) <= MOST_VALUES or split_called(cell):
+            if cell not in seen.values() and (len(seen) <= MOST_VALUES or split_called(cell)):
                 seen.setdefault(" ".join(words_of(cell)) or cell, cell)
 
     def require_no_other_column(self) -> None:
