@@ -15,9 +15,8 @@ from report import FOLDER, report
 from sumbook.corpora.prepared import Pairs
 from sumbook.experiments.chapter.parameters import parse_settings
 from sumbook.experiments.fast.trainer import FastTrainer
-from sumbook.experiments.runs.attention_spread import attention_spread
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.summarizing import pairs_of, untrained_writer
+from sumbook.experiments.runs.summarizing import attention_spread, pairs_of, untrained_writer
 from sumbook.experiments.runs.training import flushing_denormals
 from sumbook.experiments.runs.variants import Variant
 from sumbook.training.loop import budget_of, mean_loss, row_losses

@@ -15,7 +15,7 @@ from benchmarks.report import FOLDER, report
 
 import sumbook
 from sumbook.corpora.store import load_split
-from sumbook.experiments.runs.entailment import contradicted
+from sumbook.experiments.runs.hub import contradicted
 from sumbook.experiments.runs.model_files import locate, read_card
 from sumbook.scoring.faithfulness import JUDGE
 from sumbook.scoring.summaries import rouge1

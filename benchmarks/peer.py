@@ -26,7 +26,7 @@ from sumbook.corpora.store import Split, load_split
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import Run
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.progress import training_split
 from sumbook.experiments.runs.running import run_job
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper

@@ -31,7 +31,7 @@ FULL_SIZE, PREPARE_SECONDS, PREPARE_MIB, START_SECONDS = 3_800_000, 300, 2048, 1
 PREPARE = f"""
 import time
 from sumbook.papers import get_paper
-from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.progress import training_split
 started = time.process_time()
 training_split("{CORPUS}", get_paper("rush2015").recipe_for("abs", "cpu"))
 print(time.process_time() - started)

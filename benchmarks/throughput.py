@@ -29,7 +29,7 @@ from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.pace import now
-from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.progress import training_split
 from sumbook.nn.batch import collate as collate_pairs
 from sumbook.papers import chapters
 from sumbook.text.vocabulary import Vocabulary

@@ -37,6 +37,18 @@ def _own_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def _library_counts_as_released():
+    """Or runs would have other names while a contributor's edit is uncommitted."""
+    from sumbook.experiments.records import provenance
+
+    released = provenance.loaded_library()._replace(state="released")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(provenance, "loaded_library", lambda: released)
+        patch.setattr(provenance, "library_in", lambda package: released)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
 def _ctrl_c_is_heard():
     """A shell's background jobs ignore SIGINT, and the tests may run as one."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -127,6 +139,21 @@ def trained(tmp_path_factory, brief):
         return out
 
     return folder
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """Lists each network that is trained from now on."""
+    from sumbook.experiments.runs.training import RunTrainer
+
+    labels, complete = [], RunTrainer.complete
+
+    def counted(trainer):
+        labels.append(f"{trainer.run.variant}, seed {trainer.run.seed}")
+        return complete(trainer)
+
+    monkeypatch.setattr(RunTrainer, "complete", counted)
+    return labels
 
 
 @pytest.fixture

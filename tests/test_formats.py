@@ -8,9 +8,9 @@ import pytest
 import sumbook
 from sumbook.corpora.store import Split, load_split
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
+from sumbook.experiments.runs.checkpoints import CHECKPOINT
 from sumbook.experiments.runs.evaluate import evaluate
-from sumbook.experiments.runs.resuming import unfinished
+from sumbook.experiments.runs.folder import unfinished
 from sumbook.papers import get_paper
 
 FIXTURES = Path(__file__).parent / "fixtures"

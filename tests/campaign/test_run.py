@@ -156,9 +156,9 @@ def test_a_field_that_a_record_lacks_counts_at_its_default(started, planned, cam
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("--seed=2", "it had another seed"),
-        ("--variant=bow", "it had another encoder"),
-        ("--set=dropout=0.5", "it had another dropout"),
+        ("--seed=2", "seed was 1"),
+        ("--variant=bow", "encoder was attention"),
+        ("--set=dropout=0.5", "dropout was"),
         ("--variant=prefix", "own summarizers alone"),
         ("--set=beam=1", "the training split has changed"),
     ],

@@ -10,7 +10,6 @@ from sumbook.experiments.campaign import rate_search
 from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.records.rate_trials import read_search, write_search
 from sumbook.experiments.records.record import load_records, read_record
-from sumbook.experiments.runs import fitting
 from sumbook.papers import chapters
 
 RATES = [0.002, 0.004, 0.008]
@@ -143,15 +142,14 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, plan
 
 
 def test_a_winning_final_is_scored_without_training_again(
-    make_up, root, campaign, planned, recipe, monkeypatch, tmp_path
+    make_up, root, campaign, planned, recipe, request, tmp_path
 ):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0})
     campaign(*(t for t in rate_search.trials("rush2015", "cpu", root) if t.variant == "abs")).run(
         ["cpu"]
     )
     recipe(learning_rate=0.008)
-    trained, fit = [], fitting.fit
-    monkeypatch.setattr(fitting, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
+    trained = request.getfixturevalue("trainings")
 
     campaign(planned()).run(["cpu"])
     (reused,) = load_records(root)

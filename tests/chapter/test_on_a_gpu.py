@@ -15,8 +15,8 @@ import torch
 from bs4 import BeautifulSoup
 
 from sumbook.experiments.records.record import load_records
-from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
-from sumbook.experiments.runs.resuming import unfinished
+from sumbook.experiments.runs.checkpoints import CHECKPOINT
+from sumbook.experiments.runs.folder import unfinished
 from sumbook.papers import chapters, get_paper
 from sumbook.paths import PACKAGE
 from sumbook.text.corpus_kind import LARGE

@@ -3,7 +3,6 @@ import torch
 
 from sumbook.display.chapter import session
 from sumbook.errors import UserError
-from sumbook.experiments.runs import fitting
 from sumbook.papers import get_paper
 
 
@@ -12,19 +11,6 @@ def start(add_corpus, toy, tmp_path):
     add_corpus("mine", train=toy, valid=toy, test=toy)
     usual = {"corpus": "mine", "output_dir": str(tmp_path / "out")}
     return lambda **parameters: session.start("rush2015", usual | parameters)
-
-
-@pytest.fixture
-def trainings(monkeypatch):
-    """The label of each network that is trained."""
-    labels, fit = [], fitting.fit
-
-    def counted(*args, **options):
-        labels.append(options["label"])
-        return fit(*args, **options)
-
-    monkeypatch.setattr(fitting, "fit", counted)
-    return labels
 
 
 def test_by_default_every_system_runs_on_the_sample(start):

@@ -1,5 +1,6 @@
 """`sumbook run` and plain papermill, each with a real kernel, on a tiny chapter."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -38,9 +39,7 @@ def chapter(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "CHAPTERS", tmp_path)
     monkeypatch.chdir(tmp_path)
     # The tiny chapter has no paper, and reads no corpus.
-    monkeypatch.setattr(
-        "sumbook.experiments.chapter.fetching.fetch_if_wanted", lambda *_, **__: None
-    )
+    monkeypatch.setattr("sumbook.experiments.chapter.session.make_ready", lambda *_, **__: None)
     monkeypatch.setattr("sumbook.papers.get_paper", lambda chapter: None)
 
 
@@ -66,7 +65,44 @@ def test_parameters_reach_the_notebook_and_progress_reaches_the_terminal(capfd):
 def test_a_user_error_in_a_cell_is_one_message(capfd):
     assert main(["run", "tiny", "-p", "corpus", "missing"]) == 2
     assert capfd.readouterr() == ("", "sumbook: No such corpus.\n")
-    assert Path("runs/tiny/tiny-smoke.ipynb").is_file()
+    (draft,) = Path("runs/tiny").iterdir()
+    assert draft.match("tiny-smoke.*.unfinished.ipynb")
+
+
+TRAINS = """from sumbook.display.chapter.session import start
+(record,) = start("rush2015", globals()).run()
+print("Rate", record.run.recipe["learning_rate"])"""
+
+
+def test_runs_that_differ_each_keep_their_notebook_and_page(capfd, brief):
+    end_with(TRAINS)
+    for rate, name in [(0.1, "tiny-smoke"), (0.2, "tiny-smoke-2"), ("0.10", "tiny-smoke")]:
+        overrides = json.dumps(brief | {"learning_rate": rate})
+        assert main(["run", "tiny", "-p", "variants", "bow", "-p", "overrides", overrides]) == 0
+        assert capfd.readouterr().out == f"runs/tiny/{name}.ipynb\n"
+    pages = {page.stem: page.read_text("utf-8") for page in Path("runs/tiny").glob("*.html")}
+    assert "Rate 0.1" in pages["tiny-smoke"] and "Rate 0.2" in pages["tiny-smoke-2"]
+    assert last_outputs("runs/tiny/tiny-smoke-2.ipynb") == ["Rate 0.2\n"]
+    assert len(pages) == len(list(Path("runs/tiny").glob("*.ipynb"))) == 2
+
+
+@pytest.mark.parametrize("kept", ["tiny-smoke.ipynb", "tiny-smoke.html"])
+def test_a_file_that_does_not_say_which_runs_it_shows_is_kept(kept, capfd):
+    Path(kept).write_text("mine")
+    assert main(["run", "tiny", "--out", "."]) == 0
+    assert capfd.readouterr().out == "tiny-smoke-2.ipynb\n" and Path(kept).read_text() == "mine"
+
+
+def test_a_kernel_that_never_starts_is_tried_again(tmp_path, monkeypatch):
+    once = "import os, runpy\nif not os.path.exists('tried'): os._exit(os.mkdir('tried') or 1)\n"
+    start = "runpy.run_module('ipykernel_launcher', run_name='__main__')"
+    spec = {"argv": [sys.executable, "-c", once + start, "-f", "{connection_file}"]}
+    (folder := tmp_path / "kernels/python3").mkdir(parents=True)
+    (folder / "kernel.json").write_text(
+        json.dumps(spec | {"language": "python", "display_name": "A"})
+    )
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    assert main(["run", "tiny"]) == 0 and Path("tried").exists()
 
 
 def test_any_other_error_keeps_its_traceback(capfd):
@@ -130,10 +166,14 @@ with held_back() as signals:
 """
 
 
-def run_ending_with(source):
+def end_with(source):
     notebook = nbformat.read("tiny.ipynb", as_version=4)
     notebook.cells[-1].source = source
     nbformat.write(notebook, "tiny.ipynb")
+
+
+def run_ending_with(source):
+    end_with(source)
     program = "from sumbook import cli, paths; paths.CHAPTERS = paths.Path(); cli.main()"
     command = [sys.executable, "-c", program, "run", "tiny"]
     return subprocess.run(command, capture_output=True, text=True, timeout=200)

@@ -8,8 +8,8 @@ import torch
 
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.experiments.fast.trainer import FastTrainer
-from sumbook.experiments.runs.attention_spread import attention_spread
 from sumbook.experiments.runs.networks import make_network
+from sumbook.experiments.runs.summarizing import attention_spread
 from sumbook.experiments.runs.training import flushing_denormals
 from sumbook.nn.batch import collate
 from sumbook.papers import get_paper

@@ -1,5 +1,6 @@
 """A run's curve: in TensorBoard, live in a notebook, and in `load_results`."""
 
+import shutil
 import sys
 
 import pytest
@@ -20,6 +21,8 @@ def test_tensorboard_shows_the_curve_of_the_latest_run_in_a_folder(tmp_path, mon
     assert not (tmp_path / "quiet/tensorboard").exists()
     monkeypatch.setenv("SUMBOOK_TENSORBOARD", "1")
     train(tmp_path / "run", validate_every=40)
+    shutil.rmtree(tmp_path / "run/model")
+    (tmp_path / "run/record.json").unlink()
     curve = train(tmp_path / "run", validate_every=80, learning_rate=0.1).curve
     events = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
     shown = {event.step: event.tensor_proto.float_val[0] for event in events.Tensors("valid_loss")}

@@ -9,7 +9,7 @@ import sumbook
 from sumbook.errors import UserError
 from sumbook.experiments.records.publish import published_path
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import entailment, scoring
+from sumbook.experiments.runs import hub, scoring
 from sumbook.experiments.runs.evaluate import evaluate
 
 
@@ -81,10 +81,10 @@ def test_batches_give_each_pair_the_label_that_it_has_alone(toy, monkeypatch):
     )
     torch.manual_seed(0)
     judge = transformers.BartForSequenceClassification(config).eval()
-    monkeypatch.setattr(entailment, "download", lambda name, task: (judge, tokenizer))
+    monkeypatch.setattr(hub, "download", lambda name, task: (judge, tokenizer))
 
     pairs = [(source, summary) for source, _ in toy for _, summary in toy] * 2
     logits = torch.cat([judge(**tokenizer(*pair, return_tensors="pt")).logits for pair in pairs])
     judge.classification_head.out_proj.bias.data -= logits.mean(dim=0)  # so that labels vary
     alone = ((logits - logits.mean(dim=0)).argmax(dim=-1) == 1).tolist()
-    assert entailment.contradicted(*zip(*pairs)) == alone and any(alone) and not all(alone)
+    assert hub.contradicted(*zip(*pairs)) == alone and any(alone) and not all(alone)

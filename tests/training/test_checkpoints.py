@@ -9,6 +9,7 @@ import runpy
 import signal
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from unittest.mock import patch
 
 import psutil
@@ -19,11 +20,14 @@ import torch
 import sumbook
 from sumbook.cli import main
 from sumbook.errors import UserError
+from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.records.publish import objections
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import checkpoint_file, checkpoints, fitting, resuming, training
-from sumbook.experiments.runs.checkpoint_file import CHECKPOINT
-from sumbook.experiments.runs.folder import claimed
+from sumbook.experiments.runs import checkpoints
+from sumbook.experiments.runs.checkpoints import CHECKPOINT
+from sumbook.experiments.runs.folder import claimed, unfinished
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.training import RunTrainer
 from sumbook.files import write_whole
 from sumbook.training import loop
 
@@ -94,13 +98,13 @@ def train_until_killed(out, moment):
         if next(calls) == moment:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    def fit(*args, **options):
+    def fit(trainer):
         sys.setprofile(watch)
-        history = training.fit(*args, **options)
+        history = FastTrainer.fit(trainer)
         sys.setprofile(None)
         return history
 
-    fitting.fit = fit
+    RunTrainer.fit = fit
     train(out, examples=330, validate_every=50, learning_rate=0.05)
     (out / "calls").write_text(str(next(calls)))
 
@@ -111,7 +115,7 @@ def test_a_run_killed_at_twenty_random_moments_ends_as_an_unbroken_one(tmp_path)
     calls, reached = int((whole / "calls").read_text()), set()
     for moment in random.Random(1).sample(range(calls // 15), 20):
         assert forked(train_until_killed, broken, moment) == -signal.SIGKILL
-        reached.add(getattr(resuming.unfinished(broken), "examples", 0))
+        reached.add(getattr(unfinished(broken), "examples", 0))
     assert forked(train_until_killed, broken, None) == 0
     assert len(reached) > 8 and int((broken / "calls").read_text()) < 0.9 * calls
     assert outcome(read_record(broken)) == outcome(read_record(whole))
@@ -131,7 +135,7 @@ def test_a_run_killed_at_twenty_random_moments_ends_as_an_unbroken_one(tmp_path)
 )
 def test_ctrl_c_saves_and_the_same_call_goes_on(tmp_path, capsys, options):
     interrupted(tmp_path / "broken", **options)
-    assert resuming.unfinished(tmp_path / "broken").examples in range(26, 31)
+    assert unfinished(tmp_path / "broken").examples in range(26, 31)
     resumed = train(tmp_path / "broken", **options)
     assert "Resuming from" in capsys.readouterr().err
     assert outcome(resumed) == outcome(train(tmp_path / "whole", **options))
@@ -145,7 +149,7 @@ def terminated(out):
 
 def test_sigterm_saves_and_then_ends_the_process(tmp_path):
     assert forked(terminated, tmp_path) == -signal.SIGTERM
-    assert resuming.unfinished(tmp_path).examples in (10, 12)
+    assert unfinished(tmp_path).examples in (10, 12)
 
 
 def test_a_second_ctrl_c_does_not_wait(tmp_path):
@@ -186,7 +190,7 @@ def test_a_setting_that_cannot_change_is_refused_by_name(tmp_path, changes, mess
 
 def test_a_setting_that_can_change_is_applied_and_recorded(tmp_path, capsys):
     interrupted(tmp_path)
-    seen = resuming.unfinished(tmp_path).examples
+    seen = unfinished(tmp_path).examples
     rates, step = [], loop.Trainer.step
 
     def watched(trainer, batch):
@@ -209,7 +213,7 @@ def test_other_data_is_refused(tmp_path, add_corpus, toy):
     with at_step(1, lambda _: signal.raise_signal(signal.SIGINT)):
         assert main(line) == 130
     add_corpus("mine", train=toy[::-1])
-    with pytest.raises(UserError, match="train split of mine has changed"):
+    with pytest.raises(UserError, match="the training split has changed"):
         sumbook.train("rush2015", tmp_path / "run", corpus="mine")
 
 
@@ -257,23 +261,22 @@ def test_a_spoilt_checkpoint_is_named_and_kept(tmp_path, spoil, message):
 
 def test_a_checkpoint_of_another_shape_is_refused(tmp_path):
     interrupted(tmp_path, step=1)
-    tensors, notes = checkpoint_file.unpack((file := tmp_path / CHECKPOINT).read_bytes(), file)
+    tensors, notes = checkpoints.unpack((file := tmp_path / CHECKPOINT).read_bytes(), file)
     tensors["weights/output.bias"] = torch.zeros(3)
-    file.write_bytes(b"".join(checkpoint_file.pack(tensors, notes)))
+    file.write_bytes(b"".join(checkpoints.pack(tensors, notes)))
     with pytest.raises(UserError, match=r"does not fit this model at output\.bias"):
         train(tmp_path)
 
 
 def test_the_format_s_own_library_reads_a_checkpoint(tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint_file, "NUMBERS_AT_ONCE", 4)
+    monkeypatch.setattr(checkpoints, "NUMBERS_AT_ONCE", 4)
     tensors = {
-        str(kind): torch.arange(15).view(3, 5).T.to(kind)
-        for kind in checkpoint_file.SAFETENSORS_TYPES
+        str(kind): torch.arange(15).view(3, 5).T.to(kind) for kind in checkpoints.SAFETENSORS_TYPES
     }
     tensors |= {"number": torch.tensor(1.5), "nothing": torch.zeros(0, 3)}
-    (file := tmp_path / CHECKPOINT).write_bytes(b"".join(checkpoint_file.pack(tensors, {"a": "é"})))
+    (file := tmp_path / CHECKPOINT).write_bytes(b"".join(checkpoints.pack(tensors, {"a": "é"})))
     torch.testing.assert_close(safetensors.torch.load_file(file), tensors, rtol=0, atol=0)
-    assert checkpoint_file.read_notes(file) == {"a": "é"}
+    assert checkpoints.read_notes(file) == {"a": "é"}
 
 
 def test_saving_holds_no_copy_of_the_checkpoint(tmp_path):
@@ -287,7 +290,7 @@ def test_saving_holds_no_copy_of_the_checkpoint(tmp_path):
             highest = max(highest, process.memory_info().rss)
             yield piece
 
-    write_whole(tmp_path, {CHECKPOINT: watched(checkpoint_file.pack(tensors, {}))})
+    write_whole(tmp_path, {CHECKPOINT: watched(checkpoints.pack(tensors, {}))})
     size = (tmp_path / CHECKPOINT).stat().st_size
     assert size > 2**28 and highest - before < size / 4
     (tmp_path / CHECKPOINT).unlink()
@@ -312,12 +315,11 @@ def test_a_step_between_checkpoints_reads_nothing_from_the_device(tmp_path):
     def enough(model):
         raise Enough
 
-    settings = loop.TrainingSettings(optimizer="sgd", batch_size=1, clip=1)
-    saving = checkpoints.Checkpoints(tmp_path / CHECKPOINT)
+    overrides = {"optimizer": "sgd", "batch_size": 1, "clip": 1}
+    job = Job.checked("rush2015", "abs", "smoke", tmp_path, device="cpu", overrides=overrides)
+    job = replace(job, device=torch.device("meta"))
     with at_step(5, enough), pytest.raises(Enough):
-        training.fit(
-            Blind(1, 1, device="meta"), [[0]] * 9, [], list, settings, 1, checkpoints=saving
-        )
+        RunTrainer(job, job.run, Blind(1, 1), [[0]] * 9, [], list).complete()
 
 
 if __name__ == "forked":

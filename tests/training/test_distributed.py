@@ -23,8 +23,9 @@ from torch.testing import assert_close
 
 from sumbook.cli import main
 from sumbook.errors import UserError
+from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import data_parallel, fitting, job, launch, training
+from sumbook.experiments.runs import data_parallel, job, launch
 from sumbook.experiments.runs.data_parallel import (
     DataParallelModel,
     WorkerFinished,
@@ -33,6 +34,7 @@ from sumbook.experiments.runs.data_parallel import (
     processes,
 )
 from sumbook.experiments.runs.running import run_under_torchrun
+from sumbook.experiments.runs.training import RunTrainer
 from sumbook.training import loop
 from sumbook.training.settings import TrainingSettings
 
@@ -98,8 +100,8 @@ def train_each(cases):
     """Each case's weights before they are rounded for saving, and its curve. Nothing is scored."""
     found = {}
 
-    def fit_and_leave(model, *args, **options):
-        curve = training.fit(model, *args, **options).curve
+    def fit_and_leave(trainer):
+        model, curve = trainer.model, FastTrainer.fit(trainer).curve
         losses = [[point["train_loss"], point["valid_loss"]] for point in curve]
         found[name] = [p.detach() for p in model.parameters()], torch.tensor(losses)
         raise WorkerFinished
@@ -107,7 +109,7 @@ def train_each(cases):
     for name, overrides in cases.items():
         out = f"{processes()}-{os.environ.get('RANK')}/{name}"
         settings = {"device": "cpu", "overrides": overrides, "processes": processes()}
-        with patch.object(fitting, "fit", fit_and_leave), suppress(WorkerFinished):
+        with patch.object(RunTrainer, "fit", fit_and_leave), suppress(WorkerFinished):
             run_under_torchrun(job.Job.checked(*name.split("/"), "smoke", out, **settings))
     return found
 
@@ -148,7 +150,9 @@ def walk(monitor=dict):
     """Steps of 1 towards 100. Validation's best is 3; the shares alone would say 1 and 100."""
     settings = TrainingSettings(optimizer="sgd", learning_rate=1, schedule="plateau", patience=2)
     model, valid = DataParallelModel(Walker(), list, seed=1), [[1.0], [100.0], [3.0], [3.0], [1.0]]
-    return training.fit(model, [[100.0]] * 2, valid, model.collate, settings, 1, monitor=monitor)
+    trainer = FastTrainer(model, [[100.0]] * 2, valid, model.collate, settings, 1)
+    trainer.other_scores = monitor
+    return trainer.fit()
 
 
 def walk_and_draw():

@@ -1,14 +1,16 @@
 """The loop, on a model of one number whose path can be worked out by hand."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 import torch
 from torch import nn
 
 from sumbook.errors import UserError
-from sumbook.experiments.runs.training import fit
-from sumbook.training.loop import cap_embeddings, row_losses
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.training import RunTrainer
+from sumbook.training.loop import Trainer, cap_embeddings, row_losses
 from sumbook.training.optimizers import learning_rate
 from sumbook.training.settings import TrainingSettings
 
@@ -30,18 +32,17 @@ class Walker(nn.Module):
 def walk(goal, train=([100.0],), **changes):
     """Training pulls towards 100, and validation wants `goal`. Each point has the place, `at`."""
     settings = TrainingSettings(**{"optimizer": "sgd", "learning_rate": 1, "epochs": 8, **changes})
-    model, bests = Walker(), []
-    history = fit(
-        model,
-        train,
-        [[goal]],
-        list,
-        settings,
-        seed=1,
-        monitor=lambda: {"at": model.at.item()},
-        on_best=lambda history: bests.append(history.examples),
-    )
-    return model, history, bests
+    trainer = Trainer(model := Walker(), train, [[goal]], list, settings, seed=1)
+    trainer.other_scores = lambda: {"at": model.at.item()}
+    return model, trainer.fit()
+
+
+def run_trainer(folder, train, goal=1.0, followers=(), **changes):
+    """The same walk, as a run makes it."""
+    overrides = {"optimizer": "sgd", "learning_rate": 1, "schedule": "constant"} | changes
+    overrides = {"clip": None, "validate_every": None, "patience": None} | overrides
+    job = Job.checked("rush2015", "abs", "smoke", folder, device="cpu", overrides=overrides)
+    return RunTrainer(replace(job, followers=followers), job.run, Walker(), train, [[goal]], list)
 
 
 def path(history):
@@ -49,29 +50,36 @@ def path(history):
 
 
 def test_the_model_ends_with_its_best_weights_not_its_last():
-    model, history, bests = walk(goal=3.0)
+    model, history = walk(goal=3.0)
     assert [point["valid_loss"] for point in history.curve] == [2, 1, 0, 1, 2, 3, 4, 5]
     assert [point["train_loss"] for point in history.curve] == list(range(100, 92, -1))
-    assert (model.at.item(), bests, history.stopped_early) == (3, [1, 2, 3], False)
+    assert (model.at.item(), history.stopped_early) == (3, False)
+
+
+def test_a_run_saves_its_model_at_each_new_best_and_at_the_end(tmp_path):
+    trainer, saved = run_trainer(tmp_path, [[100.0]], goal=3.0, epochs=8), []
+    trainer.save_model = lambda run: saved.append((run.examples, trainer.network.at.item()))
+    trainer.complete()
+    assert saved == [(1, 1), (2, 2), (3, 3), (8, 3)]
 
 
 @pytest.mark.parametrize("before", [False, True])
-def test_denormals_are_flushed_in_training_and_the_setting_is_put_back(before):
+def test_denormals_are_flushed_in_training_and_the_setting_is_put_back(before, tmp_path):
     def flushed():
         return {"flushed": (torch.tensor(1e-30) * 1e-10).item() == 0}
 
     if not torch.set_flush_denormal(before):
         pytest.skip("this CPU cannot flush denormal numbers")
     try:
-        settings = TrainingSettings(epochs=1)
-        history = fit(Walker(), [[1.0]], [[1.0]], list, settings, seed=1, monitor=flushed)
-        assert history.curve[0]["flushed"] and flushed()["flushed"] == before
+        trainer = run_trainer(tmp_path, [[1.0]], epochs=1)
+        trainer.curve_figures = flushed
+        assert trainer.complete().curve[0].flushed and flushed()["flushed"] == before
     finally:
         torch.set_flush_denormal(False)
 
 
 def test_patience_stops_training_early():
-    model, history, _ = walk(goal=3.0, patience=2)
+    model, history = walk(goal=3.0, patience=2)
     assert (model.at.item(), history.examples, history.stopped_early) == (3, 5, True)
     assert not walk(goal=3.0, patience=5)[1].stopped_early  # the budget ended at that very point
 
@@ -81,7 +89,7 @@ def test_plateau_halves_the_rate_after_each_validation_without_a_gain():
 
 
 def test_halving_starts_after_the_named_epoch():
-    _, history, _ = walk(goal=50.0, schedule="halving", halve_after=2, epochs=4)
+    _, history = walk(goal=50.0, schedule="halving", halve_after=2, epochs=4)
     assert path(history) == [1, 2, 2.5, 2.75]
 
 
@@ -94,7 +102,7 @@ def test_the_linear_schedule_warms_up_and_falls_to_zero():
 
 
 def test_a_budget_in_examples_is_met_exactly():
-    model, history, _ = walk(50.0, [[100.0]] * 8, examples=21, batch_size=4, validate_every=10)
+    model, history = walk(50.0, [[100.0]] * 8, examples=21, batch_size=4, validate_every=10)
     assert model.sizes == [4, 4, 4, 4, 4, 1]
     assert [point["examples"] for point in history.curve] == [12, 20, 21]
 
@@ -104,7 +112,7 @@ def test_a_budget_in_examples_is_met_exactly():
     [({}, 1), ({"loss_per": "example"}, 3), ({"loss_per": "example", "clip": 0.5}, 0.5)],
 )
 def test_the_size_of_a_step(changes, step):
-    _, history, _ = walk(50.0, [[100.0] * 2, [100.0] * 4], epochs=1, **changes)
+    _, history = walk(50.0, [[100.0] * 2, [100.0] * 4], epochs=1, **changes)
     assert path(history) == [pytest.approx(step)]
 
 
@@ -136,7 +144,7 @@ def test_the_cap_shortens_embeddings_and_spares_the_output_matrix(untrained, sha
     assert torch.equal(network.output.table.weight, output) != shared
 
 
-def test_a_follower_hears_of_every_step_and_is_closed_even_if_training_fails():
+def test_a_follower_hears_of_every_step_and_is_closed_even_if_training_fails(tmp_path):
     heard = []
 
     @contextmanager
@@ -146,9 +154,9 @@ def test_a_follower_hears_of_every_step_and_is_closed_even_if_training_fails():
         finally:
             heard.append((label, budget))
 
-    settings = TrainingSettings(epochs=3, validate_every=2)
-    fit(Walker(), [[1.0]], [[1.0]], list, settings, 1, label="walk", followers=[follower])
-    assert heard == [(1, False, 0), (2, True, 1), (3, True, 2), ("walk", 3)]
+    options = {"followers": [follower], "epochs": 3, "validate_every": 2}
+    run_trainer(tmp_path / "a", [[1.0]], **options).complete()
+    assert heard == [(1, False, 0), (2, True, 1), (3, True, 2), ("abs, seed 1", 3)]
     with pytest.raises(UserError) as caught:
-        fit(Walker(), [[float("nan")]], [[1.0]], list, settings, 1, followers=[follower])
-    assert heard[4:] == [(1, False, 0), ("training", 3)] and caught.value.status == 3
+        run_trainer(tmp_path / "b", [[float("nan")]], **options).complete()
+    assert heard[4:] == [(1, False, 0), ("abs, seed 1", 3)] and caught.value.status == 3

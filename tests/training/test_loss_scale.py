@@ -12,7 +12,7 @@ import sumbook
 from sumbook.errors import UserError
 from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.records.record import read_record
-from sumbook.experiments.runs import checkpoint_file, summarizing
+from sumbook.experiments.runs import checkpoints, summarizing
 
 pytestmark = pytest.mark.gpu
 SHORT = {"train_rows": 20, "valid_rows": 3, "test_rows": 2, "batch_size": 4, "examples": 24}
@@ -42,7 +42,7 @@ def test_a_resumed_run_keeps_its_scale_and_its_count(tmp_path):
     for overflow_at in ({1, 2}, {1}):
         with pytest.raises(KeyboardInterrupt):
             train(tmp_path, overflow_at, stop_at=2)
-    stored = checkpoint_file.read_notes(tmp_path / checkpoint_file.CHECKPOINT)["loss_scale"]
+    stored = checkpoints.read_notes(tmp_path / checkpoints.CHECKPOINT)["loss_scale"]
     assert stored["scale"] == 1024 / 2**3
     assert train(tmp_path).curve[-1].skipped_steps == 3
 

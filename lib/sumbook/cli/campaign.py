@@ -101,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list(entries: "list[PlanEntry]", costs: "Costs", workers: int) -> None:
-    from sumbook.display.names import duration
+    from sumbook.experiments.durations import duration
 
     times = [costs.seconds(entry.planned) for entry in entries]
     for entry, seconds in zip(entries, times):

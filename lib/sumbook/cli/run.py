@@ -14,6 +14,7 @@ parameters:
 
 It prints the path of the executed notebook, DIR/CHAPTER-SCALE.ipynb. Above the smoke scale, that
 opens with your results. DIR/CHAPTER-SCALE.html is the same as one web page, to send to someone.
+If other runs have those names, these become CHAPTER-SCALE-2, and so on.
 
 example:
   sumbook run rush2015 -p scale cpu -p variants abs,bow --out runs/first
@@ -57,20 +58,22 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--out and -p output_dir name different folders. Give only one of them.")
     parameters = check_parameters(given)
     out = parameters.output_dir or Path("runs", chapter)
-    executed = out / f"{chapter}-{parameters.scale}.ipynb"
+    usual = out / f"{chapter}-{parameters.scale}.ipynb"
 
     from sumbook.display.chapter.webpage import write_webpage
     from sumbook.experiments.chapter.execute import ChapterFailed, execute
 
     if parameters.scale != "smoke" or parameters.corpus:
-        from sumbook.experiments.chapter.fetching import fetch_if_wanted
+        from sumbook.experiments.chapter.session import make_ready
         from sumbook.papers import get_paper
 
-        fetch_if_wanted(get_paper(chapter), parameters, may_ask=sys.stdin.isatty())
+        make_ready(get_paper(chapter), parameters, may_ask=sys.stdin.isatty())
     if parameters.minutes:
         os.environ[SECONDS_SPENT] = str(time.perf_counter() - started)
     try:
-        execute(paths.CHAPTERS / f"{chapter}.ipynb", executed, {**given, "output_dir": str(out)})
+        executed = execute(
+            paths.CHAPTERS / f"{chapter}.ipynb", usual, given | {"output_dir": str(out)}
+        )
     except ChapterFailed as error:
         print(error, file=sys.stderr)
         return 1

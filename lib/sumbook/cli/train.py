@@ -63,8 +63,7 @@ def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.runs.data_parallel import joined, processes
     from sumbook.experiments.runs.devices import own_device
     from sumbook.experiments.runs.job import Job
-    from sumbook.experiments.runs.reusing import reusing
-    from sumbook.experiments.runs.running import run_job, run_under_torchrun
+    from sumbook.experiments.runs.running import reusing, run_job, run_under_torchrun
     from sumbook.experiments.runs.time_limit import Limit, announce, with_earlier_budget
     from sumbook.experiments.runs.variants import Variant
 

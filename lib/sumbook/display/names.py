@@ -1,4 +1,4 @@
-"""What systems, metrics and durations are called on a page."""
+"""What systems and metrics are called on a page."""
 
 import re
 from collections.abc import Mapping
@@ -74,14 +74,6 @@ def name_of(what: System | Selector, seen_from: str | None = None) -> Name:
 
 def first_author(chapter: str) -> str:
     return get_replication(chapter).name.split()[0]
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    if seconds >= 100 * 3600:
-        return f"{seconds / 86400:,.0f} days"
-    return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def _in_words(setting: str, value: Any) -> str:

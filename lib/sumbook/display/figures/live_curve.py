@@ -10,7 +10,7 @@ from matplotlib import ticker
 
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.figures.pictures import CURVES
-from sumbook.experiments.runs.training import OnStep
+from sumbook.experiments.runs.progress import OnStep
 from sumbook.training.state import History
 
 LOSSES = ["train_loss", "valid_loss"]

@@ -16,7 +16,7 @@ from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.interactive import Interactive, rounded
-from sumbook.display.names import LABELS, better_ways, duration, metric_label, name_of
+from sumbook.display.names import LABELS, better_ways, metric_label, name_of
 from sumbook.display.published import Records, published_unless, with_yours
 from sumbook.display.tables.cells import Name, as_text
 from sumbook.display.tables.costs import Machines
@@ -31,6 +31,7 @@ from sumbook.display.tables.scores import (
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.outside import outside_systems
 from sumbook.experiments.records.record import Record

@@ -21,7 +21,6 @@ from sumbook.display.site import launch, vendor, your_page
 from sumbook.display.site.address import Address, find_address, on_github
 from sumbook.display.site.downloads import make_wheel, standalone
 from sumbook.display.site.notebooks import (
-    COLOUR,
     execute,
     kernel_environment,
     models_of,
@@ -29,6 +28,7 @@ from sumbook.display.site.notebooks import (
 )
 from sumbook.display.site.pages import reduce_to_outline, source_of, table_of_contents
 from sumbook.errors import UserError, choose
+from sumbook.usertext.controls import without_controls
 
 SOURCES = ("_config.yml", "_toc.yml", "README.md", "book", "lib", "benchmarks")
 NOTEBOOKS_AT_ONCE = 2
@@ -120,7 +120,7 @@ def run_sphinx(stage: Path) -> Path:
     command = [sys.executable, "-c", program, "build", ".", "-W", "-n", "--keep-going", "-q"]
     done = run_quietly(command, stage, {**os.environ, STAGED: "1"})
     if done.returncode:
-        log = COLOUR.sub("", done.stdout).replace(f"{stage}{os.sep}", "")
+        log = without_controls(done.stdout).replace(f"{stage}{os.sep}", "")
         raise UserError(f"Sphinx found problems, and a warning counts as an error:\n{log.strip()}")
     return stage / "_build" / "html"
 

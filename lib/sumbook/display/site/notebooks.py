@@ -1,7 +1,6 @@
 """Executing a notebook for the site."""
 
 import os
-import re
 import subprocess
 import sys
 import sysconfig
@@ -11,9 +10,8 @@ from pathlib import Path
 
 import nbformat
 
-COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-# Now and then a new kernel never answers. No cell has run, so it is safe to try again.
-NEVER_STARTED = re.compile(r"^RuntimeError: Kernel (didn't respond|died before replying)", re.M)
+from sumbook.experiments.chapter.execute import NEVER_STARTED
+from sumbook.usertext.controls import without_controls
 
 
 def execute(stage: Path, name: str, scratch: Path, environment: dict[str, str]) -> str | None:
@@ -80,7 +78,7 @@ def first_error(notebook: nbformat.NotebookNode) -> str | None:
     for number, cell in enumerate(notebook.cells, 1):
         for output in cell.get("outputs", []):
             if output.output_type == "error" and not has_tag(cell, "raises-exception"):
-                traceback = COLOUR.sub("", "\n".join(output.traceback))
+                traceback = without_controls("\n".join(output.traceback))
                 return f" in cell {number} with {output.ename}: {output.evalue}\n{traceback}"
     return None
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from string import ascii_uppercase
 
-from sumbook.display.names import duration, name_of
+from sumbook.display.names import name_of
 from sumbook.display.published import Records, with_yours
 from sumbook.display.tables.table import Cell, Cite, Table, together
+from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales
 from sumbook.experiments.records.systems import System
 

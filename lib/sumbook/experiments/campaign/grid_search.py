@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from sumbook.experiments.campaign.planned import PlannedRun, fingerprint
 from sumbook.experiments.campaign.wanted import wanted
+from sumbook.experiments.records.identity import AFTER_TRAINING
 from sumbook.experiments.records.rate_trials import Grid, GridTrial, read_grid, write_grid
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.replication import get_replication
-from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.paths import RESULTS
 
 

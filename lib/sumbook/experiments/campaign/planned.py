@@ -1,6 +1,5 @@
 """One record that the book should have, and whether a published one will do."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,14 +7,16 @@ from typing import Any
 from urllib.parse import quote
 
 from sumbook.corpora.kinds import corpus_kind
-from sumbook.errors import UserError
-from sumbook.experiments.records.record import Record, Values, sha256
-from sumbook.experiments.records.systems import FITTED
+from sumbook.experiments.records.identity import (
+    AFTER_TRAINING,
+    FITTED,
+    PLACE,
+    fingerprint,
+    setting_differences,
+)
+from sumbook.experiments.records.record import Record, Values
 from sumbook.experiments.replication.claims import describe
-from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.papers import get_paper
-
-PLACE = ("chapter", "scale", "corpus", "variant", "seed")
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,10 @@ class PlannedRun:
 
 
 def _same_but_for(free: set[str], recipe: Any, record: Record) -> bool:
-    try:
-        found = type(recipe).checked(record.run.recipe)
-    except UserError:  # it has a field that is gone
-        return False
-    if found.start_from and recipe.start_from:  # a record names the weights, and a recipe a folder
+    run = record.run
+    if run.recipe.get("start_from") and recipe.start_from:  # a record names weights, not a folder
         free = free | {"start_from"}
-    return bool(found.model_dump(exclude=free) == recipe.model_dump(exclude=free))
+    return not setting_differences(run.chapter, run.recipe, recipe.model_dump(mode="json"), free)
 
 
 class Published:
@@ -141,7 +139,3 @@ class Published:
                 trained = self.current(first)
                 return record if trained and trained.run.weights == start["weights"] else None
         return record
-
-
-def fingerprint(*values: object) -> str:
-    return sha256(json.dumps(values, sort_keys=True).encode())[:8]

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sumbook.experiments.campaign.planned import PlannedRun, Published, fingerprint
+from sumbook.experiments.records.identity import AFTER_TRAINING
 from sumbook.experiments.records.rate_trials import Search, Trial, read_search, write_search
 from sumbook.experiments.records.record import Record
-from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.papers import get_paper
 from sumbook.paths import RESULTS
 

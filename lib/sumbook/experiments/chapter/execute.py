@@ -1,20 +1,29 @@
 """Executing a chapter through papermill."""
 
+import json
 import logging
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import nbformat
 import papermill
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from sumbook.errors import UserError
+from sumbook.experiments.chapter.parameters import RUNS_FILE, check_parameters
+from sumbook.experiments.records.identity import fingerprint
 from sumbook.experiments.runs.signals import stopping_gently
 from sumbook.usertext.controls import without_controls
 
 TIME_TO_SAVE = 600  # seconds that an interrupted kernel has before it is killed
+# Now and then a new kernel never answers. No cell has run, so it is safe to try again.
+NEVER_STARTED = re.compile(r"^RuntimeError: Kernel (didn't respond|died before replying)", re.M)
 
 
 class ChapterFailed(Exception):
@@ -35,15 +44,49 @@ def kernel_manager(signals: list[int]) -> type[AsyncKernelManager]:
     return Manager
 
 
-def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
-    """Run `notebook` and save it, with its outputs, as `executed`, whether or not it finishes.
-    Only a notebook that finishes replaces an earlier one: until then it is `*.unfinished.ipynb`.
-
-    A `UserError` in a cell is raised again here. The kernel shares this process's standard error.
-    Ctrl-C and SIGTERM interrupt the kernel, and wait for it to save.
-    """
+def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> Path:
+    """Run `notebook`, and return the file that holds it with its outputs. That is `executed`,
+    unless a notebook about other runs has the name. Until then it is `*.unfinished.ipynb`."""
+    asked = check_parameters(parameters).model_dump(exclude={"fetch", "device", "output_dir"})
     executed.parent.mkdir(parents=True, exist_ok=True)
-    draft = executed.with_suffix(".unfinished.ipynb") if executed.exists() else executed
+    draft = executed.with_suffix(f".{fingerprint(asked)}.unfinished.ipynb")
+    with TemporaryDirectory() as folder:
+        (shown := Path(folder, "runs")).touch()
+        os.environ[RUNS_FILE] = str(shown)
+        try:
+            _execute(notebook, draft, parameters)
+        except RuntimeError as error:
+            if not NEVER_STARTED.search(f"RuntimeError: {error}"):
+                raise
+            _execute(notebook, draft, parameters)
+        finally:
+            del os.environ[RUNS_FILE]
+        runs = shown.read_text() or fingerprint(asked)
+
+    finished = nbformat.read(draft, as_version=4)
+    finished.metadata["sumbook_runs"] = runs
+    nbformat.write(finished, draft)
+    return draft.replace(_place(executed, runs))
+
+
+def _place(usual: Path, runs: str) -> Path:
+    """The first of NAME, NAME-2 and so on that is free, or is about the very same runs."""
+    number, file = 1, usual
+    while True:
+        with suppress(OSError, ValueError, KeyError):
+            if json.loads(file.read_bytes())["metadata"]["sumbook_runs"] == runs:
+                return file
+        with suppress(FileExistsError):
+            if not file.with_suffix(".html").exists():
+                file.touch(exist_ok=False)  # another command may be finishing too
+                return file
+        number += 1
+        file = usual.with_stem(f"{usual.stem}-{number}")
+
+
+def _execute(notebook: Path, draft: Path, parameters: Mapping[str, object]) -> None:
+    """A `UserError` in a cell is raised again here. The kernel shares this process's standard
+    error. Ctrl-C and SIGTERM interrupt the kernel, and wait for it to save."""
     os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or an older kernel warns of its debugger
     try:
         with stopping_gently() as signals:
@@ -72,7 +115,6 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
             "The kernel died, perhaps for lack of memory. "
             f"The notebook up to that point is in {draft}."
         ) from None
-    draft.replace(executed)
 
 
 def _literal(path: Path) -> str:

@@ -19,6 +19,7 @@ from sumbook.errors import UserError, choose, unknown
 from sumbook.experiments.kernel import under_papermill
 
 SECONDS_SPENT = "SUMBOOK_SECONDS_SPENT"  # by `sumbook run` before the kernel began, for `minutes`
+RUNS_FILE = "SUMBOOK_RUNS_FILE"  # in which the kernel tells `sumbook run` which runs it has shown
 # The cell tagged `parameters` in every chapter.
 DEFAULTS = {
     "scale": "smoke",

@@ -5,8 +5,8 @@ from typing import Any
 
 from pandas import DataFrame
 
+from sumbook.experiments.records.identity import FITTED, code_version
 from sumbook.experiments.records.record import Record, Run
-from sumbook.experiments.records.systems import FITTED
 from sumbook.experiments.replication.claims import describe
 
 RUN = ["source", "chapter", "variant", "system", "scale", "corpus", "seed"]
@@ -26,7 +26,7 @@ def as_frame(
             system = describe(run.variant, run.overrides | run.decoding)
             named = [source, run.chapter, run.variant, system, run.scale, run.corpus, run.seed]
             about = dict(zip(RUN, named), record=record.id)
-            values = {"code": run.code} | recipes[record.id]
+            values = {"code": code_version(run)} | recipes[record.id]
             for name in settings:  # a user's own setting may be called `score`
                 about[f"recipe_{name}" if name in columns else name] = _cell(values.get(name))
             rows += [about | row for row in (_points(run) if curves else _scores(record))]
@@ -40,7 +40,7 @@ def varying(records: Sequence[Record]) -> list[str]:
     for name in {name for recipe in recipes for name in recipe} - set(FITTED):
         if len({repr(recipe[name]) for recipe in recipes if name in recipe}) > 1:
             changed.add(name)
-    if len({run.code for run in runs} - {None}) > 1:  # the hash of a reader's own code
+    if len({code_version(run) for run in runs}) > 1:
         changed.add("code")
     return sorted(changed)
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from sumbook.corpora.kinds import is_gigaword
 from sumbook.corpora.unpacking import MAX_UNPACKED, is_tar, packing, tar_members, zip_members
 from sumbook.errors import UserError
+from sumbook.experiments.records.identity import code_version
 from sumbook.experiments.records.record import (
     OUTPUTS,
     RECORD,
@@ -142,7 +143,8 @@ def published_path(record: Record) -> Path:
     if record.tested_on != run.corpus or (run.trained and not run.decoding):
         name += f"-on-{record.tested_on}"
     parts = [run.chapter, run.scale, run.corpus]
-    code = {"code": run.code[:6]} if run.code else {}
+    is_changed = run.code or run.provenance.library.state == "edited"
+    code = {"code": code_version(run)} if is_changed else {}
     parts += [describe(run.variant, run.overrides | code), describe(name, run.decoding)]
     names = [quote(part.replace(", ", "+"), safe="+=") for part in parts]
     return Path(*(name if name.strip(".") else f"_{name}" for name in names))

@@ -9,6 +9,7 @@ from typing import Any
 
 from sumbook.errors import UserError
 from sumbook.experiments.records import metrics
+from sumbook.experiments.records.identity import FITTED, VALID_ROWS, code_version, identity
 from sumbook.experiments.records.record import Record, Run
 from sumbook.experiments.replication import all_replications
 from sumbook.experiments.replication.claims import Selector
@@ -17,7 +18,6 @@ from sumbook.scoring.effects import Seeds, mean_score
 from sumbook.scoring.signature import parse_signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
 
-FITTED = {"extractive_weights"}  # recipe fields that a run fits, and so differ between its seeds
 POOLED = ("rouge", "bleu")  # metrics whose seeds are taken to vary alike in comparable systems
 BRIEF = 0.2  # a system with less than this share of another's budget is not comparable with it
 
@@ -146,25 +146,21 @@ def group(records: Iterable[Record]) -> list[System]:
     seeds: dict[str, dict[int, Record]] = defaultdict(dict)
     for record in sorted(records, key=lambda record: record.run.trained is not None):
         run = record.run
-        shared = run.model_dump(
-            include={"chapter", "variant", "scale", "corpus", "overrides", "decoding"}
-        )
-        shared["recipe"] = {k: v for k, v in run.settings.items() if k not in FITTED}
-        shared["train"] = run.data["train"].hash if "train" in run.data else None
-        shared["code"] = run.code
+        shared = identity(run, ignoring={"seed", "processes", VALID_ROWS, *FITTED})
+        shared |= run.model_dump(include={"overrides", "decoding"})
         shared["yours"] = record.yours
         shared["tested"] = [record.tested_on, "test" in record.splits]
         seeds[json.dumps(shared, sort_keys=True)].setdefault(run.seed, record)
     systems = [System(tuple(found[seed] for seed in sorted(found))) for found in seeds.values()]
     repeated = [system for system in systems if len(system.records) > 1]
-    return [System(s.records, _peers(s, repeated), _version(s.run, systems)) for s in systems]
+    return [System(s.records, _peers(s, repeated), _version(s, systems)) for s in systems]
 
 
-def _version(run: Run, systems: Sequence[System]) -> str:
-    """The start of the hash of its code, if the same name has been run with other code."""
-    if run.code and any(s.run.variant == run.variant and s.run.code != run.code for s in systems):
-        return run.code[:6]
-    return ""
+def _version(system: System, systems: Sequence[System]) -> str:
+    """Names its code, if its owner has run the same variant with other code."""
+    alike = (s for s in systems if (s.run.variant, s.yours) == (system.run.variant, system.yours))
+    mine = code_version(system.run)
+    return mine if mine and any(code_version(s.run) != mine for s in alike) else ""
 
 
 def _peers(system: System, repeated: Sequence[System]) -> tuple[System, ...]:

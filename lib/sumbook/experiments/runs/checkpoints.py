@@ -1,25 +1,50 @@
-"""Saving all of training from time to time, so that it can go on as if it had never stopped."""
+"""Saving all of training from time to time, so that it can go on as if it had never stopped.
 
+A checkpoint is one safetensors file, so that one rename replaces all of it.
+
+    weights/NAME           every weight and buffer, at full precision
+    best/NAME              the same, at the lowest validation loss so far
+    optimizer/KEY/NAME     the optimizer's memory of a weight, such as `exp_avg`
+    random/RANK/DEVICE     each process's generators
+
+The file's metadata holds `format`, `notes` (JSON: the run, the loop's counters and curve, and any
+loss scale) and `checksum`, a CRC-32 of the notes and the tensors.
+"""
+
+import json
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from sumbook.errors import UserError
 from sumbook.experiments.fast.trainer import FastTrainer
+from sumbook.experiments.records.record import Run
 from sumbook.experiments.runs import data_parallel
-from sumbook.experiments.runs.checkpoint_file import pack, unpack
-from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.progress import say
 from sumbook.experiments.runs.signals import held_back
-from sumbook.files import write_whole
-from sumbook.training.state import History, TrainingState, put_back, tensors_of
+from sumbook.files import require_readable, write_whole
+from sumbook.training.state import History, put_back, tensors_of
 
+FORMAT: Final = 1
+CHECKPOINT = "checkpoint.safetensors"
+NUMBERS_AT_ONCE = 2**21
+SAFETENSORS_TYPES = {
+    torch.bool: "BOOL",
+    torch.uint8: "U8",
+    torch.bfloat16: "BF16",
+    torch.complex64: "C64",
+    **{kind: f"F{8 * kind.itemsize}" for kind in (torch.float16, torch.float32, torch.float64)},
+    **{kind: f"I{8 * kind.itemsize}" for kind in (torch.int8, torch.short, torch.int, torch.long)},
+}
 PERIOD = 30.0  # seconds between checkpoints, at least
 WORK_PER_SAVE = 50  # and at least this many times as long as the last took to write,
 LONGEST_PERIOD = 300.0  # up to this: on a slow disk, a lost machine should still cost only minutes
@@ -33,43 +58,31 @@ class _Saved(Exception):
     """Leaves the loop, once a signal has had its checkpoint."""
 
 
-class NoCheckpoints:
-    """For training that need not survive."""
-
-    @contextmanager
-    def resume(self, trainer: FastTrainer) -> Iterator[TrainingState]:
-        yield TrainingState()
-
-    def after_step(self, last: bool) -> None:
-        pass
-
-
-class Checkpoints(NoCheckpoints):
-    """Keeps one checkpoint in `file`, with the account of the run that `describe` gives.
+class Checkpoints:
+    """Keeps one checkpoint of a trainer in `file`.
 
     Of several processes, all must call each method, and only rank 0 touches the file.
     """
 
-    def __init__(self, file: Path, describe: Callable[[], Mapping[str, Any]] = dict):
-        self.file, self.describe = file, describe
+    def __init__(self, file: Path, trainer: FastTrainer):
+        self.file, self.state, self.device = file, trainer.state, trainer.device
+        self.model, self.optimizer, self.scale = trainer.model, trainer.optimizer, trainer.scale
 
     @contextmanager
-    def resume(self, trainer: FastTrainer) -> Iterator[TrainingState]:
+    def resumed(self) -> Iterator[None]:
         """Restore the checkpoint if there is one. Within the block, a signal waits for a save."""
-        self.model, self.optimizer, self.scale = trainer.model, trainer.optimizer, trainer.scale
-        self.device, self.state = trainer.device, TrainingState()
         found = data_parallel.is_main_process() and self.file.exists()
         if content := data_parallel.from_main_process(self.file.read_bytes() if found else b""):
             self.restore(*unpack(content, self.file))
-            self.say(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
+            say(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
         del content
         self.due = time.monotonic() + PERIOD
         with held_back(self.on_signal) as self.signals:
             try:
-                yield self.state
+                yield
             except _Saved:
                 seen = self.state.history.examples
-                self.say(f"Saved after {seen:,} examples. The same command goes on from there.")
+                say(f"Saved after {seen:,} examples. The same command goes on from there.")
                 raise KeyboardInterrupt from None
 
     def on_signal(self, number: int) -> None:
@@ -77,16 +90,15 @@ class Checkpoints(NoCheckpoints):
         if self.signals.count(signal.SIGINT) > 1 and data_parallel.processes() == 1:
             raise KeyboardInterrupt
 
-    def after_step(self, last: bool) -> None:
-        """The last step is saved too, so that a run which dies while scoring trains no more."""
+    def after_step(self, run: Run, last: bool) -> None:
         stop, due = data_parallel.any_process(bool(self.signals), time.monotonic() >= self.due)
         if stop or due or last:
-            self.save()
+            self.save(run)
         if stop:
             data_parallel.any_process(True)  # none may leave before rank 0 has written
             raise _Saved
 
-    def save(self) -> None:
+    def save(self, run: Run) -> None:
         state, weights = self.state, tensors_of(self.model)
         state.settle()
         if self.scale:
@@ -106,7 +118,7 @@ class Checkpoints(NoCheckpoints):
                 tensors[f"random/{rank}/{kind}"] = own
         if data_parallel.is_main_process():
             notes = {name: getattr(state, field) for name, field in COUNTERS.items()}
-            notes |= {"history": asdict(state.history), "run": self.describe()}
+            notes |= {"history": asdict(state.history), "run": run.model_dump(mode="json")}
             if self.scale:
                 notes["loss_scale"] = self.scale.state_dict()
             write_whole(self.file.parent, {self.file.name: pack(tensors, notes)})
@@ -144,10 +156,10 @@ class Checkpoints(NoCheckpoints):
                 generator.set_rng_state(tensors[label])
         if self.scale and "loss_scale" in notes:  # or it trained in another format until now
             self.scale.load_state_dict(notes["loss_scale"])
-        counters = {field: notes[name] for name, field in COUNTERS.items()}
-        self.state = TrainingState(
-            History(**notes["history"]), best_weights=renamed(under("best/")), **counters
-        )
+        self.state.history = History(**notes["history"])
+        self.state.best_weights = renamed(under("best/"))
+        for name, field in COUNTERS.items():
+            setattr(self.state, field, notes[name])
 
     def named_weights(self) -> dict[str, nn.Parameter]:
         """In the optimizer's order."""
@@ -157,10 +169,6 @@ class Checkpoints(NoCheckpoints):
         if self.device.type == "cpu":
             return {"cpu": torch}
         return {"cpu": torch, self.device.type: _OnDevice(self.device)}
-
-    @staticmethod
-    def say(text: str) -> None:
-        print(text, file=terminal(), flush=True)
 
 
 class _OnDevice:
@@ -174,3 +182,71 @@ class _OnDevice:
 
     def set_rng_state(self, state: Tensor) -> None:
         self.module.set_rng_state(state, self.device)
+
+
+def pack(tensors: Mapping[str, Tensor], notes: Mapping[str, Any]) -> Iterator[bytes]:
+    """The file, piece by piece. The library's own writer holds up to four copies of it in memory,
+    and a checkpoint may take gigabytes."""
+    text = json.dumps(notes)
+    metadata = {"format": str(FORMAT), "notes": text, "checksum": _checksum(tensors, text)}
+    header: dict[str, object] = {"__metadata__": metadata}
+    names = sorted(tensors, key=lambda name: -tensors[name].itemsize)  # which keeps each aligned
+    end = 0
+    for name in names:
+        tensor = tensors[name]
+        start, end = end, end + tensor.nbytes
+        kind = SAFETENSORS_TYPES[tensor.dtype]
+        header[name] = {"dtype": kind, "shape": tensor.shape, "data_offsets": [start, end]}
+    encoded = json.dumps(header, separators=(",", ":")).encode()
+    encoded += b" " * (-len(encoded) % 8)
+    yield len(encoded).to_bytes(8, "little") + encoded
+    for name in names:
+        yield from _pieces(tensors[name])
+
+
+def unpack(content: bytes, file: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The tensors and notes in `content`, which was read from `file`."""
+    with _reading(file):
+        header = content[8 : 8 + int.from_bytes(content[:8], "little")]
+        metadata = json.loads(header)["__metadata__"]
+        notes, tensors = _notes(metadata, file), safetensors.torch.load(content)
+        if _checksum(tensors, metadata["notes"]) != metadata["checksum"]:
+            raise ValueError
+    return tensors, notes
+
+
+def read_notes(file: Path) -> dict[str, Any]:
+    """The notes alone, which is quick whatever the model's size."""
+    with _reading(file), safetensors.safe_open(file, "pt") as opened:
+        return _notes(opened.metadata(), file)
+
+
+def damaged(file: Path) -> UserError:
+    return UserError(f"{file} is damaged, or is not a checkpoint. Delete it to start afresh.")
+
+
+def _notes(metadata: Mapping[str, str], file: Path) -> dict[str, Any]:
+    require_readable(file, int(metadata["format"]), FORMAT)
+    return dict(json.loads(metadata["notes"]))
+
+
+def _checksum(tensors: Mapping[str, Tensor], notes: str) -> str:
+    total = zlib.crc32(notes.encode())
+    for name in sorted(tensors):
+        total = zlib.crc32(name.encode(), total)
+        for piece in _pieces(tensors[name]):
+            total = zlib.crc32(piece, total)
+    return f"{total:08x}"
+
+
+def _pieces(tensor: Tensor) -> Iterator[bytes]:
+    for piece in tensor.detach().flatten().split(NUMBERS_AT_ONCE):
+        yield piece.cpu().contiguous().view(torch.uint8).numpy().tobytes()
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, safetensors.SafetensorError):
+        raise damaged(file) from None

@@ -11,11 +11,11 @@ from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
-from sumbook.experiments.runs.fitting import train_network
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import batch_device, make_network
 from sumbook.experiments.runs.progress import terminal
 from sumbook.experiments.runs.reader import LABELS, Reader
+from sumbook.experiments.runs.training import RunTrainer
 from sumbook.experiments.studies import study_of
 from sumbook.papers.recipes import ClassifierRecipe, Recipe
 from sumbook.saliency.reviews import sentence_embeddings
@@ -34,27 +34,8 @@ def run_classifier(job: Job) -> Record:
     test = job.split("test") if job.test else None  # read now, so a bad file costs no training
     further = study_of(job.paper.chapter).further_tests(job)
 
-    reviews, held = read_reviews(train), read_reviews(valid)
-    if job.start:
-        vocabulary = job.start.card.vocabulary
-    else:
-        min_count = job.recipe_as(ClassifierRecipe).min_count
-        vocabulary = Vocabulary.build((review.words for review in reviews), min_count=min_count)
-    torch.manual_seed(job.seed)
-    network = make_network(job.variant.build, job.recipe, vocabulary)
-    batch = partial(collate, vocabulary=vocabulary, device=batch_device(network, job.device))
-
-    def accuracy() -> dict[str, float]:
-        losses = row_losses(network, held, batch, job.recipe.batch_size)[:, 0]
-        return {"accuracy": 100 * float(np.mean(losses < np.log(2)))}  # p(true label) > 1/2
-
-    def save(run: Run) -> None:
-        folder = job.folder / model_files.MODEL
-        model_files.save(folder, network, run, vocabulary, code=job.variant.code)
-
-    encoded = [review.encoded(vocabulary) for review in reviews]
-    described = job.describe([whole, valid])
-    train_network(job, network, encoded, held, batch, described, save=save, monitor=accuracy)
+    reviews = read_reviews(train)
+    ClassifierTrainer(job, job.describe([whole, valid]), reviews, read_reviews(valid)).complete()
 
     model = model_files.load(job.folder, job.device)
     assess, run = assessor(model, reviews), model.card.run
@@ -67,6 +48,31 @@ def run_classifier(job: Job) -> Record:
         write_record(job.folder / further[0].corpus, also, found, None)
     run = run.model_copy(update={"seconds": job.seconds})
     return write_record(job.folder, run, evidence, outputs)
+
+
+class ClassifierTrainer(RunTrainer):
+    def __init__(self, job: Job, run: Run, train: Sequence[Review], valid: Sequence[Review]):
+        if job.start:
+            words = job.start.card.vocabulary
+        else:
+            min_count = job.recipe_as(ClassifierRecipe).min_count
+            words = Vocabulary.build((review.words for review in train), min_count=min_count)
+        torch.manual_seed(job.seed)
+        network = make_network(job.variant.build, job.recipe, words)
+        self.vocabulary = words
+        self.whole_batch = partial(
+            collate, vocabulary=words, device=batch_device(network, job.device)
+        )
+        encoded = [review.encoded(words) for review in train]
+        super().__init__(job, run, network, encoded, valid, self.whole_batch)
+
+    def curve_figures(self) -> dict[str, float]:
+        losses = row_losses(self.network, self.valid, self.whole_batch, self.settings.batch_size)
+        return {"accuracy": 100 * float(np.mean(losses[:, 0] < np.log(2)))}  # p(true label) > 1/2
+
+    def save_model(self, run: Run) -> None:
+        folder, code = self.job.folder / model_files.MODEL, self.job.variant.code
+        model_files.save(folder, self.network, run, self.vocabulary, code=code)
 
 
 def training_splits(whole: Split, recipe: Recipe) -> tuple[Split, Split]:

@@ -20,7 +20,7 @@ from sumbook.experiments.runs.classifying import assessor, training_reviews
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.folder import claimed, in_a_path, require_free, with_advice
 from sumbook.experiments.runs.job import set_flags
-from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.progress import training_split
 from sumbook.experiments.runs.scoring import for_protocol
 from sumbook.experiments.runs.summarizing import assess
 from sumbook.experiments.runs.variants import is_own
@@ -44,7 +44,7 @@ def evaluate(
     choose("split", split, ("test", "valid"))
     origin = provenance(str(where))
     model = model_files.chosen(model)
-    run, score = _open(model, corpus, settings or {}, where)
+    run, score = _open(model, corpus, split, settings or {}, where)
     run = run.model_copy(update={"trained": run.provenance, "provenance": origin})
     rows = load_split(corpus, split, get_paper(run.chapter).task)
 
@@ -53,24 +53,23 @@ def evaluate(
     folder = Path(out).expanduser() if out else Path("runs", run.chapter, label.replace(" ", ""))
     if folder.resolve() == Path(model).resolve():
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
-    require_free(folder, run)
 
     committed = model in chapters()
     command = ["sumbook", "evaluate", str(model) if committed else shlex.split(run.command)[-1]]
     command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
     command += ["--variant", run.variant] if is_own(run.variant) else []
     rerun = shlex.join([*command, *set_flags(run.decoding)])
-    command_line = rerun if committed else f"{run.command} && {rerun}"
+    run = run.model_copy(update={"command": rerun if committed else f"{run.command} && {rerun}"})
+    require_free(folder, run)
     with with_advice(folder), claimed(folder), tensor_float(allowed=False):
         require_free(folder, run)  # another may have ended since the check
         evidence, outputs = score(rows)
-        seconds = time.perf_counter() - started
-        run = run.model_copy(update={"command": command_line, "seconds": seconds})
+        run = run.model_copy(update={"seconds": time.perf_counter() - started})
         return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
 
 
 def _open(
-    model: str | Path, corpus: str, settings: Mapping[str, object], device: torch.device
+    model: str | Path, corpus: str, split: str, settings: Mapping[str, object], device: torch.device
 ) -> tuple[Run, Assess]:
     """The run behind `model`, and the function that scores it on a split of `corpus`."""
     score: Assess
@@ -79,15 +78,17 @@ def _open(
         _refuse_settings(run, settings)
         return run, _baseline(run)
     loaded = model_files.load(model, device)
+    if split == "test":
+        loaded.card.require_finished(model)
     if loaded.variant.paper.task == "labels":
         _refuse_settings(loaded.card.run, settings)
         run, score = loaded.card.run, assessor(loaded, training_reviews(loaded))
     else:
         run, score = _summarizer(loaded, corpus, settings)
-    if (code := loaded.variant.code) and code.hash != run.code:  # it was edited after training
-        notes = run.notes | {"code": code.hash, "trained_with_code": run.code}
-        run = run.model_copy(update={"notes": notes})
-    return run, score
+    notes = run.notes | ({} if loaded.card.is_finished else {"unfinished": True})
+    if (code := loaded.variant.code) and run.code not in (code.hash, code.nearby):  # edited since
+        notes |= {"code": code.hash, "trained_with_code": run.code}
+    return run.model_copy(update={"notes": notes}), score
 
 
 def _summarizer(

@@ -5,6 +5,7 @@ import shlex
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,17 +15,21 @@ from sumbook.choices import MAX_SEED
 from sumbook.corpora.prepared import Prepared
 from sumbook.corpora.store import Split, load_split, require
 from sumbook.errors import UserError
-from sumbook.experiments.records.provenance import Provenance, provenance
+from sumbook.experiments.records.identity import (
+    AFTER_TRAINING,
+    FITTED,
+    differences,
+    fingerprint,
+    identity,
+    in_words,
+)
+from sumbook.experiments.records.provenance import Provenance, provenance, require_current_library
 from sumbook.experiments.records.record import RECORD, Run, read_record
-from sumbook.experiments.records.systems import FITTED
-from sumbook.experiments.runs import resuming
 from sumbook.experiments.runs.data_parallel import is_main_process
 from sumbook.experiments.runs.devices import pick_device, require_gpu
-from sumbook.experiments.runs.folder import in_a_path, require_free
+from sumbook.experiments.runs.folder import in_a_path, require_free, resume_history, unfinished
 from sumbook.experiments.runs.networks import Build
-from sumbook.experiments.runs.preparing import training_split
-from sumbook.experiments.runs.progress import terminal
-from sumbook.experiments.runs.training import Follower
+from sumbook.experiments.runs.progress import Follower, terminal, training_split
 from sumbook.experiments.runs.variants import Variant
 from sumbook.experiments.runs.warm_start import WarmStart
 from sumbook.papers.paper import Paper
@@ -49,7 +54,7 @@ class Job:
     start: WarmStart | None = None
     started: float = field(default_factory=time.perf_counter)
     earlier: Run | None = None  # the run so far, if this job goes on from its checkpoint
-    earlier_attempts: Sequence[Mapping[str, Any]] = ()  # see `resuming.resume_history`
+    earlier_attempts: Sequence[Mapping[str, Any]] = ()  # see `folder.resume_history`
     followers: Sequence[Follower] = ()  # of its training, if that is in this process
 
     @classmethod
@@ -112,22 +117,24 @@ class Job:
             raise UserError(
                 f"{self.folder} holds the model that this run starts from. Use another folder."
             )
+        require_current_library()
         if is_main_process() and not self.is_kept():
-            require_free(self.folder, self.describe([]))
-            if earlier := resuming.unfinished(self.folder):
-                resuming.changes(earlier, self.describe([]), self.folder)
+            require_free(self.folder, self.run)
         return self
 
     def resumed(self) -> "Job":
         """This job, told of the checkpoint in its folder if there is one."""
-        if not (earlier := resuming.unfinished(self.folder)):
+        if not (earlier := unfinished(self.folder)):
             return self
-        now = self.describe([])
-        if changed := resuming.changes(earlier, now, self.folder):
-            print(f"Changed since the checkpoint: {resuming.listed(changed)}.", file=terminal())
-        attempts = resuming.resume_history(earlier, now, self.folder)
-        started = self.started - earlier.seconds
+        if changed := differences(earlier, self.run):
+            print(f"Changed since the checkpoint: {in_words(changed)}.", file=terminal())
+        attempts, started = resume_history(earlier, self.run), self.started - earlier.seconds
         return replace(self, earlier=earlier, earlier_attempts=attempts, started=started)
+
+    @cached_property
+    def run(self) -> Run:
+        """What is known of the run before its corpus is read."""
+        return self.describe([])
 
     @property
     def paper(self) -> Paper:
@@ -139,10 +146,10 @@ class Job:
 
     @property
     def training(self) -> str:
-        """Jobs of one chapter, scale and corpus that agree in this train the very same network."""
-        code = self.variant.code and (self.variant.code.name, self.variant.code.hash)
-        settings = self.recipe.model_dump(exclude=resuming.AFTER_TRAINING)
-        return f"{self.variant.is_baseline and self.variant.name} {code} {self.seed} {settings}"
+        """Jobs that agree in this train the very same network."""
+        variant = self.variant
+        built_by = variant.name if variant.is_baseline else variant.code and variant.code.name
+        return fingerprint(built_by, identity(self.run, ignoring={"variant", *AFTER_TRAINING}))
 
     def recipe_as(self, kind: type[R]) -> R:
         """The recipe, for code that needs the settings of one kind of model."""
@@ -160,25 +167,23 @@ class Job:
         return training_split(self.corpus, self.recipe_as(SummarizerRecipe))
 
     def is_kept(self) -> bool:
-        """Whether there is nothing to do. A smoke run is always made again."""
-        return self.scale != "smoke" and self.is_finished()
-
-    def is_finished(self) -> bool:
-        """Whether the folder holds this very run: the same command, code, recipe and data."""
-        if not (self.folder / RECORD).exists():
+        """Whether the folder holds this very run, finished. A smoke run is always made again."""
+        if self.scale == "smoke" or not (self.folder / RECORD).exists():
             return False
         record = read_record(self.folder)
-        found, wanted = record.run, self.describe([])
-        if found.command != wanted.command or resuming.code_changed(found, wanted):
-            return False
+        found, tested = record.run, record.splits.get("test")
         fitted = FITTED if "tuned_on" in found.notes else set()
-        recipe = self.recipe.checked(found.recipe).model_dump(exclude=fitted)
-        train = self.prepared() if self.paper.task == "summaries" else self.split("train")
-        return (
-            recipe == self.recipe.model_dump(exclude=fitted)
-            and train.hash == found.data["train"].hash
-            and (not self.test or self.split("test").hash == record.splits["test"].test_set.hash)
-        )
+        if found.trained or self.test != bool(tested) or differences(found, self.run, fitted):
+            return False
+        if tested and self.split("test").hash != tested.test_set.hash:
+            return False
+        return not differences(found, self.describe(self.training_data()), fitted)
+
+    def training_data(self) -> list[Split | Prepared]:
+        """A classifier may draw its validation rows from the training split."""
+        if self.paper.task == "labels":
+            return [self.split("train")]
+        return [self.prepared(), self.split("valid")]
 
     @property
     def overrides(self) -> dict[str, object]:
@@ -212,11 +217,13 @@ class Job:
 
     def describe(self, splits: Sequence[Split | Prepared], **more: Any) -> Run:
         """The record's account of this run."""
+        code = self.variant.code
         notes = {
             "resumed": self.earlier_attempts,
             "processes": self.processes if self.processes > 1 else None,
             "started_from": self.start.notes if self.start else None,
-            "code": self.variant.code.hash if self.variant.code else None,
+            "code": code and code.hash,
+            "code_nearby": code and code.nearby != code.hash and code.nearby,
         }
         return Run(
             chapter=self.paper.chapter,

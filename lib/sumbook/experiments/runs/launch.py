@@ -37,6 +37,7 @@ def launch(processes: int, arguments: Sequence[str]) -> None:
         mistake = Path(folder, "mistake")
         environment = os.environ | {
             MISTAKE_FILE: str(mistake),
+            "PYTHONPATH": os.pathsep.join(sys.path),  # where the reader's modules are
             "OMP_NUM_THREADS": str(max(torch.get_num_threads() // processes, 1)),
             "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
         }

@@ -22,7 +22,7 @@ from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.user_code import UserCode
 from sumbook.experiments.runs.variants import KEPT, Variant
 from sumbook.files import read_versioned, write_whole
-from sumbook.papers import chapters
+from sumbook.papers import chapters, get_paper
 from sumbook.paths import WEIGHTS
 from sumbook.text.features import WordFeatures
 from sumbook.text.vocabulary import Vocabulary
@@ -42,6 +42,22 @@ class Card(BaseModel):
     run: Run  # the training run: its whole recipe, and the hash of the weights
     vocabulary: Vocabulary
     features: WordFeatures | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        """False for the best model so far, which a run saves while it trains."""
+        run = self.run
+        held_out = run.data["valid"].rows if get_paper(run.chapter).task == "labels" else 0
+        least = run.recipe.get("examples") or run.budget - run.recipe["epochs"] * held_out
+        return run.stopped_early or run.examples >= least
+
+    def require_finished(self, model: str | Path) -> None:
+        """For a use whose record has a command that would train this model to the end."""
+        if not self.is_finished:
+            raise UserError(
+                f"{model} is unfinished: it has seen {self.run.examples:,} of its "
+                f"{self.run.budget:,} examples. Give the command that began it again, to finish it."
+            )
 
     @property
     def any_script(self) -> bool:

@@ -61,7 +61,7 @@ def measure_pace(job: Job) -> Pace:
     curve = _timed(job, lambda: curve_figures(writer, valid, held))
     scored = _timed(job, lambda: score(some))
     with TemporaryDirectory() as folder:
-        model = Path(folder), writer.network, job.describe([]), writer.vocabulary
+        model = Path(folder), writer.network, job.run, writer.vocabulary
         saving = _timed(job, lambda: model_files.save(*model))
 
     pairs = Pairs(train, writer.vocabulary, writer.features)

@@ -15,10 +15,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sumbook.corpora.store import Split
 from sumbook.experiments.records.record import Record, write_record
-from sumbook.experiments.runs.fitting import train_network
 from sumbook.experiments.runs.hub import download
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.scoring import summary_evidence
+from sumbook.experiments.runs.training import RunTrainer
 from sumbook.papers.recipes import SummarizerRecipe
 from sumbook.text.reading import read_source, read_target
 from sumbook.training.batching import in_length_order
@@ -100,8 +100,8 @@ def run_pretrained(job: Job) -> Record:
     model = Reference(network, tokenizer, job.recipe_as(SummarizerRecipe))
 
     torch.manual_seed(job.seed)
-    run = job.describe([train, valid])
-    run = train_network(job, model, model.pieces(train), model.pieces(valid), model.collate, run)
+    pieces = model.pieces(train), model.pieces(valid)
+    run = RunTrainer(job, job.describe([train, valid]), model, *pieces, model.collate).complete()
     outputs = {split.name: model.write(split) for split in scored}
     judging = model.recipe.judged_rows, job.device
     evidence = {s.name: summary_evidence(outputs[s.name], s, *judging) for s in scored}

@@ -9,7 +9,7 @@ import torch
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import Split
 from sumbook.experiments.records.record import Evidence
-from sumbook.experiments.runs.entailment import contradicted
+from sumbook.experiments.runs.hub import contradicted
 from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.faithfulness import faithfulness_measures
 from sumbook.scoring.signature import TestSet

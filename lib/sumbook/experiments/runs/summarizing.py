@@ -1,7 +1,7 @@
 """Training a summarizer and scoring it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,24 +12,22 @@ from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
-from sumbook.experiments.runs.attention_spread import attention_spread
-from sumbook.experiments.runs.fitting import train_network
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import batch_device, make_network
 from sumbook.experiments.runs.progress import progress_bar, terminal
-from sumbook.experiments.runs.resuming import describe_reused_run
 from sumbook.experiments.runs.scoring import summary_evidence
+from sumbook.experiments.runs.training import RunTrainer
 from sumbook.experiments.runs.word_vectors import start_from_word2vec
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies import NoStudy, study_of
-from sumbook.nn.batch import Pair, collate
+from sumbook.nn.batch import Batch, Pair, collate
 from sumbook.nn.encoders import NoEncoder
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.recipes import SummarizerRecipe
 from sumbook.scoring.signature import TestSet
 from sumbook.scoring.statistics import Measure
 from sumbook.text.reading import Tokens
-from sumbook.text.vocabulary import Vocabulary
+from sumbook.text.vocabulary import PAD, Vocabulary
 from sumbook.training.loop import Collate, row_losses
 
 
@@ -39,29 +37,37 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     valid = job.split("valid")
     test = job.split("test") if job.test else None  # read now, so a bad file costs no training
     if trained is None:
-        train_summarizer(job, job.prepared(), valid)
+        SummarizerTrainer(job, job.prepared(), valid).complete()
     model = model_files.load(trained or job.folder, job.device)
     writer = replace(Writer.of(model), recipe=job.recipe_as(SummarizerRecipe))
-    run = describe_reused_run(model.card.run, job.describe([]))
+    run = describe_reused_run(model.card.run, job.run)
 
     study = study_of(job.paper.chapter)
     writer, notes = study.after_training(job, writer, valid)
     recipe = writer.recipe.model_dump(mode="json")
     run = run.model_copy(update={"recipe": recipe, "notes": run.notes | notes})
-    model_files.save(
-        job.folder / model_files.MODEL,
-        writer.network,
-        run,
-        writer.vocabulary,
-        writer.features,
-        job.variant.code,
-    )
+    save_summarizer(job, writer, run)
 
     evidence, outputs = {"valid": assess(writer, valid, study)[0]}, None
     if test:
         evidence["test"], outputs = assess(writer, test, study)
     return write_record(
         job.folder, run.model_copy(update={"seconds": job.seconds}), evidence, outputs
+    )
+
+
+def describe_reused_run(trained: Run, now: Run) -> Run:
+    """The account of a run that scores a trained network, its own or one that it shares. It names
+    the code that scored. If other code trained, that becomes an earlier attempt."""
+    attempts, code = trained.notes.get("resumed", []), {"commit", "uncommitted", "versions"}
+    was, new = (run.provenance.model_dump(include=code) for run in (trained, now))
+    if other := {name: value for name, value in was.items() if value != new[name]}:
+        attempts = [*attempts, {"until": trained.examples, **other}]
+    mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
+    of_training = {"resumed": attempts, "precision": trained.notes.get("precision")}
+    mine["notes"] |= {name: note for name, note in of_training.items() if note}
+    return trained.model_copy(
+        update=mine | {"provenance": trained.provenance.model_copy(update=new)}
     )
 
 
@@ -90,23 +96,28 @@ def training_collate(job: Job, writer: Writer) -> Collate:
     return partial(collate, device=batch_device(writer.network, job.device))
 
 
-def train_summarizer(job: Job, train: Prepared, valid: Split) -> None:
-    writer = untrained_writer(job, train)
-    network, vocabulary, features = writer.network, writer.vocabulary, writer.features
-    pairs = Pairs(train, vocabulary, features, writer.recipe.sort_by_summary)
-    predicts = fingerprint(vocabulary) + ("+source" if network.switch else "")
-    batch = training_collate(job, writer)
+class SummarizerTrainer(RunTrainer):
+    def __init__(self, job: Job, train: Prepared, valid: Split):
+        self.writer = writer = untrained_writer(job, train)
+        self.valid_split = valid
+        predicts = fingerprint(writer.vocabulary) + ("+source" if writer.network.switch else "")
+        run = job.describe([train, valid], vocabulary=predicts)
+        pairs, held = Pairs(train, writer.vocabulary, writer.features), pairs_of(writer, valid)
+        super().__init__(job, run, writer.network, pairs, held, training_collate(job, writer))
 
-    def save(run: Run) -> None:
-        folder = job.folder / model_files.MODEL
-        model_files.save(folder, network, run, vocabulary, features, job.variant.code)
+    def curve_figures(self) -> dict[str, float]:
+        return curve_figures(self.writer, self.valid_split, self.valid)
 
-    run, held = job.describe([train, valid], vocabulary=predicts), pairs_of(writer, valid)
-    monitor = partial(curve_figures, writer, valid, held)
-    train_network(job, network, pairs, held, batch, run, save=save, monitor=monitor)
+    def save_model(self, run: Run) -> None:
+        save_summarizer(self.job, self.writer, run)
 
 
-def curve_figures(writer: Writer, valid: Split, pairs: list[Pair]) -> dict[str, float]:
+def save_summarizer(job: Job, writer: Writer, run: Run) -> None:
+    folder, code = job.folder / model_files.MODEL, job.variant.code
+    model_files.save(folder, writer.network, run, writer.vocabulary, writer.features, code)
+
+
+def curve_figures(writer: Writer, valid: Split, pairs: Sequence[Pair]) -> dict[str, float]:
     """What a summarizer adds to each point of its training curve."""
     figures = {}
     if (spread := attention_spread(writer.network, writer.collate(pairs[:64]))) is not None:
@@ -153,3 +164,17 @@ def measure_on(
     device = writer.network.output.bias.device
     evidence = summary_evidence(summaries, split, writer.recipe.judged_rows, device)
     return replace(evidence, measures={**evidence.measures, **measures}), summaries
+
+
+@torch.no_grad()
+def attention_spread(network: Summarizer, batch: Batch) -> float | None:
+    """The attention's entropy along the reference summaries, as a share of the most that it could
+    be: 0 if each step looks at one word, and 1 if at all alike. None if there is no attention.
+    The loss can fall while attention is locked on one word, so every training curve has this."""
+    scores = network.eval().read(batch).scores  # [B, T, S]
+    if scores is None:
+        return None
+    real = batch.target != PAD
+    entropy = torch.special.entr(scores[real].softmax(dim=-1)).sum()
+    most = scores[real].isfinite().sum(dim=-1).log().sum()
+    return float(entropy / most) if most else None

@@ -11,16 +11,16 @@ from statistics import median
 from time import perf_counter
 
 from sumbook.errors import UserError
+from sumbook.experiments.durations import duration
 from sumbook.experiments.records.record import load_records
-from sumbook.experiments.runs.folder import occupant, with_advice
+from sumbook.experiments.runs.folder import occupant, unfinished, with_advice
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.pace import Pace, measure_pace
-from sumbook.experiments.runs.progress import terminal
-from sumbook.experiments.runs.resuming import unfinished
+from sumbook.experiments.runs.progress import say
 from sumbook.paths import RESULTS
 from sumbook.training.loop import budget_of
 
-FITTED = ("examples", "validate_every", "schedule")  # the settings that a limit may change
+LIMITED = ("examples", "validate_every", "schedule")  # the settings that a limit may change
 MARGIN = 1.15  # for checkpoints, and for the error of a short timing
 FEWEST_VALIDATIONS, MOST_VALIDATIONS = 2, 10
 FEWEST_BATCHES = 10
@@ -50,16 +50,16 @@ def with_earlier_budget(jobs: Sequence[Job]) -> list[Job]:
     begun = (run for job in jobs if has_a_pace(job) and (run := occupant(job.folder)))
     if not (earlier := next(begun, None)):
         return list(jobs)
-    return _changed(jobs, {name: earlier.settings[name] for name in FITTED})
+    return _changed(jobs, {name: earlier.settings[name] for name in LIMITED})
 
 
 def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     """Name the device and the time, and return the jobs as they should be run. A job that takes
     another's network, and trains none, must follow that one."""
     todo = [job for job in jobs if not job.is_kept()]
-    if not todo or not (limit or todo[0].describe([]).is_result):
+    if not todo or not (limit or todo[0].run.is_result):
         return list(jobs)
-    _say(f"Device: {todo[0].provenance.hardware}. The corpus {todo[0].corpus} is on this machine.")
+    say(f"Device: {todo[0].provenance.hardware}. The corpus {todo[0].corpus} is on this machine.")
     for job in (job for job in todo if not has_a_pace(job)):
         _say_the_books_time(job)
     if not (todo := [job for job in todo if has_a_pace(job)]):
@@ -68,7 +68,7 @@ def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     paces: dict[str, Pace] = {}
     for job in todo:
         if job.variant.name not in paces:
-            _say(f"Timing a few steps of {job.variant.name}.")
+            say(f"Timing a few steps of {job.variant.name}.")
             with with_advice(job.folder):
                 paces[job.variant.name] = measure_pace(job)
     first_of_each = {job.training: job for job in reversed(jobs)}.values()
@@ -82,9 +82,9 @@ def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     training = sum(_seconds_to_train(job, paces[job.variant.name]) for job in trained)
     first = (trained or todo)[0]
     budget = budget_of(first.recipe, first.prepared())
-    _say(
+    say(
         f"Each network {'keeps its' if begun else 'has a'} budget of {budget:,} examples. Training "
-        f"should take {_in_words(training)}, and scoring up to {_in_words(scoring)}."
+        f"should take {duration(training)}, and scoring up to {duration(scoring)}."
         + ("" if limit or begun or training < 3600 else " To end sooner, stop and set `minutes`.")
     )
     return list(jobs)
@@ -105,7 +105,7 @@ def fitted_settings(
         needed = math.ceil(limit.minutes + MARGIN * (least - seconds) / 60)
         raise UserError(
             f"With minutes={limit.minutes:g} there is no time to train, as scoring alone may take "
-            f"{_in_words(scoring)} here. Give at least {needed}, or run fewer variants or seeds."
+            f"{duration(scoring)} here. Give at least {needed}, or run fewer variants or seeds."
         )
     validations = int(min(max(seconds / 10 / validation, FEWEST_VALIDATIONS), MOST_VALIDATIONS))
     own = min(budget_of(job.recipe, job.prepared()) for job in trained)
@@ -142,20 +142,10 @@ def _say_the_books_time(job: Job) -> None:
     folder = RESULTS / job.paper.chapter / (job.paper.only_scale or job.scale) / job.corpus
     if runs := [r.run for r in load_records(folder / job.variant.name) if not r.run.trained]:
         seconds = median(run.seconds for run in runs)
-        _say(f"The book's own run of {job.variant.name} took {_in_words(seconds)}.")
+        say(f"The book's own run of {job.variant.name} took {duration(seconds)}.")
 
 
 def _two_digits(number: float) -> int:
     """Rounded down to two significant digits, and at least 1."""
     unit = 10 ** max(len(str(int(number))) - 2, 0)
     return max(int(number) // unit * unit, 1)
-
-
-def _in_words(seconds: float) -> str:
-    if seconds < 90:
-        return "a minute"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
-
-
-def _say(text: str) -> None:
-    print(text, file=terminal(), flush=True)

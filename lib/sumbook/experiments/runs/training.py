@@ -1,77 +1,96 @@
-"""The training loop as a run uses it: with followers, checkpoints, and a model saved as it goes."""
+"""Training a job's network, whatever its kind: a summarizer, a classifier or T5."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from typing import Any
 
 import torch
 from torch import nn
 
+from sumbook.experiments.fast.precision import describe_precision
 from sumbook.experiments.fast.trainer import FastTrainer
-from sumbook.experiments.runs.checkpoints import NoCheckpoints
-from sumbook.experiments.runs.progress import progress_bar
-from sumbook.training.loop import Collate
-from sumbook.training.settings import TrainingSettings
-from sumbook.training.state import History
-
-OnStep = Callable[[bool], None]  # told whether the step ended with a validation
-# A follower shows how training is going. It is entered with the run's label, its budget in
-# examples and its history, which grows as training goes. It gives what to call after each step.
-Follower = Callable[[str, int, History], AbstractContextManager[OnStep]]
+from sumbook.experiments.records.record import RECORD, Run
+from sumbook.experiments.runs import data_parallel
+from sumbook.experiments.runs.checkpoints import CHECKPOINT, Checkpoints
+from sumbook.experiments.runs.folder import require_same_data
+from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.progress import usual_followers
+from sumbook.training.loop import Collate, budget_of
 
 
-def fit(
-    model: nn.Module,
-    train: Sequence[Any],
-    valid: Sequence[Any],
-    collate: Collate,
-    settings: TrainingSettings,
-    seed: int,
-    *,
-    label: str = "training",
-    monitor: Callable[[], Mapping[str, float]] = dict,
-    on_best: Callable[[History], object] = lambda history: None,
-    checkpoints: NoCheckpoints | None = None,
-    followers: Sequence[Follower] = (),
-) -> History:
-    """`monitor` adds figures to each point of the curve, and `on_best` is told of each new best.
-    With `checkpoints`, training is saved as it goes, and starts from where it last stopped.
-    `followers` join the progress bar."""
-    saving = checkpoints or NoCheckpoints()
+class RunTrainer(FastTrainer):
+    """The loop as a run uses it: it shows its progress, keeps a checkpoint, and goes on from one.
+    Of several processes, each has one, and rank 0 alone shows, measures and saves."""
 
-    class Watched(FastTrainer):
-        def other_scores(self) -> dict[str, float]:
-            return super().other_scores() | dict(monitor())
+    def __init__(
+        self,
+        job: Job,
+        run: Run,
+        network: nn.Module,
+        train: Sequence[Any],
+        valid: Sequence[Any],
+        collate: Collate,
+    ):
+        self.job, self.run, self.network = job, run, network
+        self.leads = data_parallel.is_main_process()
+        if job.earlier:
+            require_same_data(job.earlier, run, job.folder, budget_of(job.recipe, train))
+        elif job.start:
+            job.start.load_into(network)
+        model = network.to(job.device)
+        if job.processes > 1:
+            data_parallel.require_same(run)
+            model = data_parallel.DataParallelModel(network, collate, job.seed)
+            collate = model.collate
+        super().__init__(model, train, valid, collate, job.recipe, job.seed)
+        self.checkpoints = Checkpoints(job.folder / CHECKPOINT, self)
 
-        def after_step(self, validated: bool) -> None:
-            if validated and not self.state.in_a_row:
-                on_best(self.state.history)
-            for on_step in told:
-                on_step(validated)
-            spent = self.state.history.examples == self.budget
-            saving.after_step(last=spent or self.state.out_of_patience(settings.patience))
+    def complete(self) -> Run:
+        """Train to the end, and save the best model. Returns the run, with its curve."""
+        job, followers = self.job, []
+        if self.leads:
+            followers = [*usual_followers(job.folder), *job.followers]
+            (job.folder / RECORD).unlink(missing_ok=True)
+        with self.checkpoints.resumed(), ExitStack() as stack:
+            about = f"{self.run.variant}, seed {job.seed}", self.budget, self.state.history
+            self.followers = [stack.enter_context(follower(*about)) for follower in followers]
+            with flushing_denormals():
+                self.fit()
+        if not self.leads:
+            raise data_parallel.WorkerFinished
+        self.save_model(run := self.so_far())
+        return run
 
-    trainer = Watched(model, train, valid, collate, settings, seed)
-    with saving.resume(trainer) as trainer.state, ExitStack() as stack:
-        told = [
-            stack.enter_context(follower(label, trainer.budget, trainer.state.history))
-            for follower in (_bar, *followers)
-        ]
-        with flushing_denormals():
-            return trainer.fit()
+    def so_far(self) -> Run:
+        precision = describe_precision(self.job.device, self.job.recipe.precision)
+        found = asdict(self.state.history) | {
+            "parameters": sum(weight.numel() for weight in self.network.parameters()),
+            "notes": self.run.notes | {"precision": precision},
+        }
+        return Run.model_validate(dict(self.run) | found)
 
+    def other_scores(self) -> dict[str, float]:
+        return super().other_scores() | (self.curve_figures() if self.leads else {})
 
-@contextmanager
-def _bar(label: str, budget: int, history: History) -> Iterator[OnStep]:
-    def advance(validated: bool) -> None:
-        bar.update(history.examples - bar.n)
-        if validated:
-            point = history.curve[-1]
-            bar.set_postfix({k: v for k, v in point.items() if k not in ("examples", "seconds")})
+    def after_step(self, validated: bool) -> None:
+        """The last step is kept too, so that a run which dies while scoring trains no more."""
+        state = self.state
+        if validated and self.leads and not state.in_a_row:
+            self.save_model(self.so_far())
+        for follower in self.followers:
+            follower(validated)
+        spent = state.history.examples == self.budget
+        last = spent or state.out_of_patience(self.settings.patience)
+        self.checkpoints.after_step(self.run.model_copy(update={"seconds": self.job.seconds}), last)
 
-    with progress_bar(label, budget, " examples", initial=history.examples) as bar:
-        yield advance
+    def curve_figures(self) -> dict[str, float]:
+        """What this kind of model adds to each point of the curve."""
+        return {}
+
+    def save_model(self, run: Run) -> None:
+        """Called whenever the network is the best so far, and at the end."""
 
 
 @contextmanager

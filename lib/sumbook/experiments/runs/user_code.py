@@ -14,7 +14,7 @@ import os
 import site
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,12 +30,13 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """A function, with the source of its module and of the reader's modules that it imports."""
 
     def __init__(self, module: str, function: str, root: Path, given: Mapping[str, bytes] = {}):
-        """The modules are read from below `root`, unless their files are `given`."""
+        """`module` is read from below `root`, unless its file is `given`."""
         self.module, self.name, self.root = module, function, root
-        self.files = _with_imports(module, root, given)
+        self.files, self.roots = _with_imports(module, root, given)
         self.on_disk = not given
-        listing = "".join(f"{sha256(self.files[f])}  {f}\n" for f in sorted(self.files))
-        self.hash = sha256(listing.encode())
+        self.hash = _hash(self.files)
+        # Older records hashed only the files below `root`.
+        self.nearby = _hash({f: text for f, text in self.files.items() if self.roots[f] == root})
         self.modules: dict[str, ModuleType] = {}
 
     @classmethod
@@ -44,9 +45,7 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if os.getcwd() not in sys.path:
             sys.path.append(os.getcwd())
         importlib.invalidate_caches()  # the file may be newer than this process
-        spec = None if module == "__main__" else importlib.util.find_spec(module.partition(".")[0])
-        places = spec and (spec.submodule_search_locations or [spec.origin or ""])
-        for root in (Path(place).parent for place in places or [] if place):
+        for root in [] if module == "__main__" else _roots_of(module.partition(".")[0]):
             if _file_of(module, root):
                 return cls(module, function, root)
         raise UserError(
@@ -63,6 +62,11 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if not all(part.isidentifier() for part in parts):
             raise UserError(f"Python cannot import {file}. Name it with letters, digits and _.")
         return cls(".".join(parts).removesuffix(".__init__"), function, root)
+
+    def again(self) -> "UserCode":
+        """Once it has run, it may have added to `sys.path`, and so import more."""
+        given = {} if self.on_disk else {f"{self.module}.py": self.files[f"{self.module}.py"]}
+        return UserCode(self.module, self.name, self.root, given)
 
     def function(self) -> Any:
         with self.importable():
@@ -95,15 +99,16 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(self, name: str, *_: Any) -> importlib.machinery.ModuleSpec | None:
         if not (path := self._path_of(name)):
             return None
-        return importlib.util.spec_from_file_location(name, self.root / path, loader=self)
+        return importlib.util.spec_from_file_location(name, self.roots[path] / path, loader=self)
 
     def is_package(self, name: str) -> bool:
         return (self._path_of(name) or "").endswith("__init__.py")
 
     def exec_module(self, module: ModuleType) -> None:
         source = self.files[self._path_of(module.__name__) or ""]
-        file = str(module.__file__) if self.on_disk else f"<{module.__name__} {self.hash:.6}>"
+        file = str(module.__file__)
         if not self.on_disk:  # so that a traceback shows its lines
+            file = f"<{module.__name__} {self.hash:.6}>"
             linecache.cache[file] = len(source), None, source.decode().splitlines(True), file
         exec(compile(source, file, "exec"), vars(module))
 
@@ -120,36 +125,70 @@ def _file_of(module: str, root: Path) -> str | None:
     return next((f for f in (f"{stem}/__init__.py", f"{stem}.py") if (root / f).is_file()), None)
 
 
-def _with_imports(module: str, root: Path, given: Mapping[str, bytes]) -> Files:
-    """A module's source and, in turn, that of the modules below `root` which it imports. Sumbook
-    and other installed packages are left out: a record names their versions."""
-    installed = str(root) in (*site.getsitepackages(), site.getusersitepackages())
+def _hash(files: Files) -> str:
+    return sha256("".join(f"{sha256(files[f])}  {f}\n" for f in sorted(files)).encode())
+
+
+def _with_imports(
+    module: str, root: Path, given: Mapping[str, bytes]
+) -> tuple[Files, dict[str, Path]]:
+    """A module's source and, in turn, that of the reader's modules which it imports, each with the
+    folder that it was found below."""
     files: Files = {}
+    roots: dict[str, Path] = {}
     waiting = [module]
     while waiting:
         name = waiting.pop()
         top = name.partition(".")[0]
-        if top == "sumbook" or (installed and top != module.partition(".")[0]):
+        if top == "sumbook" or (name != module and top in sys.stdlib_module_names):
             continue
-        if name != module and top in sys.stdlib_module_names:
+        places = [root] if top == module.partition(".")[0] else _own_roots(top, root)
+        if not (
+            home := next((p for p in places if f"{name}.py" in given or _file_of(name, p)), None)
+        ):
             continue
-        path = f"{name}.py" if f"{name}.py" in given else _file_of(name, root)
+        path = f"{name}.py" if f"{name}.py" in given else _file_of(name, home)
         if not path or path in files:
             continue
-        files[path] = given.get(path) or (root / path).read_bytes()
+        files[path], roots[path] = given.get(path) or (home / path).read_bytes(), home
         for package in Path(path).parents[:-1]:  # one that has no __init__.py gets an empty one
-            if (root / package / "__init__.py").is_file():
+            if (home / (start := f"{package.as_posix()}/__init__.py")).is_file():
                 waiting.append(".".join(package.parts))
             else:
-                files[f"{package.as_posix()}/__init__.py"] = b""
-        waiting += _imported_by(ast.parse(files[path], root / path), Path(path).parent.parts)
-    return files
+                files[start], roots[start] = b"", home
+        waiting += _imported_by(ast.parse(files[path], home / path), Path(path).parent.parts)
+    return files, roots
+
+
+def _own_roots(package: str, beside: Path) -> list[Path]:
+    """The folders that may hold a package of the reader's: `beside`, and wherever Python finds it.
+    One that is installed, or has compiled parts, is not theirs."""
+    sites = {*site.getsitepackages(), site.getusersitepackages()}
+    found = [] if str(beside) in sites else [beside]
+    for root in _roots_of(package):
+        installed = str(root) in sites or any(root.glob("*.dist-info"))
+        compiled = (file for ending in ("*.so", "*.pyd") for file in (root / package).rglob(ending))
+        if not installed and not any(compiled):
+            found.append(root)
+    return found
+
+
+def _roots_of(package: str) -> list[Path]:
+    """The folders from which Python would import it. Nothing is run."""
+    with suppress(ValueError):  # a module that is loaded but came from no file, such as __main__
+        if spec := importlib.util.find_spec(package):
+            places = spec.submodule_search_locations or [spec.origin or ""]
+            return [Path(place).parent for place in places if place]
+    return []
 
 
 def _imported_by(tree: ast.Module, package: tuple[str, ...]) -> Iterator[str]:
-    """Each name in an import statement that could be a module's."""
+    """Each name that could be a module's, in an import statement or in `import_module("...")`."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+            names = (str(each.value) for each in node.args[:1] if isinstance(each, ast.Constant))
+            yield from (name for name in names if name[:1].isidentifier())
+        elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             above = package[: len(package) + 1 - node.level] if node.level else ()

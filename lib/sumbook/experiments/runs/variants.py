@@ -79,6 +79,7 @@ class Variant:
                 f"because a file names it. If you trust that code, add --variant {asked} (in "
                 f"Python: load_model(..., variant={asked!r}))."
             )
+        versions = {code.nearby: code for code in versions.values()} | versions
         if run.code and run.code not in versions:
             warnings.warn(
                 f"{module}:{function} has changed since this model was trained. For the code that "
@@ -148,7 +149,7 @@ class Variant:
             return
         with tempfile.TemporaryDirectory() as folder:
             file = self.code.save(Path(folder))
-            if self.code.on_disk and all((self.code.root / f).is_file() for f in self.code.files):
+            if self.code.on_disk and all((at / f).is_file() for f, at in self.code.roots.items()):
                 file = self.code.root / file.relative_to(folder)  # data may lie beside it
             yield f"{self.base}+{file}:{self.code.name}"
 
@@ -187,10 +188,12 @@ def read_code(given: str | Build) -> tuple[str | None, UserCode]:
     else:
         raise UserError(f"Define {given.__qualname__} with def, outside any function or class.")
 
-    key = f"{code.module}:{code.name}", code.hash
-    code = _named.pop(key, code)  # unchanged code is run only once
+    named = f"{code.module}:{code.name}"
+    code = _named.pop((named, code.hash), code)  # unchanged code is run only once
     code.function()
-    _named[key] = code
+    if (fuller := code.again()).hash != code.hash:
+        code = fuller
+    _named[named, code.hash] = code
     return base, code
 
 

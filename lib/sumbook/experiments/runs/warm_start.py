@@ -34,6 +34,7 @@ class WarmStart:
                 f"start_from names a model of {card.run.chapter}, which has another task than "
                 f"{paper.chapter}."
             )
+        card.require_finished(given)
         return cls(given, committed, folder, card)
 
     @property
