@@ -19,8 +19,7 @@ from sumbook import __version__
 from sumbook.errors import UserError
 from sumbook.paths import INSTALLED, PACKAGE
 
-LIBRARIES = {"torch", "numpy", "rouge-score", "sacrebleu", "nltk", "scikit-learn", "gensim"}
-LIBRARIES |= {"transformers"}
+LIBRARIES = {"torch", "numpy", "sacrebleu", "nltk", "scikit-learn", "gensim", "transformers"}
 # The folders whose code decides a run's weights and scores.
 DECIDING = ["text", "nn", "search", "saliency", "training", "papers", "scoring"]
 DECIDING += [f"experiments/{name}" for name in ("fast", "small_data.py", "studies", "baselines")]

@@ -55,10 +55,9 @@ def evaluate(
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
 
     committed = model in chapters()
-    command = ["sumbook", "evaluate", str(model) if committed else shlex.split(run.command)[-1]]
-    command += ["--corpus", corpus, *(["--split", split] if split != "test" else [])]
-    command += ["--variant", run.variant] if is_own(run.variant) else []
-    rerun = shlex.join([*command, *set_flags(run.decoding)])
+    source = str(model) if committed else shlex.split(run.command)[-1]
+    words = evaluate_arguments(source, corpus, run.decoding, split, run.variant)
+    rerun = shlex.join(["sumbook", *words])
     run = run.model_copy(update={"command": rerun if committed else f"{run.command} && {rerun}"})
     require_free(folder, run)
     with with_advice(folder), claimed(folder), tensor_float(allowed=False):
@@ -66,6 +65,14 @@ def evaluate(
         evidence, outputs = score(rows)
         run = run.model_copy(update={"seconds": time.perf_counter() - started})
         return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
+
+
+def evaluate_arguments(
+    model: str, corpus: str, decoding: Mapping[str, object], split: str = "test", variant: str = ""
+) -> list[str]:
+    words = ["evaluate", model, "--corpus", corpus]
+    words += ["--split", split] if split != "test" else []
+    return [*words, *(["--variant", variant] if is_own(variant) else []), *set_flags(decoding)]
 
 
 def _open(

@@ -24,7 +24,7 @@ from sumbook.experiments.records.identity import (
     in_words,
 )
 from sumbook.experiments.records.provenance import Provenance, provenance, require_current_library
-from sumbook.experiments.records.record import RECORD, Run, read_record
+from sumbook.experiments.records.record import RECORD, Run, Values, read_record
 from sumbook.experiments.runs.data_parallel import is_main_process
 from sumbook.experiments.runs.devices import pick_device, require_gpu
 from sumbook.experiments.runs.folder import in_a_path, require_free, resume_history, unfinished
@@ -199,9 +199,8 @@ class Job:
         """What `sumbook` needs for this run, but for its folder and device. The caller says how
         to name the variant and the warm start, as a record may hold no path."""
         settings = self.overrides | ({"start_from": start_from} if start_from else {})
-        words = ["train", self.paper.chapter, "--variant", variant]
-        words += ["--scale", self.scale, "--corpus", self.corpus, "--seed", str(self.seed)]
-        return [*words, *set_flags(settings), *([] if self.test else ["--no-test"])]
+        place = self.paper.chapter, variant, self.scale, self.corpus, self.seed
+        return train_arguments(*place, settings, self.test)
 
     @property
     def command(self) -> str:
@@ -240,6 +239,13 @@ class Job:
             provenance=self.provenance,
             **more,
         )
+
+
+def train_arguments(
+    chapter: str, variant: str, scale: str, corpus: str, seed: int, settings: Values, test: bool
+) -> list[str]:
+    words = ["train", chapter, "--variant", variant, "--scale", scale, "--corpus", corpus]
+    return [*words, "--seed", str(seed), *set_flags(settings), *([] if test else ["--no-test"])]
 
 
 def set_flags(settings: Mapping[str, object]) -> list[str]:
