@@ -88,9 +88,10 @@ def test_runs_that_differ_each_keep_their_notebook_and_page(capfd, brief):
 
 @pytest.mark.parametrize("kept", ["tiny-smoke.ipynb", "tiny-smoke.html"])
 def test_a_file_that_does_not_say_which_runs_it_shows_is_kept(kept, capfd):
-    Path(kept).write_text("mine")
-    assert main(["run", "tiny", "--out", "."]) == 0
-    assert capfd.readouterr().out == "tiny-smoke-2.ipynb\n" and Path(kept).read_text() == "mine"
+    (file := Path("out", kept)).parent.mkdir()
+    file.write_text("mine")
+    assert main(["run", "tiny", "--out", "out"]) == 0
+    assert capfd.readouterr().out == "out/tiny-smoke-2.ipynb\n" and file.read_text() == "mine"
 
 
 def test_a_kernel_that_never_starts_is_tried_again(tmp_path, monkeypatch):

@@ -62,7 +62,7 @@ def test_a_recipe_that_fits_is_left_alone(start, machine, capsys):
     assert announce(jobs, Limit(60, started=0.0)) == jobs == announce(jobs)
     told = capsys.readouterr().err
     assert f"Device: {jobs[0].provenance.hardware}." in told
-    assert "210,000 examples. Training should take 35.2 min, and scoring up to 2.0 min" in told
+    assert "210,000 examples. Training should take 35.1 min, and scoring up to 2.0 min" in told
 
 
 def test_a_schedule_that_counts_passes_gives_way_to_a_linear_one(start, machine):

@@ -9,11 +9,12 @@ from sumbook.corpora.identity import KNOWN
 from sumbook.corpora.stories import TOKENIZED
 from sumbook.display.colours import BASELINE, colour
 from sumbook.display.figures.canvas import Picture, canvas
-from sumbook.display.names import LABELS, better_ways, duration, name_of
+from sumbook.display.names import LABELS, better_ways, name_of
 from sumbook.display.published import Records, with_yours
 from sumbook.display.tables.cells import Name
 from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.table import Cell, Cite, Table
+from sumbook.experiments.durations import duration
 from sumbook.experiments.records.outside import outside_systems
 from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.replication.checks import ROUGE
