@@ -11,7 +11,6 @@ from sumbook.experiments.campaign import tuning
 from sumbook.experiments.campaign.planned_run import Published
 from sumbook.experiments.campaign.tuning import Search, Trials
 from sumbook.experiments.records.record import load_records, read_record
-from sumbook.experiments.runs import fitting
 from sumbook.papers import chapters
 
 RATES = [0.002, 0.004, 0.008]
@@ -150,13 +149,12 @@ def test_a_published_run_serves_as_its_rates_final(make_up, root, campaign, plan
 
 
 def test_a_winning_final_is_scored_without_training_again(
-    make_up, root, campaign, planned, recipe, monkeypatch, tmp_path
+    make_up, root, campaign, planned, recipe, request, tmp_path
 ):
     make_up([5.0, 4.5, 4.0], {0.004: 3.0})
     campaign(*(t for t in trials_of("rush2015", root) if t.variant == "abs")).run(["cpu"])
     recipe(learning_rate=0.008)
-    trained, fit = [], fitting.fit
-    monkeypatch.setattr(fitting, "fit", lambda *a, **k: trained.append(k["label"]) or fit(*a, **k))
+    trained = request.getfixturevalue("trainings")
 
     campaign(planned()).run(["cpu"])
     (reused,) = load_records(root)
