@@ -29,7 +29,7 @@ from sumbook.experiments.replication import get_replication
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.experiments.runs.networks import make_network
 from sumbook.experiments.runs.pace import now
-from sumbook.experiments.runs.preparing import training_split
+from sumbook.experiments.runs.progress import training_split
 from sumbook.nn.batch import collate as collate_pairs
 from sumbook.papers import chapters
 from sumbook.text.vocabulary import Vocabulary
@@ -61,7 +61,7 @@ class Timed:
         else:
             split = training_split(corpus, r)
             vocabulary = split.vocabulary()
-            examples = Pairs(split, vocabulary, split.features(vocabulary))
+            examples = Pairs(split, vocabulary, split.features(vocabulary), r.sort_by_summary)
         torch.manual_seed(1)
         self.network: nn.Module = make_network(paper.build, r, vocabulary).to(device).train()
         trainer = FastTrainer(self.network, examples, [], collate, r, seed=1)

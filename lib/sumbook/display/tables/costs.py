@@ -5,10 +5,11 @@ from dataclasses import replace
 from statistics import fmean
 from string import ascii_uppercase
 
-from sumbook.display.names import duration, name_of
+from sumbook.display.names import name_of
 from sumbook.display.published import Records, with_yours
 from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.table import Cell, Cite, Table, together
+from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales
 from sumbook.experiments.records.systems import System
 
