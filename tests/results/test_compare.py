@@ -17,8 +17,7 @@ from sumbook.cli import main
 from sumbook.corpora.store import load_split
 from sumbook.experiments.records.publish import publish
 from sumbook.experiments.records.record import Evidence, load_records, write_record
-from sumbook.scoring.signature import TestSet
-from sumbook.scoring.summaries import measure_summaries, rouge1, scored_masked
+from sumbook.scoring.summaries import rouge1
 
 
 @pytest.fixture
@@ -94,10 +93,7 @@ def fires(tmp_path, monkeypatch, make_run):
     split = load_split("fires", "test")
 
     def record(name, summaries):
-        targets = [row["targets"] for row in split.rows]
-        measures = measure_summaries(summaries, targets, None, "headlines")
-        masked = scored_masked(summaries, targets, "headlines")
-        evidence = Evidence(TestSet.of(split), "headlines", 1, measures, masked)
+        evidence = Evidence.of(summaries, split)
         run = make_run(corpus="fires", weights=name)
         return write_record(tmp_path / "mine" / name, run, {"test": evidence}, summaries)
 

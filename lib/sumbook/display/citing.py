@@ -11,6 +11,7 @@ from sumbook.display.names import metric_label, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import NO_RESULT, and_larger_scales, comparable_runs
+from sumbook.experiments.records.identity import code_version
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.systems import System, select
 from sumbook.experiments.replication import get_replication
@@ -93,6 +94,8 @@ def _whose(system: System) -> str:
     if run.code or ":" in run.variant:
         recipe = f"Sumbook's recipe for {paper.base_of(run.variant)} ({paper.name})"
         return f"Your own model, trained with {recipe}"
+    if code_version(run):
+        return f"Your own version of {paper.name}, run with Sumbook's code as you edited it"
     if system.yours:
         return f"{paper.name}, run by you with Sumbook"
     return f"{paper.name}, {'replicated in' if paper.claims else 'from'} Sumbook"

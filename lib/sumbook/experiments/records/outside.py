@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import Split
 from sumbook.experiments.records.provenance import provenance
 from sumbook.experiments.records.record import (
@@ -20,8 +19,6 @@ from sumbook.experiments.records.record import (
 )
 from sumbook.experiments.records.systems import System
 from sumbook.paths import OUTSIDE
-from sumbook.scoring.signature import TestSet
-from sumbook.scoring.summaries import measure_summaries, scored_masked
 
 
 def outside_systems(root: Path = OUTSIDE) -> dict[str, System]:
@@ -46,13 +43,4 @@ def write_outside(
         command=shlex.join([*command, "--title", title, "--source", source]),
         provenance=provenance("cpu"),
     )
-    protocol = corpus_kind(split.corpus).protocol
-    references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
-    evidence = Evidence(
-        TestSet.of(split),
-        protocol,
-        max(map(len, references)),
-        measure_summaries(summaries, references, sources, protocol),
-        scored_masked(summaries, references, protocol),
-    )
-    return write_record(root / name, run, {split.name: evidence}, outputs=None)
+    return write_record(root / name, run, {split.name: Evidence.of(summaries, split)}, outputs=None)

@@ -22,6 +22,8 @@ from typing import Annotated, Any, Final, Literal
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
+from sumbook.corpora.kinds import corpus_kind
+from sumbook.corpora.store import Split
 from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.files import read_versioned, write_whole
@@ -29,6 +31,7 @@ from sumbook.papers.recipes import DEFAULTS
 from sumbook.paths import RESULTS
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
+from sumbook.scoring.summaries import measure_summaries, scored_masked
 
 FORMAT: Final = 1
 RECORD, ROWS, OUTPUTS = "record.json", "rows.json.xz", "outputs.txt.gz"
@@ -123,6 +126,15 @@ class Evidence:
     references: int
     measures: Mapping[str, Measure]
     masked: bool = False  # whether digits were turned into # for scoring
+
+    @classmethod
+    def of(cls, summaries: Sequence[str], split: Split) -> "Evidence":
+        """By the protocol that goes with the corpus."""
+        protocol = corpus_kind(split.corpus).protocol
+        references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
+        measures = measure_summaries(summaries, references, sources, protocol)
+        masked = scored_masked(summaries, references, protocol)
+        return cls(TestSet.of(split), protocol, max(map(len, references)), measures, masked)
 
 
 class Scored(Stored):

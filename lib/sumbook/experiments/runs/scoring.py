@@ -12,8 +12,6 @@ from sumbook.experiments.records.record import Evidence
 from sumbook.experiments.runs.hub import contradicted
 from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.faithfulness import faithfulness_measures
-from sumbook.scoring.signature import TestSet
-from sumbook.scoring.summaries import measure_summaries, scored_masked
 
 
 def for_protocol(
@@ -39,12 +37,9 @@ def summary_evidence(
     device: torch.device | str = "cpu",
 ) -> Evidence:
     """With `judged_rows`, a test split is measured for faithfulness too."""
-    protocol = corpus_kind(split.corpus).protocol
-    references = [row["targets"] for row in split.rows]
-    sources = [row["source"] for row in split.rows]
-    measures = measure_summaries(summaries, references, sources, protocol)
-    if judged_rows and split.name == "test":
-        judge = partial(contradicted, device=device)
-        measures |= faithfulness_measures(summaries, sources, judge, judged_rows)
-    masked = scored_masked(summaries, references, protocol)
-    return Evidence(TestSet.of(split), protocol, max(map(len, references)), measures, masked)
+    found = Evidence.of(summaries, split)
+    if not judged_rows or split.name != "test":
+        return found
+    sources, judge = [row["source"] for row in split.rows], partial(contradicted, device=device)
+    judged = faithfulness_measures(summaries, sources, judge, judged_rows)
+    return replace(found, measures={**found.measures, **judged})
