@@ -11,7 +11,7 @@ TEXTS = ["Shares closed higher on Monday.", " ", "Heavy rain flooded homes in It
 
 
 def test_the_public_names():
-    functions = {"explain", "load_model", "load_results", "score", "summarize", "train"}
+    functions = {"check", "explain", "load_model", "load_results", "score", "summarize", "train"}
     assert set(sumbook.__all__) == {"Model", "UserError", "__version__", *functions}
     assert all(hasattr(sumbook, name) for name in sumbook.__all__)
     assert not hasattr(sumbook, "absent")

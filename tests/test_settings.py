@@ -58,3 +58,15 @@ def test_a_change_is_checked_and_keeps_the_rest():
 def test_every_setting_is_documented(chapter):
     fields = get_paper(chapter).recipe.model_fields
     assert [name for name, field in fields.items() if not field.description] == []
+
+
+def test_a_later_setting_is_stored_only_when_it_is_set():
+    assert not {"label_smoothing", "top_p", "filter_scale"} & Recipe().model_dump().keys()
+    assert Recipe(top_p=0.5).model_dump()["top_p"] == 0.5
+    assert "layers" not in get_paper("free2026").recipe().model_dump()
+    assert "layers" in get_paper("lopyrev2015").recipe().model_dump()  # it has always had one
+
+    class Own(Recipe):
+        label_smoothing: float = 0.0
+
+    assert "label_smoothing" in Own().model_dump()

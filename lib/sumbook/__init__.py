@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sumbook.errors import UserError
 
 if TYPE_CHECKING:
-    from sumbook.api import Model, load_model, load_results, summarize, train
+    from sumbook.api import Model, check, load_model, load_results, summarize, train
     from sumbook.experiments.runs.reader import explain
     from sumbook.scoring.summaries import score
 
@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "UserError",
     "__version__",
+    "check",
     "explain",
     "load_model",
     "load_results",
@@ -25,6 +26,7 @@ __all__ = [
 
 _HOMES = {
     "Model": "api",
+    "check": "api",
     "explain": "experiments.runs.reader",
     "load_model": "api",
     "load_results": "api",

@@ -166,6 +166,26 @@ def train(
     return {split: scored["scores"] for split, scored in splits.items()}
 
 
+def check(
+    chapter: str,
+    variant: str | Callable[..., Any] | None = None,
+    *,
+    scale: str = "smoke",
+    overrides: Mapping[str, object] | None = None,
+) -> None:
+    """Build a model as `train` would, and check it on a few made-up rows, as every run does first.
+
+    No step may read a later word, padding and batch-mates must change nothing, and decoding a word
+    at a time must equal the whole pass. A `UserError` says which rule is broken.
+    """
+    from sumbook.experiments.runs.checking import check_variant
+    from sumbook.experiments.runs.variants import Variant
+
+    chosen = Variant.named(chapter, variant)
+    check_variant(chosen, scale, overrides)
+    print(f"{chosen.name} passes every check.")
+
+
 def load_results(results: str | Path | None = None, *, curves: bool = False) -> "DataFrame":
     """The book's published scores, and those of your own records in or below `results`.
 

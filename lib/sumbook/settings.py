@@ -1,6 +1,8 @@
 """The base of every recipe: named, typed, checked fields."""
 
+import inspect
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
@@ -46,6 +48,12 @@ class Settings(BaseModel):
                 valid = get_args(cls.model_fields[name].annotation)
                 raise unknown(name, first["input"], valid) from None
             raise UserError(f"Bad setting {name}={first['input']!r}: {message}.") from None
+
+    @classmethod
+    @cache
+    def declared_in(cls, name: str) -> str | None:
+        """The module whose class declares a setting: a reader's, if it declares the name again."""
+        return next((c.__module__ for c in cls.__mro__ if name in inspect.get_annotations(c)), None)
 
     def changed(self, values: Mapping[str, object]) -> Self:
         return self.checked({**self.model_dump(), **values})

@@ -24,6 +24,9 @@ CHANGES = {
     "duc_length": 4,
     "consensus": 2,
     "score_end": False,
+    "temperature": 0.8,
+    "top_p": 0.9,
+    "sampling_seed": 3,
 }
 
 

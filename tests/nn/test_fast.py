@@ -8,7 +8,7 @@ import torch
 from torch.testing import assert_close
 
 from sumbook.corpora.reviews import Review, collate
-from sumbook.experiments.fast import log_loss, tuned
+from sumbook.experiments.fast import output, tuned
 from sumbook.experiments.fast.dropout import FastDropout
 from sumbook.experiments.fast.search import FastBeamSearch
 from sumbook.nn.interface import Decoder, Readout
@@ -32,10 +32,10 @@ def test_the_loss_by_hand_equals_autograd(with_offset):
         (3 * torch.randn(shape)).double().requires_grad_() for shape in [(7, 5), (13, 5), (13,)]
     ]
     gold, g = torch.randint(13, (7,)), torch.randn(7).double()
-    offset = log_loss.Offset(torch.randn(13).double(), torch.randint(13, (7, 4)))
+    offset = output.Offset(torch.randn(13).double(), torch.randint(13, (7, 4)))
     written_out = offset.amounts.expand(7, 13).scatter(1, offset.exempt, 0) * with_offset
     plain = (h @ W.T + bias + written_out).log_softmax(-1)[range(7), gold]
-    by_hand = log_loss.LogLikelihood.apply(h, W, bias, gold, offset if with_offset else None)
+    by_hand = output.LogLikelihood.apply(h, W, bias, gold, offset if with_offset else None)
     assert_close(by_hand, plain)
     for _ in range(2):  # the backward pass leaves what it saved alone
         found = torch.autograd.grad(by_hand, inputs, g, retain_graph=True)

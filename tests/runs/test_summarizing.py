@@ -70,3 +70,12 @@ def test_shuffled_validation_rows_come_from_the_whole_split(add_corpus, toy, tmp
 
     assert rows(1) == rows(2) and len(set(rows(1))) == 40
     assert {n // 50 for n in rows(1)} == {0, 1, 2, 3}
+
+
+def test_sorting_by_summary_reaches_the_batches(brief, tmp_path):
+    def weights(sort):
+        settings = brief | {"max_source_words": 5, "sort_by_summary": sort}
+        sumbook.train("rush2015", tmp_path / str(sort), device="cpu", overrides=settings)
+        return read_record(tmp_path / str(sort)).run.weights
+
+    assert weights(True) != weights(False)

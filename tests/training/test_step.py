@@ -11,8 +11,7 @@ from sumbook.corpora import reviews
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.experiments import small_data
 from sumbook.experiments.fast import precision, tuned
-from sumbook.experiments.fast.batches import RowNumbers
-from sumbook.experiments.fast.trainer import FastTrainer, prefetched
+from sumbook.experiments.fast.trainer import FastTrainer, RowNumbers, prefetched
 from sumbook.nn.batch import collate
 from sumbook.papers import chapters, denil2014, get_paper
 from sumbook.text.reading import TextSettings

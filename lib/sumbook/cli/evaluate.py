@@ -26,6 +26,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", default="test", help="test (the default), or valid for tuning")
     parser.add_argument("--out", metavar="DIR", help="default: a new folder in runs/CHAPTER")
     add_settings(parser, "a decoding setting")
+    parser.add_argument(
+        "--search", metavar="MODULE:CLASS", help="decode with your own subclass of BeamSearch"
+    )
     add_device(parser)
     add_own_variant(parser)
     add_results(parser, "also copy the record into this folder of your own results")
@@ -39,8 +42,7 @@ def run(args: argparse.Namespace) -> None:
     settings = parse_settings(args.settings)
     check_results(args.results)
     variants.allow(args.variant)
-    record = evaluate(
-        args.model, args.corpus, args.out, split=args.split, settings=settings, device=args.device
-    )
+    options = {"split": args.split, "device": args.device, "search": args.search}
+    record = evaluate(args.model, args.corpus, args.out, settings=settings, **options)
     report(record)
     file_record(record, args.results)

@@ -121,6 +121,8 @@ class Summarizing(Form):
                     self.add(part, widgets.FloatText, step=0.25, tooltip=tip)
             elif name == "frequent_words":
                 self.add(name, widgets.IntText, tooltip=f"{tip} 0 is the whole vocabulary.")
+            elif name == "top_p":
+                self.add(name, widgets.FloatSlider, min=0.05, max=1, step=0.05, tooltip=tip)
             elif field.annotation is bool:
                 self.add(name, widgets.Checkbox, tooltip=tip)
             elif field.annotation is float:

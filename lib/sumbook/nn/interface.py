@@ -38,6 +38,18 @@ class Readout(NamedTuple):
     state: State
 
 
+class Candidates(NamedTuple):
+    """What each input may be summarized with, as C columns: the frequent words, then its own."""
+
+    frequent: int
+    words: Tensor  # [B, C]: the id in each column
+    real: Tensor  # [B, C]: False on padding and on a word that an earlier column holds
+    source: Tensor  # [B, S]: the column of each source word
+
+    def rows(self, kept: Tensor) -> "Candidates":
+        return Candidates(self.frequent, self.words[kept], self.real[kept], self.source[kept])
+
+
 class Decoder(nn.Module):
     width: int  # of `Readout.features`
 

@@ -5,7 +5,7 @@ import math
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sumbook.nn.shortlists import Candidates
+from sumbook.nn.interface import Candidates
 
 
 class WordSoftmax(nn.Module):

@@ -8,8 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from sumbook.nn.base_summarizer import BaseSummarizer
 from sumbook.nn.batch import Batch, Source
-from sumbook.nn.interface import Memory
+from sumbook.nn.extra_losses import also_minimising
+from sumbook.nn.interface import Memory, Readout
 from sumbook.nn.occurrences import occurrences
 
 
@@ -48,3 +50,19 @@ class Selector(nn.Module):
         labels = selected(batch).to(logits.dtype)
         losses = F.binary_cross_entropy_with_logits(logits, labels, reduction="none").sum(dim=-1)
         return self.weight * (losses * mask).sum(dim=1) / mask.sum(dim=1)
+
+
+class ContentSelection(BaseSummarizer):
+    """With a selector, training also minimises its loss."""
+
+    selector: Selector | None
+
+    def predict(self, batch: Batch, memory: Memory, out: Readout) -> Tensor:
+        log_p = super().predict(batch, memory, out)
+        return self.with_selector_loss(log_p, memory, batch._replace(target=self.writable(batch)))
+
+    def with_selector_loss(self, log_p: Tensor, memory: Memory, batch: Batch) -> Tensor:
+        if self.selector is None or not self.training:
+            return log_p
+        loss = self.selector.loss(memory, batch)[:, None].expand_as(log_p)
+        return also_minimising(loss, log_p, batch.target)

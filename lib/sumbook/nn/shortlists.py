@@ -3,27 +3,18 @@
 Ids are in order of frequency, so the n most frequent target words are the ids below n.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from sumbook.nn.base_summarizer import BaseSummarizer
 from sumbook.nn.batch import Source
+from sumbook.nn.interface import Candidates
 from sumbook.nn.occurrences import occurrences
-from sumbook.text.vocabulary import PAD, SPECIALS
-
-
-class Candidates(NamedTuple):
-    """What each input may be summarized with, as C columns: the frequent words, then its own."""
-
-    frequent: int
-    words: Tensor  # [B, C]: the id in each column
-    real: Tensor  # [B, C]: False on padding and on a word that an earlier column holds
-    source: Tensor  # [B, S]: the column of each source word
-
-    def rows(self, kept: Tensor) -> "Candidates":
-        return Candidates(self.frequent, self.words[kept], self.real[kept], self.source[kept])
+from sumbook.text.vocabulary import PAD, SPECIALS, UNK
 
 
 class Shortlist(nn.Module):
@@ -91,3 +82,38 @@ class Shortlist(nn.Module):
         return Candidates(
             n, torch.cat([shared, own], dim=1), real, column[:, : source.mask.shape[1]]
         )
+
+
+class LargeVocabulary(BaseSummarizer):
+    """In training, the softmax covers only the batch's shortlist."""
+
+    shortlist: Shortlist
+
+    def listed(self, source: Source, gold: Tensor) -> Tensor | None:
+        """The ids that the softmax covers, or None for all V."""
+        gold = gold.where(gold < len(self.output), UNK)
+        return self.shortlist.for_batch(source, gold) if self.training else None
+
+    def generate(
+        self, features: Tensor, gold: Tensor, source: Source, words: Tensor | None = None
+    ) -> Tensor:
+        words = self.listed(source, gold) if words is None else words
+        if words is None:
+            return super().generate(features, gold, source)
+        column = torch.searchsorted(words, gold)  # each true word's place in the list
+        with scoring_only(self.output, words, self.shortlist.correction(source, words)):
+            return super().generate(features, column, source)
+
+
+@contextmanager
+def scoring_only(output: nn.Module, words: Tensor, correction: Tensor | None) -> Iterator[None]:
+    """Within the block, `output(features)` gives the logits of `words`, plus their correction."""
+
+    def corrected(_: nn.Module, inputs: object, logits: Tensor) -> Tensor:
+        return logits if correction is None else logits + correction[:, None]
+
+    with (
+        output.register_forward_pre_hook(lambda _, inputs: (*inputs, words)),
+        output.register_forward_hook(corrected, prepend=True),
+    ):
+        yield

@@ -1,6 +1,6 @@
 """No paper: the best model that we could make from the library's parts in the `cpu` budget."""
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
 from sumbook.nn.attention import AdditiveScore
 from sumbook.nn.attentive_decoders import GRUDecoder
@@ -23,11 +23,11 @@ class Recipe(SummarizerRecipe):
     """H, the state size of the decoder and of each direction of the encoder."""
     attention: PositiveInt = 64
     """A, the size of the layer that scores attention."""
-    parallel: bool = Field(False, exclude_if=lambda value: not value)
+    parallel: bool = False
     """Build the model for whole articles, whose attention runs once for all steps."""
-    layers: PositiveInt = Field(1, exclude_if=lambda value: value == 1)
+    layers: PositiveInt = 1
     """The depth of that model's encoder."""
-    selection: NonNegativeFloat = Field(0.0, exclude_if=lambda value: not value)
+    selection: NonNegativeFloat = 0.0
     """The weight of that model's loss for content selection. At 0 it has no selector."""
 
 

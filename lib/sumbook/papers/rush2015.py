@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 from torch import nn
 
 from sumbook.nn.encoders import BagOfWords, ConvolutionalEncoder, NoEncoder, SmoothedEncoder
@@ -23,7 +23,7 @@ class Recipe(SummarizerRecipe):
     """C, the number of summary words that the decoder sees. Keep `recombine` equal to it."""
     conv_layers: PositiveInt = 3
     """L, the depth of the convolutional encoder."""
-    filter_scale: PositiveFloat | None = Field(None, exclude_if=lambda value: value is None)
+    filter_scale: PositiveFloat | None = None
     """Multiply its convolutions by this. Below 1, their tanh is slower to saturate."""
     half_width: PositiveInt = 2
     """Q: convolution and smoothing both span 2Q+1 words."""

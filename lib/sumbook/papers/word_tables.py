@@ -60,4 +60,5 @@ class Tables:
             switch=switch(decoder.width) if switch else None,
             dropout=r.dropout,
             feedback=r.feedback,
+            label_smoothing=r.label_smoothing,
         )

@@ -79,6 +79,7 @@ class BeamSearch:
     n_best: int = 1
     bonus: Bonus | None = None
     watch: Callable[[Watched], None] | None = None
+    source: Tensor | None = None  # [B, S]: each input's ids, for a subclass
 
     def run(self, step: Step, state: State) -> list[list[Hypothesis]]:
         """Each input's best summaries, best first. `state` has one row for each input."""

@@ -33,9 +33,7 @@ class SearchSettings(Settings):
     """Choose among the source's words and this many frequent ones, not the whole vocabulary."""
     extractive_weights: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
     """Rewards for a unigram, bigram or trigram of the source, and for reversing source order."""
-    selection_weights: tuple[NonNegativeFloat, NonNegativeFloat] = Field(
-        (0.0, 0.0), exclude_if=lambda weights: not any(weights)
-    )
+    selection_weights: tuple[NonNegativeFloat, NonNegativeFloat] = (0.0, 0.0)
     """For a model with a content selector: the rewards for a new unigram and a new bigram of the
     source, each times its chance of being in the summary."""
     consensus: Annotated[int, Field(ge=0, le=1000)] = 0
@@ -43,6 +41,20 @@ class SearchSettings(Settings):
     the most probable. It is meant for `length_penalty=1`."""
     duc_length: Length = 14
     """The fixed length under the DUC protocol, which scores the recall of the first 75 bytes."""
+    temperature: Annotated[float, Field(ge=0, le=100)] = 0.0
+    """Above 0, draw each word at random in place of the beam search, with its log-probability
+    divided by this. 1 is the model's own distribution, and less is closer to greedy search."""
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Below 1, draw from only the likeliest words, whose probabilities add up to this. The
+    temperature is then 1, unless it is set."""
+    sampling_seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    """With the text, it decides those draws."""
+
+    @property
+    def samples(self) -> bool:
+        """A reader's recipe may have a setting of its own by one of these names."""
+        ours = self.declared_in("temperature") == self.declared_in("top_p") == __name__
+        return ours and (self.temperature > 0 or self.top_p < 1)
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:

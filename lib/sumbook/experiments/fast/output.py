@@ -2,19 +2,56 @@
 
 import math
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sumbook.experiments.fast.log_loss import LogLikelihood, Offset
 from sumbook.experiments.fast.precision import without_autocast
 from sumbook.experiments.small_data import CalibratedShortlist
 from sumbook.nn.batch import Source
+from sumbook.nn.interface import Candidates
 from sumbook.nn.output import WordSoftmax
-from sumbook.nn.shortlists import Candidates, Shortlist
+from sumbook.nn.shortlists import Shortlist
 from sumbook.text.vocabulary import PAD
+
+
+class Offset(NamedTuple):
+    """Constants to add to the logits."""
+
+    amounts: Tensor  # [V]
+    exempt: Tensor  # [N, *]: the columns in each row that get none
+
+
+class LogLikelihood(torch.autograd.Function):
+    """`(h @ W.T + bias).log_softmax(-1)[range(N), gold]`, with its gradient by hand. Autograd fills
+    four [N, V] matrices for that, and this fills one. A few rows at a time measured slower."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, h: Tensor, W: Tensor, bias: Tensor, gold: Tensor, offset: Offset | None
+    ) -> Tensor:
+        """h [N, D], W [V, D], bias [V] and gold [N] give log p(gold) [N]."""
+        z = torch.addmm((bias + offset.amounts if offset else bias).to(h.dtype), h, W.T)
+        rows = torch.arange(len(z), device=z.device)
+        if offset:
+            exempt = rows[:, None], offset.exempt
+            z[exempt] = (z[exempt] - offset.amounts[offset.exempt]).to(z.dtype)
+        log_p = torch.log_softmax(z, dim=-1, out=z)[rows, gold]
+        if any(ctx.needs_input_grad):
+            error = z.exp_().index_put_((rows, gold), log_p.expm1())  # P - one_hot(gold)
+            ctx.save_for_backward(h, W, error)
+        return log_p.to(bias.dtype)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, g: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
+        """dlog p / dz is minus the error. Scaling h by g saves scaling the error."""
+        h, W, error = ctx.saved_tensors
+        g = -g.to(h.dtype)[:, None]
+        return g * (error @ W), error.T @ (g * h), (g.T @ error)[0], None, None
 
 
 class FastWordSoftmax(WordSoftmax):

@@ -11,9 +11,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sumbook.experiments.fast.attention import FastAdditiveScore, FastAttend, FastDotScore
-from sumbook.experiments.fast.by_hand import AdditiveScores, GRUs
+from sumbook.experiments.fast.by_hand import AdditiveScores, GRUs, StepProducts
 from sumbook.experiments.fast.precision import without_autocast
-from sumbook.experiments.fast.step_products import StepProducts
 from sumbook.nn.attention import temporal
 from sumbook.nn.attentive_decoders import GRUDecoder, RASDecoder
 from sumbook.nn.cells import ElmanCell, LinearOutputLSTMCell
@@ -49,6 +48,8 @@ class FastGRUDecoder(GRUDecoder):
         if not (self.training and are_among(usual, self.score, self.attend, self.cell)):
             return super().forward(previous, memory, state)
         assert isinstance(self.score, FastAdditiveScore)
+        if self.score.W.bias is not None or self.score.v.bias is not None:  # ours have none
+            return super().forward(previous, memory, state)
         y, cell, W, v = self.embedding(previous.T), self.cell, self.score.W, self.score.v
         (T, B, D), H = y.shape, cell.hidden_size
         queries = StepProducts(W.weight[:, :H].T, F.linear(y, W.weight[:, H:]))
@@ -81,10 +82,10 @@ class FastBiGRU(BiGRU):
         if not (self.training and x.is_cpu and are_among((nn.GRU,), *grus)):
             return super().forward(x, mask)
         B, S = mask.shape
-        places = torch.arange(S).expand(B, S)
+        places = torch.arange(S, device=x.device).expand(B, S)
         mirror = (mask.sum(dim=1, keepdim=True) - 1 - places) % S
         # Which of the B·S words each GRU reads at each step, and where each word's states then lie.
-        read = torch.stack([places.T, mirror.T]) + S * torch.arange(B)  # [2, S, B]
+        read = torch.stack([places.T, mirror.T]) + S * torch.arange(B, device=x.device)  # [2, S, B]
         lie = read.flatten().argsort(stable=True)
         weights = [torch.stack(pair) for pair in zip(*(gru.parameters() for gru in grus))]
         with without_autocast(x):
@@ -115,5 +116,5 @@ def weighted_means(memory: Memory, y: Tensor) -> StepProducts:
 
 
 def are_among(classes: tuple[type, ...], *parts: nn.Module) -> bool:
-    """A reader's own part must be called, so it gets the plain loop."""
+    """These loops are written for some kinds of part, and any other gets the plain one."""
     return all(type(part) in classes for part in parts)

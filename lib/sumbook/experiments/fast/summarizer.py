@@ -6,14 +6,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from sumbook.experiments.fast.agreement import objection
 from sumbook.experiments.fast.attention import FastAttend, folded
 from sumbook.experiments.fast.output import FastShortlist, FastWordSoftmax
-from sumbook.experiments.fast.padding import decode_skipping_padding, rows_of
 from sumbook.experiments.fast.transfers import source_to_device, to_device
+from sumbook.nn.base_summarizer import Step
 from sumbook.nn.batch import Batch, Source
-from sumbook.nn.interface import Memory, Readout, State
-from sumbook.nn.shortlists import Candidates
-from sumbook.nn.summarizer import Step, Summarizer, shifted
+from sumbook.nn.interface import Candidates, Decoder, Memory, Readout, State
+from sumbook.nn.summarizer import Summarizer, shifted
 from sumbook.text.vocabulary import PAD, UNK
 
 
@@ -73,6 +73,9 @@ class FastSummarizer(Summarizer):
             out = decode_skipping_padding(self.decoder, previous, memory, real)
         else:  # a GPU's time goes on launching kernels, and padding adds none
             out = self.decoder(previous, memory, self.decoder.start(memory))
+        if self.needs_logits():  # which the tuned loss never writes out
+            log_p = self.predict(Batch(source, batch.asked), memory, out)
+            return log_p.masked_fill(batch.sent.target == PAD, 0)
 
         def each(values: Tensor) -> Tensor:  # the output layer is costly, so it skips padding
             return values.flatten(0, 1).index_select(0, places)
@@ -81,7 +84,8 @@ class FastSummarizer(Summarizer):
         rows = places // real.shape[1]
         offset = None if words is None else self.shortlist.offset(source, words, rows)
         log_p = self.output.log_likelihood(features, batch.gold.where(~rare, UNK), words, offset)
-        if self.switch and out.scores is not None:
+        if self.switch:
+            assert out.scores is not None, "a pointer needs the decoder's attention scores"
             pointed = each(self.pointed(Batch(source, batch.asked)))
             log_p = log_p.masked_fill(rare, -math.inf)
             log_p = self.switch.log_likelihood(features, log_p, each(out.scores), pointed)
@@ -128,7 +132,42 @@ class FastSummarizer(Summarizer):
         return step, self.decoder.start(whole)
 
     def decoder_shares_memory(self) -> bool:
-        """Only the library's attentive decoders are known to read it through attention alone."""
+        """The library's attentive decoders read it through attention alone."""
         parts = list(self.decoder.modules())
-        known = all(type(part).__module__.startswith(("sumbook.", "torch.")) for part in parts)
-        return known and any(isinstance(part, FastAttend) for part in parts)
+        return any(isinstance(part, FastAttend) for part in parts) and not objection(*parts)
+
+
+def rows_of(memory: Memory, kept: Tensor) -> Memory:
+    """`memory.rows(kept)`, with a cheaper gradient, and one copy where keys and values are one."""
+
+    def pick(x: Tensor) -> Tensor:
+        return x.index_select(0, kept)
+
+    keys = pick(memory.keys)
+    values = keys if memory.values is memory.keys else pick(memory.values)
+    by_sentence = (x if x is None else pick(x) for x in (memory.sentence_keys, memory.sentence))
+    return Memory(keys, values, pick(memory.mask), tuple(map(pick, memory.final)), *by_sentence)
+
+
+def decode_skipping_padding(
+    decoder: Decoder, previous: Tensor, memory: Memory, real: Tensor
+) -> Readout:
+    """Run the decoder, skipping most padding. It equals a plain call wherever `real` is True.
+
+    A few long summaries set T, so a third of the steps are padding. All rows go up to a cut, and
+    only those that reach past it go on. The cut is the one that leaves the fewest steps.
+    """
+    (B, T), t = real.shape, torch.arange(real.shape[1], device=real.device)
+    cut = int((B * t + real.sum(dim=0) * (T - t)).argmin()) or T
+    first = decoder(previous[:, :cut], memory, decoder.start(memory))
+    if cut == T:
+        return first
+    rows = real[:, cut].nonzero()[:, 0]
+    state = tuple(part[rows] for part in first.state)
+    rest = decoder(previous[rows, cut:], rows_of(memory, rows), state)
+
+    def join(head: Tensor, tail: Tensor) -> Tensor:
+        return torch.cat([head, tail.new_zeros(B, *tail.shape[1:]).index_copy(0, rows, tail)], 1)
+
+    scores = None if first.scores is None else join(first.scores, rest.scores)
+    return Readout(join(first.features, rest.features), scores, ())

@@ -26,7 +26,7 @@ def as_frame(
             system = describe(run.variant, run.overrides | run.decoding)
             named = [source, run.chapter, run.variant, system, run.scale, run.corpus, run.seed]
             about = dict(zip(RUN, named), record=record.id)
-            values = {"code": code_version(run)} | recipes[record.id]
+            values = {"code": code_version(run)} | recipes[record.id] | run.decoding
             for name in settings:  # a user's own setting may be called `score`
                 about[f"recipe_{name}" if name in columns else name] = _cell(values.get(name))
             rows += [about | row for row in (_points(run) if curves else _scores(record))]

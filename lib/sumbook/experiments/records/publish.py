@@ -113,6 +113,8 @@ def objections(record: Record) -> list[str]:
         reasons.append("a run on the sample corpus is not a result")
     if ":" in run.variant:
         reasons.append(f"the code of {run.variant} is not in the book (use --results DIR)")
+    if search := run.decoding.get("search"):
+        reasons.append(f"the code of its search, {search}, is not in the book (use --results DIR)")
     sittings = run.notes.get("resumed", [])
     loose = [p and (p.uncommitted or not p.commit) for p in (run.provenance, run.trained)]
     if any(loose) or any(sitting.get("uncommitted") for sitting in sittings):

@@ -11,6 +11,7 @@ from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.checking import require_sound
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import batch_device, make_network
 from sumbook.experiments.runs.progress import terminal
@@ -58,7 +59,9 @@ class ClassifierTrainer(RunTrainer):
             min_count = job.recipe_as(ClassifierRecipe).min_count
             words = Vocabulary.build((review.words for review in train), min_count=min_count)
         torch.manual_seed(job.seed)
-        network = make_network(job.variant.build, job.recipe, words)
+        network = make_network(job.variant.build, job.recipe, words).to(job.device)
+        if not job.earlier:
+            require_sound(network, job.recipe, job.variant.name)
         self.vocabulary = words
         self.whole_batch = partial(
             collate, vocabulary=words, device=batch_device(network, job.device)

@@ -23,7 +23,7 @@ from sumbook.experiments.runs.job import set_flags
 from sumbook.experiments.runs.progress import training_split
 from sumbook.experiments.runs.scoring import for_protocol
 from sumbook.experiments.runs.summarizing import assess
-from sumbook.experiments.runs.variants import is_own
+from sumbook.experiments.runs.variants import KEPT, is_own, read_code
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies import study_of
 from sumbook.papers import chapters, get_paper
@@ -38,19 +38,27 @@ def evaluate(
     split: str = "test",
     settings: Mapping[str, object] | None = None,
     device: str = "auto",
+    search: str | None = None,
 ) -> Record:
-    """Score a chapter's committed model or a finished run, into a new record in `out`."""
+    """Score a chapter's committed model or a finished run, into a new record in `out`. `search`
+    names a reader's own, as MODULE:CLASS."""
     started, where = time.perf_counter(), pick_device(device)
     choose("split", split, ("test", "valid"))
     origin = provenance(str(where))
     model = model_files.chosen(model)
-    run, score = _open(model, corpus, split, settings or {}, where)
+    code = read_code(search)[1] if search else None
+    kind = code.function() if code else None
+    run, score = _open(model, corpus, split, settings or {}, where, kind)
+    if code:
+        own = {"search": f"{code.module}:{code.name}@{code.hash:.6}"}
+        run = run.model_copy(update={"decoding": run.decoding | own})
     run = run.model_copy(update={"trained": run.provenance, "provenance": origin})
     rows = load_split(corpus, split, get_paper(run.chapter).task)
 
     name = f"{in_a_path(run.variant)}-seed{run.seed}"
     label = "-".join([name, "on", corpus, split, *(f"{k}={v}" for k, v in run.decoding.items())])
-    folder = Path(out).expanduser() if out else Path("runs", run.chapter, label.replace(" ", ""))
+    label = in_a_path(label.replace(" ", ""))
+    folder = Path(out).expanduser() if out else Path("runs", run.chapter, label)
     if folder.resolve() == Path(model).resolve():
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
 
@@ -63,6 +71,8 @@ def evaluate(
     with with_advice(folder), claimed(folder), tensor_float(allowed=False):
         require_free(folder, run)  # another may have ended since the check
         evidence, outputs = score(rows)
+        if code:
+            code.save(folder / KEPT)
         run = run.model_copy(update={"seconds": time.perf_counter() - started})
         return write_record(folder, run, {split: evidence}, outputs if split == "test" else None)
 
@@ -72,25 +82,36 @@ def evaluate_arguments(
 ) -> list[str]:
     words = ["evaluate", model, "--corpus", corpus]
     words += ["--split", split] if split != "test" else []
-    return [*words, *(["--variant", variant] if is_own(variant) else []), *set_flags(decoding)]
+    words += ["--variant", variant] if is_own(variant) else []
+    settings = dict(decoding)
+    if search := settings.pop("search", None):
+        words += ["--search", str(search).partition("@")[0]]
+    return [*words, *set_flags(settings)]
 
 
 def _open(
-    model: str | Path, corpus: str, split: str, settings: Mapping[str, object], device: torch.device
+    model: str | Path,
+    corpus: str,
+    split: str,
+    settings: Mapping[str, object],
+    device: torch.device,
+    search: type | None,
 ) -> tuple[Run, Assess]:
     """The run behind `model`, and the function that scores it on a split of `corpus`."""
     score: Assess
     finished = model not in chapters() and (Path(model) / RECORD).is_file()
     if finished and (run := read_record(Path(model)).run).kind == "baseline":
-        _refuse_settings(run, settings)
+        _refuse_settings(run, settings or search)
         return run, _baseline(run)
     loaded = model_files.load(model, device)
     if split == "test":
         loaded.card.require_finished(model)
     if loaded.variant.paper.task == "labels":
-        _refuse_settings(loaded.card.run, settings)
+        _refuse_settings(loaded.card.run, settings or search)
         run, score = loaded.card.run, assessor(loaded, training_reviews(loaded))
     else:
+        network = Writer.of(loaded).network
+        network.search = search or network.search
         run, score = _summarizer(loaded, corpus, settings)
     notes = run.notes | ({} if loaded.card.is_finished else {"unfinished": True})
     if (code := loaded.variant.code) and run.code not in (code.hash, code.nearby):  # edited since
@@ -123,6 +144,6 @@ def _baseline(run: Run) -> Assess:
     return make_baseline(run.variant, train, recipe)[0]
 
 
-def _refuse_settings(run: Run, settings: Mapping[str, object]) -> None:
+def _refuse_settings(run: Run, settings: object) -> None:
     if settings:
         raise UserError(f"{run.variant} does not search, so it has no decoding settings.")

@@ -46,7 +46,6 @@ def measure_pace(job: Job) -> Pace:
     """An untrained model's search runs to its longest, so the scoring is seldom underrated."""
     train, valid = job.prepared(), job.split("valid")
     writer = untrained_writer(job, train)
-    writer.network.to(job.device)
 
     def score(split: Split) -> None:
         measure_on(writer, split, [writer.read(row["source"]) for row in split.rows], study)
@@ -64,7 +63,7 @@ def measure_pace(job: Job) -> Pace:
         model = Path(folder), writer.network, job.run, writer.vocabulary
         saving = _timed(job, lambda: model_files.save(*model))
 
-    pairs = Pairs(train, writer.vocabulary, writer.features)
+    pairs = Pairs(train, writer.vocabulary, writer.features, writer.recipe.sort_by_summary)
     example = _seconds_an_example(job, writer, pairs)  # last, as it may leave the weights diverged
 
     rows = len(valid) + study.rows_of_work(job, valid) + (len(job.split("test")) if job.test else 0)

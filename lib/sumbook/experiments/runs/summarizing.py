@@ -12,6 +12,7 @@ from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
 from sumbook.experiments.records.record import Evidence, Record, Run, write_record
 from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.checking import make_room_for_extra_loss, require_sound
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import batch_device, make_network
 from sumbook.experiments.runs.progress import progress_bar, terminal
@@ -65,6 +66,7 @@ def describe_reused_run(trained: Run, now: Run) -> Run:
         attempts = [*attempts, {"until": trained.examples, **other}]
     mine = now.model_dump(include={"variant", "recipe", "overrides", "command", "notes"})
     of_training = {"resumed": attempts, "precision": trained.notes.get("precision")}
+    of_training["departures"] = trained.notes.get("departures")
     mine["notes"] |= {name: note for name, note in of_training.items() if note}
     return trained.model_copy(
         update=mine | {"provenance": trained.provenance.model_copy(update=new)}
@@ -89,6 +91,10 @@ def untrained_writer(job: Job, train: Prepared) -> Writer:
     assert isinstance(network, Summarizer)
     if (recipe.word2vec_epochs or recipe.neighbours) and not job.earlier:
         start_from_word2vec(network, train, vocabulary, recipe, job.seed)
+    network.to(job.device)
+    if not job.earlier:
+        require_sound(network, recipe, job.variant.name)
+    make_room_for_extra_loss(network, recipe)
     return Writer(network, recipe, vocabulary, features)
 
 
@@ -102,7 +108,8 @@ class SummarizerTrainer(RunTrainer):
         self.valid_split = valid
         predicts = fingerprint(writer.vocabulary) + ("+source" if writer.network.switch else "")
         run = job.describe([train, valid], vocabulary=predicts)
-        pairs, held = Pairs(train, writer.vocabulary, writer.features), pairs_of(writer, valid)
+        pairs = Pairs(train, writer.vocabulary, writer.features, writer.recipe.sort_by_summary)
+        held = pairs_of(writer, valid)
         super().__init__(job, run, writer.network, pairs, held, training_collate(job, writer))
 
     def curve_figures(self) -> dict[str, float]:

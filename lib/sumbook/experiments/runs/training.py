@@ -16,7 +16,8 @@ from sumbook.experiments.runs import data_parallel
 from sumbook.experiments.runs.checkpoints import CHECKPOINT, Checkpoints
 from sumbook.experiments.runs.folder import require_same_data
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.progress import usual_followers
+from sumbook.experiments.runs.networks import departures
+from sumbook.experiments.runs.progress import terminal, usual_followers
 from sumbook.training.loop import Collate, budget_of
 
 
@@ -33,6 +34,9 @@ class RunTrainer(FastTrainer):
         valid: Sequence[Any],
         collate: Collate,
     ):
+        if lines := departures(network, job.recipe):
+            run = run.model_copy(update={"notes": run.notes | {"departures": lines}})
+            print(*lines, sep="\n", file=terminal())
         self.job, self.run, self.network = job, run, network
         self.leads = data_parallel.is_main_process()
         if job.earlier:

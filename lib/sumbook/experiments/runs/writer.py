@@ -8,16 +8,18 @@ from typing import NamedTuple
 import torch
 
 from sumbook.errors import UserError, choose
+from sumbook.experiments.fast.agreement import objection
 from sumbook.experiments.fast.search import FastBeamSearch
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.devices import pick_device
 from sumbook.nn.batch import Batch, Pair, Source, collate, encode
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.recipes import SummarizerRecipe
-from sumbook.search.beam import Bonus, Hypothesis, Watched, together
+from sumbook.search.beam import BeamSearch, Bonus, Hypothesis, Watched, together
 from sumbook.search.consensus import by_consensus
 from sumbook.search.constraints import allowed_words
 from sumbook.search.extractive import extractive_bonus
+from sumbook.search.sampling import Sampling
 from sumbook.search.selection import selection_bonus
 from sumbook.search.settings import SearchSettings
 from sumbook.text.features import WordFeatures
@@ -82,7 +84,9 @@ class Writer:
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each pair's source, in the order given."""
         network, r = self.network.eval(), self.recipe
-        size = batch_size or max(self.hypotheses_at_once() // r.beam, 1)
+        n = r.consensus or n_best  # so that asking for more cannot change who votes
+        size = batch_size or max(self.hypotheses_at_once() // max(r.beam, n * r.samples), 1)
+        kind = self.kind_of_search()
         found: dict[int, list[Hypothesis]] = {}
         for rows in in_length_order([len(pair) for pair in pairs], size):
             source = self.collate([pairs[row] for row in rows]).source
@@ -90,13 +94,25 @@ class Writer:
             allowed = allowed_words(candidates.words, candidates.source, r, copy_only)
             allowed &= candidates.real
             bonus = together(self.bonuses(source, candidates.source))
-            n = r.consensus or n_best  # so that asking for more cannot change who votes
-            search = FastBeamSearch(candidates.words, allowed, r, n, bonus, watch)
+            search = kind(candidates.words, allowed, r, n, bonus, watch, source.words)
             best = search.run(*network.stepper(source, candidates))
+            if len(best) != len(rows) or not all(0 < len(each) <= n for each in best):
+                raise UserError(f"{kind.__name__}.run must give each input 1 to {n} hypotheses.")
             best = [by_consensus(each)[:n_best] for each in best] if r.consensus else best
             found.update(zip(rows, best))
             on_batch(len(rows))
         return [found[row] for row in range(len(pairs))]
+
+    def kind_of_search(self) -> type[BeamSearch]:
+        if own := self.network.search:
+            if not (isinstance(own, type) and issubclass(own, BeamSearch)):
+                raise UserError("Your search must be a subclass of sumbook.search.beam.BeamSearch.")
+            if self.recipe.samples and not issubclass(own, Sampling):
+                raise UserError(f"{own.__name__} does not sample: leave out temperature and top_p.")
+            return own
+        if self.recipe.samples:
+            return Sampling
+        return BeamSearch if objection(BeamSearch) else FastBeamSearch
 
     def hypotheses_at_once(self) -> int:
         """Inputs in a batch × beam. A GPU's time goes on launching kernels, so it takes as many as
