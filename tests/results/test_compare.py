@@ -120,6 +120,9 @@ def test_the_same_summaries_do_not_differ_in_any_form(sumbook, fires, tmp_path):
         found = json.loads(sumbook("compare", *line)[1])["differences"]
         assert [(gap["score"], gap["p"]) for gap in found] == [(0, 1)] * 2, (first, second)
 
+    (forms[2] / "outputs.txt.gz").unlink()  # its signature still says that it masks
+    found = json.loads(sumbook("compare", forms[2], "ids.jsonl", "--json")[1])
+    assert {gap["p"] for gap in found["differences"]} == {1}
     (run.folder / "outputs.txt.gz").unlink()
     assert "cannot be scored alike" in sumbook("compare", run.folder, "masked.txt")[2]
 

@@ -168,11 +168,12 @@ def _counterpart(system: System, books: Sequence[System]) -> System | None:
 def _same_rows(first: System, second: System) -> bool:
     if not first.last_split == second.last_split == "test":
         return False
+    ours, theirs = Contender.of(first), Contender.of(second)
     try:
-        require_same_rows([Contender.of(first), Contender.of(second)])
+        require_same_rows([ours, theirs])
     except UserError:
         return False
-    return True
+    return ours.is_masked == theirs.is_masked
 
 
 def _name(system: System, beside: System) -> Name:

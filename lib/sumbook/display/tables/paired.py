@@ -111,7 +111,8 @@ def _scores(
         origins.setdefault(each.origin, []).append(each.name)
     notes += [f"{' and '.join(names)}: {origin}." for origin, names in origins.items()]
     seeds = ["Seeds"] if any(each.seed_count for each in contenders) else []
-    return Table(caption, ["System", *seeds, *columns], rows, notes, better=better_ways(columns))
+    cite, better = Cite.of((each.system for each in contenders), split), better_ways(columns)
+    return Table(caption, ["System", *seeds, *columns], rows, notes, better=better, cite=cite)
 
 
 def _how_tested(contenders: Sequence[Contender], metrics: Sequence[str]) -> list[str]:

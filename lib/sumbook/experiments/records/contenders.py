@@ -129,13 +129,14 @@ def scored_alike(
         contenders = [each.on_rows(rows.kept, rows.test_set) for each in contenders]
     outputs = [each.outputs() for each in contenders]
     spelling = rows.spelling([*(texts for _, texts in files), *chain(*outputs)])
+    spelling = replace(spelling, masked=spelling.masked or any(c.is_masked for c in contenders))
     signature = rows.signature(spelling)
 
     def rescored(each: Contender, written: list[list[str]]) -> Contender:
         texts = chain(*rows.references, *written)
         moves = spelling.masked and not each.is_masked and any(map(DIGIT.search, texts))
         if not moves and all(spelling.of(texts) == texts for texts in written):
-            return replace(each, signature=signature) if rows.kept is not None else each
+            return replace(each, signature=signature)
         if not written:
             raise UserError(
                 f"{each.name} was scored with its digits, and another system masks them as #. Its "
