@@ -35,12 +35,13 @@ class Model:
     def summarize(
         self, texts: Iterable[str], *, tokens: bool = False, **decoding: Any
     ) -> list[str]:
-        """One readable summary for each raw text. It takes its capitals, numbers and punctuation
-        from the text, and holds no number that the text lacks. With `tokens`, the model writes as
-        it does for a test set: its own tokens, with no rule on numbers or on short texts.
+        """One readable summary for each raw text. Markup, a title, a byline and a dateline are not
+        read. The summary takes its capitals and its whole numbers from the text, and keeps its
+        negations. From the model `articles`, it is whole sentences of the text. With `tokens`, the
+        model reads and writes as it does for a test set, with none of these rules.
 
-        A blank text has a blank summary. So has one in which the model knows under a fifth of the
-        words, and a `UserWarning` says so.
+        A blank text has a blank summary. So has one that is not in the model's language, and a
+        `UserWarning` says so.
 
         Other keywords are decoding settings, such as `beam=5` or `max_length=12`. A text may hold
         up to 1,000,000 characters. If any is longer than the model reads, a `UserWarning` says so.
@@ -53,7 +54,8 @@ class Model:
         """Up to `n` summaries of one text, best first. A wider `beam` finds more.
 
         Each has its `text`, as `summarize` would give it, the `score` by which the search ranked
-        it, and all that `force_decode` gives. With `consensus` set, the order is the vote's.
+        it, and all that `force_decode` gives. With `consensus` set, the order is the vote's. If
+        all drop a negation, the one summary is the text's own clause, and its score is `-inf`.
         """
         if isinstance(n, bool) or not isinstance(n, int) or not 1 <= n <= 1000:
             raise UserError(f"n must be a whole number from 1 to 1,000, not {n!r}.")
@@ -94,12 +96,15 @@ class Model:
 
     def _summarize(self, texts: Iterable[str], tokens: bool, decoding: dict[str, Any]) -> list[str]:
         """Both public functions call this, so that a warning names their caller's line."""
+        from sumbook.experiments.runs.headlines import FOR_ARTICLES
+
         headlines, texts = self._headlines(tokens, decoding), _checked(texts)
         articles = [headlines.accept(text) for text in texts]
         cut = [index for index, article in enumerate(articles) if article and article.tokens.cut]
-        _warn("The model reads only the start of", cut, len(texts))
+        advice = "" if headlines.writes_sentences else FOR_ARTICLES
+        _warn("The model reads only the start of", cut, len(texts), advice)
         unread = [i for i, article in enumerate(articles) if not article and texts[i].strip()]
-        _warn("The summary is blank, as the model knows almost no word, for", unread, len(texts))
+        _warn("The summary is blank for", unread, len(texts), headlines.refusal)
         return headlines.write(articles)
 
 
@@ -109,7 +114,7 @@ def load_model(
     device: str = "auto",
     variant: str | Callable[..., Any] | None = None,
 ) -> Model:
-    """Load a chapter's committed model by the chapter's name, or a run's model by its folder.
+    """Load a committed model by its name, a chapter's or `articles`, or a run's by its folder.
 
     If a run's folder has a chapter's name, say which you mean: `./rush2015` or `book:rush2015`.
 
@@ -133,7 +138,7 @@ def summarize(
 ) -> list[str]:
     """Load a model and call `Model.summarize`, in one step.
 
-    `model` is a chapter's name or a run's folder.
+    `model` is a chapter's name, `articles` or a run's folder.
     """
     return load_model(model, device=device)._summarize(texts, tokens, decoding)
 
@@ -190,12 +195,10 @@ def load_results(results: str | Path | None = None, *, curves: bool = False) -> 
 
 
 def _one(text: str, headlines: "Headlines") -> "Article":
-    from sumbook.experiments.runs.headlines import NO_SUMMARY
-
     if not isinstance(text, str) or len(text) > LONGEST_TEXT:
         raise UserError(f"The text must be one string, of up to {LONGEST_TEXT:,} characters.")
     if not (article := headlines.accept(text)):
-        raise UserError(NO_SUMMARY)
+        raise UserError(headlines.refusal)
     return article
 
 
@@ -204,10 +207,10 @@ def _forced(headlines: "Headlines", article: "Article", tokens: list[str]) -> di
     return {"source": article.tokens.words, "tokens": tokens, **forced._asdict()}
 
 
-def _warn(what: str, indices: list[int], total: int) -> None:
+def _warn(what: str, indices: list[int], total: int, more: str) -> None:
     if indices:
         message = f"{what} {len(indices)} of the {total} texts. The first is texts[{indices[0]}]."
-        warnings.warn(message, stacklevel=4)
+        warnings.warn(f"{message} {more}".strip(), stacklevel=4)
 
 
 def _checked(texts: Iterable[str]) -> list[str]:

@@ -14,7 +14,7 @@ from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
 from sumbook.experiments.chapter.session import Session
 from sumbook.experiments.kernel import under_papermill
-from sumbook.experiments.runs.headlines import NO_SUMMARY, Headlines
+from sumbook.experiments.runs.headlines import Headlines
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import all_papers
@@ -165,12 +165,12 @@ class Summarizing(Form):
         writer = self.load(model)
         headlines = Headlines(writer, changes, self.controls["tokens"].value)
         if not (article := headlines.accept(self.text.value)):
-            raise UserError(NO_SUMMARY)
+            raise UserError(headlines.refusal)
         (found,) = headlines.n_best([article], BEST_SHOWN)
         best, *others = [f"{html.escape(each.text)} ({each.score:.2f})" for each in found]
         lines = [f"<b>{best}</b>", *others]
         if article.tokens.cut:
-            lines.append("<small>The model reads only the start of this text.</small>")
+            lines.append(f"<small>{article.extent}</small>")
         if attention := writer.force(article.tokens, found[0].tokens).attention:
             lines.append(attention_table(article.tokens.words, found[0].tokens, attention))
         return "<br>".join(lines)

@@ -9,7 +9,7 @@ from sumbook.scoring.spelling import UNKNOWN
 from sumbook.scoring.statistics import Measure
 from sumbook.scoring.words import stems
 from sumbook.text.tokenize import ESCAPES
-from sumbook.usertext.detokenize import FUNCTION_WORDS
+from sumbook.usertext.english import FUNCTION_WORDS
 
 Judge = Callable[[Sequence[str], Sequence[str]], list[bool]]  # (sources, summaries): contradicted
 

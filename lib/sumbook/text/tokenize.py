@@ -151,13 +151,13 @@ def _escape(token: str) -> str:
 def sentences(paragraph: str, style: Style = "rush", any_script: bool = True) -> list[list[str]]:
     """The tokens of each sentence. A sentence ends at `.`, `!`, `?` or a stop such as `。`."""
     tokens = tokenize(paragraph, style, any_script)
-    found = [tokens] if tokens and STOPS.isdisjoint(tokens[:-1]) else _split_at_stops(tokens)
+    found = [tokens] if tokens and STOPS.isdisjoint(tokens[:-1]) else split_at_stops(tokens)
     if found and ENDS_IN_STOP.fullmatch(found[-1][-1]):
         found[-1].append(".")  # the stop of a final "U.S." does two jobs
     return found
 
 
-def _split_at_stops(tokens: list[str]) -> list[list[str]]:
+def split_at_stops(tokens: list[str]) -> list[list[str]]:
     found: list[list[str]] = []
     ended = True
     for token in tokens:

@@ -1,6 +1,5 @@
 """Words and their ids."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,8 +10,6 @@ from sumbook.text.tokenize import UNKNOWN
 
 PAD, UNK, END = 0, 1, 2  # END also starts a summary
 SPECIALS = ("<pad>", UNKNOWN, "</s>")
-WORD = re.compile(r"(?!<|-[lr][rsc]b-$|&amp;$)[\W\d_]*[^\W\d_]")  # the start of one
-LEAST_KNOWN = 0.2
 
 
 @dataclass(frozen=True)
@@ -68,12 +65,6 @@ class Vocabulary:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
-
-    def knows(self, tokens: Iterable[str]) -> bool:
-        """Whether a text is one that a model can read: it knows a fifth or more of its words.
-        Numbers, punctuation and placeholders are no words, as they are the same in any language."""
-        known = [token in self.ids for token in tokens if WORD.match(token)]
-        return any(known) and sum(known) >= LEAST_KNOWN * len(known)
 
     def encode(self, tokens: Iterable[str], source: Sequence[str] = ()) -> list[int]:
         """A word outside the vocabulary is UNK, unless it is in `source`. Then its id is the

@@ -4,36 +4,26 @@ Tokens are in lower case, and may have masked digits and escapes. A token that t
 gets back the spelling that it has there. book/_static/try/detokenize.js is this file's twin.
 """
 
-import itertools
 import re
-import tomllib
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sumbook.text.scripts import UNSPACED
 from sumbook.text.tokenize import ENDS_IN_STOP, ESCAPES, STOPS, Piece, pieces
+from sumbook.usertext.english import DANGLING, LISTS, OPENERS, stem
+from sumbook.usertext.numbers import Placed, with_whole_numbers
 
-_LISTS = tomllib.loads(Path(__file__).with_name("english.toml").read_text("utf-8"))
-OPENERS = set(_LISTS["openers"].split())
-DANGLING = set(_LISTS["dangling"].split())
-FUNCTION_WORDS = set(_LISTS["function"].split())
-CAPITALS = {word.lower(): word for word in _LISTS["capitals"].split()}
-NUMBER = re.compile(rf"[\d#$£€¥%]|\b(?:{'|'.join(_LISTS['numbers'].split())})\b")
-# Normalizing would join a fraction or a power to the digit before it, and make 102 of 10².
-RAISED = re.compile(r"(?<=\d)(?=[²³¹¼-¾⁰-⁹₀-₉⅐-⅟])")
-
+CAPITALS = {word.lower(): word for word in LISTS["capitals"]}
 UNESCAPED = {escape: bracket for bracket, escape in ESCAPES.items()}
 UNESCAPED |= {"``": '"', "''": '"', "`": "'", "--": "—"}
 PAIRS = {"``": "''", "`": "'", "(": ")", "[": "]", "{": "}"}
 PAIRS |= {"-lrb-": "-rrb-", "-lsb-": "-rsb-", "-lcb-": "-rcb-"}
-CURRENCY = re.compile(r"[a-z]{0,2}[$£€¥]")
+TAKES_NOT = re.compile(r"do|does|did|is|are|was|were|has|have|had|wo|ca|ai|\w+ould|must|need")
 CLINGS = re.compile(r"[,.;:!?%)\]}]|\.\.\.+|''?|'(?:s|re|ve|ll|d|m)|n't|-r[rsc]b-")  # to its left
 SET_CLOSE = re.compile(rf"{UNSPACED}|[\u3001-\u303f]")  # Chinese and its like, with their stops
 BEFORE_SENTENCE = {*STOPS, "''", ":", "-", "--"}
 JOINS = {",", ";", ":", "-", "--"}  # neither end of a headline is a place for these
-
-Placed = tuple[str, int | None]  # a token, and its position in the source
 
 
 class Word(NamedTuple):
@@ -42,18 +32,28 @@ class Word(NamedTuple):
     copied: bool  # whether the source has it
 
 
-def spellings(text: str, count: int, any_script: bool = True) -> list[Piece]:
-    """The first `count` tokens that `read_source` finds in a text, as they are spelt there."""
+def spellings(text: str, any_script: bool = True) -> list[Piece]:
+    """The tokens that `read_source` finds in a text, as they are spelt there."""
+    found: list[Piece] = []
+    for paragraph in text.split("\n"):
+        found += (more := pieces(paragraph, any_script))
+        if more and ENDS_IN_STOP.fullmatch(more[-1].text.lower()):
+            found.append(Piece(".", True))  # as `sentences` adds
+    return found
 
-    def each() -> Iterator[Piece]:
-        for paragraph in text.split("\n"):
-            last = Piece("", False)
-            for last in pieces(paragraph, any_script):
-                yield last
-            if ENDS_IN_STOP.fullmatch(last.text.lower()):
-                yield Piece(".", True)  # as `sentences` adds
 
-    return list(itertools.islice(each(), count))
+def places_of(
+    summary: list[str], source: list[str], attention: Sequence[Sequence[float]]
+) -> list[int | None]:
+    """Where the source has each token. Of several places, as of two numbers with one mask, it is
+    the one with the same neighbours, and failing that the one with the most attention."""
+    ours, theirs = (["", *map(stem, words), ""] for words in (summary, source))
+
+    def fit(t: int, j: int) -> tuple[int, float]:
+        return sum(ours[t + side] == theirs[j + side] != "" for side in (0, 2)), attention[t][j]
+
+    choices = ([j for j, word in enumerate(source) if word == token] for token in summary)
+    return [max(each, key=partial(fit, t), default=None) for t, each in enumerate(choices)]
 
 
 def detokenize(
@@ -62,8 +62,11 @@ def detokenize(
     """`places` has each token's position in the source, or None if the source lacks it."""
     words: list[Word] = []
     before, place_before, opens_sentence = "", None, True
-    placed = _with_own_currencies(list(zip(summary, places)), source)
+    capitals = _in_capitals(source)
+    placed, source = with_whole_numbers(list(zip(summary, places)), source)
     for token, place in _without_loose_ends(_without_stray_marks(placed), source):
+        if token == "n't" and not TAKES_NOT.fullmatch(before):
+            token, place = "not", None
         text = CAPITALS.get(token, token) if place is None else source[place].text
         if token in OPENERS and text.istitle() and _opens_sentence(source, place):
             text = token
@@ -72,10 +75,10 @@ def detokenize(
             text = text[0].upper() + text[1:]
 
         touches = place is not None and place - 1 == place_before and source[place].touching
-        clings = CLINGS.fullmatch(token) or before in PAIRS or CURRENCY.fullmatch(before)
         unspaced = SET_CLOSE.match(before) and SET_CLOSE.match(token)
-        space = bool(words) and not (touches or clings or unspaced)
-        words.append(Word(text, space, place is not None))
+        close = touches or CLINGS.fullmatch(token) or before in PAIRS or unspaced
+        space = bool(words) and not close
+        words.append(Word(text.upper() if capitals else text, space, place is not None))
         opens_sentence = token in STOPS or (opens_sentence and token in PAIRS)
         before, place_before = token, place
     return words
@@ -85,19 +88,15 @@ def as_text(words: Sequence[Word]) -> str:
     return "".join(f" {word.text}" if word.space else word.text for word in words)
 
 
+def _in_capitals(source: Sequence[Piece]) -> bool:
+    """Such a text does not show which of its words are names, so its summary is in capitals too."""
+    cased = [piece.text for piece in source if piece.text.lower() != piece.text.upper()]
+    upper = sum(text == text.upper() for text in cased)
+    return upper > 3 * (len(cased) - upper) + 1
+
+
 def _opens_sentence(source: Sequence[Piece], place: int | None) -> bool:
     return place is not None and (place == 0 or source[place - 1].text in BEFORE_SENTENCE)
-
-
-def _with_own_currencies(summary: list[Placed], source: Sequence[Piece]) -> list[Placed]:
-    """Each currency sign becomes the one that the next token has in the source, if it has any."""
-    kept = []
-    for (token, place), (_, amount) in itertools.pairwise([*summary, ("", None)]):
-        if not CURRENCY.fullmatch(token):
-            kept.append((token, place))
-        elif amount and CURRENCY.fullmatch(sign := source[amount - 1].text.lower()):
-            kept.append((sign, amount - 1))
-    return kept
 
 
 def _without_stray_marks(summary: list[Placed]) -> list[Placed]:

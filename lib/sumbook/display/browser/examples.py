@@ -12,7 +12,7 @@ from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.protocols import protocol_named
 from sumbook.scoring.rouge import rouge_n
 from sumbook.scoring.summaries import rouge1
-from sumbook.usertext.detokenize import DANGLING
+from sumbook.usertext.english import DANGLING
 
 GOOD = 3
 

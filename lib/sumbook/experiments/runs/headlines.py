@@ -1,11 +1,12 @@
 """A person's text in, a readable summary out.
 
-The search differs from a test set's in two ways. It may write a number only if the source has it,
-and a short source gets a short summary. A summary of several sentences is cut to whole
-ones. For headlines, book/_static/try/summarizer.js is this file's twin.
+The model reads the story alone. The search may write a number only if the source has it, and a
+short source gets a short summary. What it writes then passes the rules in `sumbook.usertext`.
+book/_static/try/summarizer.js is this file's twin.
 """
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,22 +15,39 @@ from typing import Any, NamedTuple
 
 import torch
 
+from sumbook.choices import ARTICLES_MODEL
 from sumbook.experiments.runs.writer import Writer
 from sumbook.nn.batch import encode
+from sumbook.search.beam import Hypothesis
 from sumbook.text.reading import Tokens
-from sumbook.text.tokenize import CLOSERS, STOPS, Piece
+from sumbook.text.tokenize import CLOSERS, STOPS, Piece, split_at_stops, tokenize
 from sumbook.text.vocabulary import END
 from sumbook.usertext.controls import without_controls
-from sumbook.usertext.detokenize import NUMBER, RAISED, Word, as_text, detokenize, spellings
+from sumbook.usertext.detokenize import Word, as_text, detokenize, places_of, spellings
+from sumbook.usertext.language import Language
+from sumbook.usertext.negation import dropped_negation, negated_clauses
+from sumbook.usertext.numbers import NUMERIC, set_apart
+from sumbook.usertext.pasted import story
+from sumbook.usertext.sentences import Sentence, drawn_on, quotable, split
 
-NO_SUMMARY = "The model knows none or almost none of the text's words, so it writes no summary."
+SPARE = 20  # tokens past the last that is read, so that a number which is cut there is still whole
+FOR_ARTICLES = f"For a whole article, use the model `{ARTICLES_MODEL}`."
+QUOTED = "Every headline that the model found drops a negation, so this is the text's own clause."
 
 
 class Article(NamedTuple):
     """What a model reads of a text."""
 
     tokens: Tokens
-    spellings: list[Piece]  # one for each token but the end symbol
+    words: list[str]  # the tokens but the end symbol
+    spellings: list[Piece]  # one for each of those, and a few more
+    sentences: list[Sentence]  # for a model that quotes
+    read: int  # words, as a person would count them
+    size: int
+
+    @property
+    def extent(self) -> str:
+        return f"The model reads the first {self.read:,} words, of {self.size:,}."
 
 
 class Headline(NamedTuple):
@@ -38,10 +56,15 @@ class Headline(NamedTuple):
     tokens: list[str]
     score: float  # by which the search ranked it
 
+    @property
+    def quoted(self) -> bool:
+        """Whether it is a clause of the source, in place of all that the search found."""
+        return self.score == -math.inf
+
 
 @dataclass(frozen=True)
 class Headlines:
-    """With `tokens`, it searches and writes exactly as for a test set."""
+    """With `tokens`, it reads, searches and writes exactly as for a test set."""
 
     writer: Writer
     changes: dict[str, Any]  # to the recipe's search settings
@@ -53,7 +76,7 @@ class Headlines:
     @cached_property
     def numbers(self) -> torch.Tensor:
         """[V], True for each word that only the source can supply."""
-        found = [bool(NUMBER.search(word)) for word in self.writer.vocabulary.words]
+        found = [bool(NUMERIC.search(word)) for word in self.writer.vocabulary.words]
         return torch.tensor(found, device=self.writer.network.output.bias.device)
 
     @cached_property
@@ -63,15 +86,33 @@ class Headlines:
         stops = sum(n for word, n in zip(vocabulary.words, vocabulary.counts) if word in STOPS)
         return stops > 1.5 * vocabulary.counts[END]
 
+    @property
+    def quotes(self) -> bool:
+        """Whether a person gets the article's own sentences. They do where the search is rewarded
+        for single words of the article, as it then splices."""
+        return self.writes_sentences and any(self.writer.recipe.selection_weights)
+
+    @property
+    def language(self) -> Language:
+        return Language(self.writer.vocabulary, self.writer.borrowed_vocabulary)
+
+    @property
+    def refusal(self) -> str:
+        """Why `accept` gives None."""
+        return self.language.refusal + " Or it finds no full stop." * self.quotes
+
     def accept(self, text: str) -> Article | None:
-        """None if the model knows almost none of the text's words."""
         writer, text = self.writer, without_controls(text)
-        text = text if self.tokens else RAISED.sub(" ", text)
-        tokens = writer.read(text)
-        if not writer.vocabulary.knows(tokens.words):
+        text = text if self.tokens else story(text)
+        source = text if self.tokens else set_apart(text)
+        tokens, spelt = writer.read(source), spellings(source, writer.any_script)
+        words = tokens.words[: len(tokens.words) - writer.recipe.mark_source_end]
+        sentences = self._sentences(text, len(words)) if self.quotes else []
+        if not self.language.reads(text, words) or (self.quotes and not sentences):
             return None
-        count = len(tokens.words) - writer.recipe.mark_source_end
-        return Article(tokens, spellings(text, count, writer.any_script))
+        counted = [piece.text[0].isalnum() and piece.text != "n't" for piece in spelt]
+        read, size = sum(counted[: len(words)]), sum(counted)
+        return Article(tokens, words, spelt[: len(words) + SPARE], sentences, read, size)
 
     def write(self, articles: Sequence[Article | None], batch_size: int | None = None) -> list[str]:
         """The best summary of each. None has a blank one."""
@@ -83,34 +124,66 @@ class Headlines:
         alike: defaultdict[Any, dict[int, Article]] = defaultdict(dict)  # by their settings
         for row, article in enumerate(articles):
             if article:
-                alike[tuple(self._lengths(article).items())][row] = article
+                alike[tuple(self._lengths(article).items()), self._denies(article)][row] = article
         found: list[list[Headline]] = [[] for _ in articles]
-        for lengths, rows in alike.items():
+        for (lengths, denies), rows in alike.items():
             writer = self.writer.decoding(dict(lengths) | self.changes)
             pairs = [writer.pair(article.tokens) for article in rows.values()]
+            wanted = max(n, writer.recipe.beam) if denies else n
             copy_only = None if self.tokens else self.numbers
-            searched = writer.search(pairs, n, batch_size, copy_only=copy_only)
+            searched = writer.search(pairs, wanted, batch_size, copy_only=copy_only)
             for (row, article), best in zip(rows.items(), searched):
-                for hypothesis in best:
-                    tokens = writer.vocabulary.decode(hypothesis.words, article.tokens.words)
-                    words = self._readable(tokens, article)
-                    as_written = writer.text(hypothesis, article.tokens)
-                    text = as_written if self.tokens else as_text(words)
-                    found[row].append(Headline(text, words, tokens, hypothesis.score))
+                found[row] = self._chosen(best, article, n)
         return found
 
+    def _sentences(self, text: str, count: int) -> list[Sentence]:
+        """Those that start within the first `count` tokens."""
+        found, style = [], self.writer.recipe.preprocessing
+        for sentence in split(text):
+            found.append(Sentence(sentence, tokenize(set_apart(sentence), style)))
+            if (count := count - len(found[-1].tokens)) <= 0:
+                break
+        return quotable(found)
+
+    def _denies(self, article: Article) -> bool:
+        """Whether a headline could drop a negation of this text."""
+        return not (self.tokens or self.writes_sentences) and bool(negated_clauses(article.words))
+
+    def _chosen(self, best: list[Hypothesis], article: Article, n: int) -> list[Headline]:
+        """The first n that keep the source's negations, or else the negated clause itself."""
+        source, denies = article.words, self._denies(article)
+        kept: list[Headline] = []
+        dropped: list[range] = []
+        for hypothesis in best:
+            tokens = self.writer.vocabulary.decode(hypothesis.words, article.tokens.words)
+            if denies and (clause := dropped_negation(source, tokens)):
+                dropped.append(clause)
+            elif len(kept) < n:
+                words = [] if self.tokens else self._readable(tokens, article)
+                as_written = self.writer.text(hypothesis, article.tokens)
+                text = as_written if self.tokens else as_text(words)
+                kept.append(Headline(text, words, tokens, hypothesis.score))
+        if kept or not dropped:
+            return kept
+        sentence, end = article.tokens.sentence, dropped[0].stop
+        start = sentence.index(sentence[end - 1])
+        words = detokenize(source[start:end], range(start, end), article.spellings)
+        return [Headline(as_text(words), words, source[start:end], -math.inf)]
+
     def _readable(self, tokens: list[str], article: Article) -> list[Word]:
+        if self.quotes:
+            sentences = drawn_on(split_at_stops(tokens), article.sentences)
+            return [Word(text, index > 0, True) for index, text in enumerate(sentences)]
         tokens = whole_sentences(tokens) if self.writes_sentences else tokens
-        places, source = self._places(tokens, article), article.spellings
-        if self.writer.recipe.preprocessing == "ptb":  # which has # for £, and ' for either quote
-            spelt = [None if place is None else source[place].text for place in places]
-            tokens = [text if text in ("£", "`") else token for token, text in zip(tokens, spelt)]
-        return detokenize(tokens, places, source)
+        places = places_of(tokens, article.words, self._attention(tokens, article))
+        spelt = [place is not None and article.spellings[place].text for place in places]
+        tokens = ["`" if text == "`" else token for token, text in zip(tokens, spelt)]  # ptb has '
+        return detokenize(tokens, places, article.spellings)
 
     def _lengths(self, article: Article) -> dict[str, Any]:
         """A recipe's lengths suit its corpus. From a shorter source, a summary need keep only half
         of the tokens and may not have more than all, or the model would invent the rest."""
-        recipe, size = self.writer.recipe, len(article.spellings)
+        recipe, size = self.writer.recipe, len(article.words)
         if self.tokens or self.changes.keys() & {"min_length", "max_length"}:
             return {}
         lengths: dict[str, Any] = {"min_length": min(recipe.min_length, max(size // 2, 1))}
@@ -119,18 +192,13 @@ class Headlines:
         return lengths
 
     @torch.no_grad()
-    def _places(self, tokens: list[str], article: Article) -> list[int | None]:
-        """Where the source has each token. Of several places, the one with the most attention."""
-        writer, source = self.writer, article.tokens.words[: len(article.spellings)]
-        choices = [[j for j, word in enumerate(source) if word == token] for token in tokens]
-        scores = None
-        if not self.tokens and any(len(places) > 1 for places in choices):
+    def _attention(self, tokens: list[str], article: Article) -> list[list[float]]:
+        """[T, S]. It matters only where the source has a token twice."""
+        writer, scores = self.writer, None
+        if any(article.words.count(token) > 1 for token in tokens):
             pair = encode(article.tokens, tokens, writer.vocabulary, writer.features)
             scores = writer.network.read(writer.collate([pair])).scores
-        rows = [[0.0] * len(source)] * len(tokens) if scores is None else scores[0].tolist()
-        return [
-            max(places, key=row.__getitem__, default=None) for places, row in zip(choices, rows)
-        ]
+        return [[0.0] * len(article.words)] * len(tokens) if scores is None else scores[0].tolist()
 
 
 def whole_sentences(tokens: list[str]) -> list[str]:

@@ -16,6 +16,8 @@ import torch
 from pydantic import BaseModel, ConfigDict
 from torch import nn
 
+from sumbook.choices import ARTICLES_MODEL
+from sumbook.corpora.identity import KNOWN
 from sumbook.errors import UserError, choose, unknown
 from sumbook.experiments.records.record import RECORD, Run, sha256
 from sumbook.experiments.runs.networks import make_network
@@ -50,6 +52,11 @@ class Card(BaseModel):
         characters = set("".join(self.vocabulary.words))
         foreign = (c for c in characters if c >= "\u0300" and unicodedata.category(c)[0] in "LM")
         return self.format >= 3 or not any(foreign)
+
+    @property
+    def borrowed_vocabulary(self) -> bool:
+        """Whether it took another model's words to a user's corpus, which may be in any language."""
+        return "started_from" in self.run.notes and self.run.corpus not in KNOWN
 
 
 @dataclass(frozen=True)
@@ -93,14 +100,19 @@ def checksum(fields: dict[str, Any]) -> str:
     return sha256(json.dumps(fields | {"checksum": None}, sort_keys=True).encode())
 
 
+def names() -> list[str]:
+    """The names that mean a committed model."""
+    return [*chapters(), ARTICLES_MODEL]
+
+
 def chosen(model: str | Path) -> str | Path:
-    """What a user means by `model`: a chapter's name, for its committed model, or else a path."""
+    """What a user means by `model`: one of `names`, or else a path."""
     if not isinstance(model, str):
         return model
     if model.startswith(BOOK) and not Path(model).exists():
-        return choose("chapter", model.removeprefix(BOOK), chapters())
+        return choose("model", model.removeprefix(BOOK), names())
     held = (CARD, RECORD, f"{MODEL}/{CARD}", f"*/{MODEL}/{CARD}")  # a model, a run, or several
-    if model not in chapters() or not any(any(Path(model).glob(file)) for file in held):
+    if model not in names() or not any(any(Path(model).glob(file)) for file in held):
         return model
     if not (WEIGHTS / model / CARD).is_file() or Path(model).samefile(WEIGHTS / model):
         return Path(model)
@@ -112,7 +124,7 @@ def chosen(model: str | Path) -> str | Path:
 
 def locate(model: str | Path) -> Path:
     """The folder of a chapter's committed model, of a run's model, or of a model itself."""
-    named = [WEIGHTS / model] if model in chapters() else []
+    named = [WEIGHTS / model] if model in names() else []
     for folder in [*named, Path(model) / MODEL, Path(model)]:
         if (folder / CARD).is_file():
             return folder
@@ -122,7 +134,7 @@ def locate(model: str | Path) -> Path:
             "that run's folder."
         )
     if not Path(model).exists():
-        shipped = [name for name in chapters() if (WEIGHTS / name / CARD).is_file()]
+        shipped = [name for name in names() if (WEIGHTS / name / CARD).is_file()]
         raise UserError(f"{unknown('model', str(model), shipped)} A run's folder also serves.")
     inside = ", ".join(str(card.parent.parent) for card in sorted(Path(model).glob(f"*/*/{CARD}")))
     raise UserError(f"{model} holds no saved model." + (f" These do: {inside}" if inside else ""))

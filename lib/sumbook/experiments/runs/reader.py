@@ -20,11 +20,11 @@ from sumbook.text.review_tokens import words
 from sumbook.text.scripts import FULL_STOPS
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.usertext.controls import without_controls
+from sumbook.usertext.language import Language
 
 LABELS = ("negative", "positive")
 REVIEWS_AT_ONCE = 500
 MOST_STOPS = 100_000  # in one review: at each, the sentence splitter stops to think
-NO_LABEL = "The model knows none or almost none of the review's words, so it gives no label."
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Reader:
     network: ConvNet
     vocabulary: Vocabulary
     any_script: bool = True  # see `tokenize`
+    borrowed_vocabulary: bool = False  # see `Card`
 
     @classmethod
     def load(cls, model: str | Path, device: str = "auto") -> "Reader":
@@ -42,7 +43,12 @@ class Reader:
     def of(cls, model: model_files.LoadedModel) -> "Reader":
         if not isinstance(model.network, ConvNet):
             raise UserError("That model writes summaries, not labels: use `sumbook summarize`.")
-        return cls(model.network, model.card.vocabulary, model.card.any_script)
+        card = model.card
+        return cls(model.network, card.vocabulary, card.any_script, card.borrowed_vocabulary)
+
+    @property
+    def language(self) -> Language:
+        return Language(self.vocabulary, self.borrowed_vocabulary)
 
     def collate(self, reviews: Sequence[Review]) -> Reviews:
         return collate(reviews, self.vocabulary, self.network.output.bias.device)
@@ -55,8 +61,8 @@ class Reader:
     def explain(self, text: str, top: int = 2) -> dict[str, Any]:
         """See `explain`."""
         review = _checked(text, top, self.any_script)
-        if not self.vocabulary.knows(review.words):
-            raise UserError(NO_LABEL)
+        if not self.language.reads(" ".join(review.sentences), review.words):
+            raise UserError(f"{self.language.refusal} So it gives no label.")
         batch = self.collate([review])
         s = sentence_embeddings(self.network, batch)
         probability, label = self.network.classify(s, batch.sizes)[0].softmax(dim=0).max(dim=0)
@@ -92,7 +98,7 @@ def explain(
     word is `{"text", "start", "score"}`, where `start` is its place in the sentence's text.
 
     `model` is a chapter's name or a run's folder. A review may hold up to 1,000,000 characters.
-    If the model knows under a fifth of its words, there is no label: it raises `UserError`.
+    One that is not in the model's language gets no label: it raises `UserError`.
     """
     return Reader.load(model_files.chosen(model), device).explain(text, top)
 

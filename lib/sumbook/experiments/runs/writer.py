@@ -41,10 +41,11 @@ class Writer:
     vocabulary: Vocabulary
     features: WordFeatures | None = None
     any_script: bool = True  # see `tokenize`
+    borrowed_vocabulary: bool = False  # see `Card`
 
     @classmethod
     def load(cls, model: str | Path, device: str = "auto") -> "Writer":
-        """From a chapter's name, or a run's folder."""
+        """From a committed model's name, or a run's folder."""
         return cls.of(model_files.load(model, pick_device(device)))
 
     @classmethod
@@ -52,7 +53,8 @@ class Writer:
         if not isinstance(model.network, Summarizer):
             raise UserError("That model labels reviews and writes nothing: use `sumbook explain`.")
         card = model.card
-        return cls(model.network, model.recipe, card.vocabulary, card.features, card.any_script)
+        reading = card.vocabulary, card.features, card.any_script, card.borrowed_vocabulary
+        return cls(model.network, model.recipe, *reading)
 
     def decoding(self, changes: Mapping[str, object]) -> "Writer":
         """The same network under other search settings."""

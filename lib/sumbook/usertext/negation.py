@@ -1,0 +1,55 @@
+"""A headline may not keep what its source denies, and drop the denial.
+
+The twin of this file is book/_static/try/negation.js.
+"""
+
+import re
+
+from sumbook.text.tokenize import STOPS
+from sumbook.usertext.english import LISTS, stem
+
+NEGATION = re.compile(  # at the start of a few tokens
+    r"""(?: not(?!\ only|\ just) | n't | never | no(?!\ [\d\#]|\ more|\ less|\ fewer) | neither | nor
+          | nobody | none | without | den(?:y|ies|ied|ying) | rul(?:es?|ed)\ out
+          | (?:fail\w*|refus\w+|declin\w+|unable|unlikely|yet)\ to (?!\ (?:[\d\#$]|(?:an?|its)\ ))
+        ) (?!\S)""",
+    re.VERBOSE,
+)
+NEGATIVE = re.compile(r"(?:fail|refus|reject)\w*")  # these deny too, wherever they stand
+CLAUSE_ENDS = {*STOPS, *",;:()", "--", "-lrb-", "-rrb-", *LISTS["conjunctions"]}
+
+
+def negated_clauses(words: list[str]) -> list[range]:
+    """From after each negation to the end of its clause. An aside that comes straight after the
+    negation, as in "did not, however, resign", does not end it."""
+    clauses = []
+    for at in range(len(words)):
+        if found := NEGATION.match(" ".join(words[at : at + 4])):
+            start = end = at + len(found[0].split(" "))
+            if words[start : start + 1] == [","] and "," in words[start + 1 :]:
+                start = end = words.index(",", start + 1) + 1
+            while end < len(words) and words[end] not in CLAUSE_ENDS:
+                end += 1
+            clauses.append(range(start, end))
+    return clauses
+
+
+def dropped_negation(source: list[str], summary: list[str]) -> range | None:
+    """The first negated clause of the source that the summary takes from without denying it.
+
+    If it keeps the clause's verb, it must negate that verb. If it keeps any other word, it must
+    hold some negation. A word that the source also has outside such clauses is free to use.
+    """
+    clauses = negated_clauses(source)
+    free = _outside(source, clauses)
+    asserted = _outside(summary, negated_clauses(summary)) - free
+    denies = negated_clauses(summary) or any(map(NEGATIVE.fullmatch, summary))
+    for clause in clauses:
+        content = [word for at in clause if (word := stem(source[at]))]
+        if asserted.intersection(content[:1] if denies else content):
+            return clause
+    return None
+
+
+def _outside(words: list[str], clauses: list[range]) -> set[str]:
+    return {stem(word) for at, word in enumerate(words) if not any(at in c for c in clauses)}
