@@ -11,7 +11,7 @@ from sumbook.display.site.downloads import make_wheel
 from sumbook.experiments.campaign.planned import Published
 from sumbook.experiments.campaign.wanted import wanted
 from sumbook.experiments.records.record import load_records
-from sumbook.papers import chapters
+from sumbook.experiments.runs.model_files import names
 from sumbook.paths import WEIGHTS
 
 ROOT = Path(__file__).parents[1]
@@ -61,7 +61,7 @@ def test_each_record_fits_its_allowance_and_so_will_those_of_the_gpu_campaign(re
 
 
 def test_the_committed_models_fit_their_allowance():
-    assert {folder.name for folder in WEIGHTS.iterdir()} <= set(chapters())
+    assert {folder.name for folder in WEIGHTS.iterdir()} <= set(names())
     assert size(WEIGHTS) < 48 * 2**20
 
 

@@ -1,7 +1,8 @@
 """Write lib/sumbook/display/browser/patterns.json: the tokenizers' patterns, for JavaScript.
 
-Run it after changing a pattern in sumbook.text. It reads private names of Python and of NLTK, which
-is why its output is committed and the book's build never runs it.
+Run it after changing a pattern in sumbook.text or sumbook.usertext.
+It reads private names of Python and of NLTK, which is why its output is committed and the book's
+build never runs it.
 
 The two dialects differ where it matters to a tokenizer: in JavaScript, `\\w`, `\\d` and `\\b` know
 only ASCII, `\\s` is another set, and there is no verbose mode. So a pattern is parsed by Python's
@@ -17,8 +18,17 @@ from typing import Any
 from nltk.tokenize.punkt import PunktLanguageVars, PunktToken
 
 from sumbook.display.browser.rules import PATTERNS
-from sumbook.text import review_tokens, tokenize, vocabulary
-from sumbook.usertext import controls, detokenize
+from sumbook.text import review_tokens, tokenize
+from sumbook.usertext import (
+    controls,
+    detokenize,
+    english,
+    language,
+    negation,
+    numbers,
+    pasted,
+    sentences,
+)
 
 SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 CATEGORIES = {
@@ -44,9 +54,16 @@ def patterns() -> dict[str, dict[str, str]]:
     news = "TOKEN KEEPS_STOP MAY_KEEP_STOP MID_SENTENCE CLITIC OPENING INVISIBLE ENDS_IN_STOP"
     news += " SPACED_DASH"
     groups = {
-        "text": {"SEQUENCE": controls.SEQUENCE, "WORD": vocabulary.WORD},
+        "text": named(controls, "SEQUENCE") | named(language, "WORD LETTERS"),
         "news": named(tokenize, f"{news} PILED_MARKS") | {"SPACE": r"\s"},
-        "detokenize": named(detokenize, "NUMBER RAISED CURRENCY CLINGS SET_CLOSE"),
+        "usertext": named(detokenize, "CLINGS SET_CLOSE TAKES_NOT")
+        | named(english, "ENDING CONTENT")
+        | named(negation, "NEGATION NEGATIVE")
+        | named(numbers, "CURRENCY UNIT NUMERIC NUMBER POWER BESIDE FRACTION")
+        | named(pasted, "ENTITY DATELINE BYLINE FIRST_WORD")
+        | named(sentences, "UP_TO_A_STOP FINISHED HAS_STOP ABBREVIATED LEANS_BACK")
+        | named(sentences, "OPENS_QUOTE CLOSES_QUOTE")
+        | {rule: pattern for rule, (pattern, _) in (pasted.MARKUP | pasted.SPELLING).items()},
         "reviews": named(review_tokens, "BREAK TOKEN")
         | {
             "SPACE": r"\s",
@@ -116,6 +133,8 @@ def _any_but(members: str) -> str:
 
 def _characters(first: int, last: int, flags: int) -> str:
     span = rf"\u{{{first:x}}}" + rf"-\u{{{last:x}}}" * (last != first)
+    if first == last and chr(first) in string.ascii_letters:
+        span = chr(first)
     in_python = f"[{re.escape(chr(first))}-{re.escape(chr(last))}]"
     twins = re.findall(in_python, FOLDED, re.IGNORECASE) if flags & re.IGNORECASE else []
     return f"[{span}{''.join(twins)}]"

@@ -14,6 +14,7 @@ from benchmarks import viewing
 from playwright.sync_api import expect
 
 import sumbook
+from sumbook.cli import main
 from sumbook.corpora.reviews import Review
 from sumbook.corpora.store import SAMPLE, load_split
 from sumbook.display.browser import answers, try_all, try_it
@@ -24,12 +25,28 @@ from sumbook.experiments.runs.headlines import Headlines
 from sumbook.paths import BOOK
 from sumbook.text.reading import TextSettings, read_source
 from sumbook.text.review_tokens import sentence_spans, words
+from sumbook.text.tokenize import tokenize
 from sumbook.usertext.detokenize import detokenize, spellings
+from sumbook.usertext.negation import dropped_negation
+from sumbook.usertext.numbers import set_apart
+from sumbook.usertext.pasted import story
+from sumbook.usertext.sentences import split
+
+from tests.cli.test_pasting import ARTICLES, FOREIGN
+from tests.usertext import test_negation, test_numbers, test_pasted, test_quoting
 
 SUMMARIZERS = [name for name in answers.committed() if name != "denil2014"]
 AWKWARD = json.loads(Path(__file__).with_name("try_texts.json").read_text("utf-8"))["texts"]
 NEWS = [row["source"] for s in ("test", "valid") for row in load_split(SAMPLE, s).rows][:50]
 REVIEWS = [row["text"] for row in load_split(SAMPLE, "train", "labels").rows][:50]
+PASTED = [
+    *(before + test_pasted.RAIN for before in test_pasted.BEFORE),
+    *(text for text, _ in test_pasted.SPELT),
+    *test_pasted.UNCHANGED,
+    *(" ".join(sentences) for sentences in test_quoting.SPLITS),
+    f"“{test_quoting.LONG} We left.”",
+]
+NUMBERS = [f"Acme lost {number} in May, but won 12 jobs." for number in test_numbers.WHOLE]
 STORY = "Police in Zorblax arrested 12 people on Monday after a protest against fuel prices."
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Try it</title>
 <link rel="stylesheet" href="_static/try/try.css">
@@ -43,9 +60,10 @@ def folder(tmp_path_factory, vendored):
     folder = tmp_path_factory.mktemp("try")
     shutil.copytree(BOOK / "_static", folder / "_static")
     shutil.copytree(vendored / "ort", folder / "_static/vendor/ort")
-    for name in [*SUMMARIZERS, "denil2014"]:
+    for name in [*SUMMARIZERS, "denil2014", "articles"]:
         export(load(name), folder / "_static/try/models" / name)
     boxes = {"news": try_it("nallapati2016"), "review": try_it("denil2014"), "all": try_all()}
+    boxes["article"] = try_it("articles")
     for name, box in boxes.items():
         (folder / f"{name}.html").write_text(PAGE + box.data, "utf-8")
     return folder
@@ -90,10 +108,10 @@ def headlines(page, name, texts, settings=None):
     return [text_of(found) for found in ask(page, name, texts, settings)]
 
 
-def readable(vocabulary, read):
+def readable(reads):
     """The awkward texts, after enough English for a model to answer if it would refuse one."""
     lead = "The police said that the people in the city are at work "
-    return [text if vocabulary.knows(read(text)) else lead + text for text in AWKWARD]
+    return [text if reads(text) else lead + text for text in AWKWARD]
 
 
 def jumbled(count):
@@ -120,15 +138,16 @@ def test_the_news_tokenizer_is_pythons(shared, changes):
     found = shared.evaluate(script, json.dumps([news_rules(), settings.model_dump(), texts]))
     for text, ours in zip(texts, json.loads(found), strict=True):
         source = read_source(text, settings)
-        spelt = [piece._asdict() for piece in spellings(text, len(source.words))]
-        assert ours == {"words": source.words, "spellings": spelt, "cut": source.cut}, ascii(text)
+        spelt = [piece._asdict() for piece in spellings(text)]
+        wanted = {"words": source.words, "sentence": source.sentence, "spellings": spelt}
+        assert ours == wanted, ascii(text)
 
 
 def test_the_detokenizer_is_pythons(shared):
     choose, cases = random.Random(0), []
-    for text in [*NEWS, *AWKWARD, *jumbled(1000)]:
-        source = read_source(text, TextSettings()).words
-        spelt = spellings(text, len(source))
+    for text in [*NEWS, *AWKWARD, *NUMBERS * 10, *jumbled(1000)]:
+        source = read_source(text := set_apart(text), TextSettings()).words
+        spelt = spellings(text)
         others = [
             (word, None)
             for word in ["us", "$", "'s", ",", "``", "''", "-lrb-", "'", "of", "constructor"]
@@ -142,11 +161,59 @@ def test_the_detokenizer_is_pythons(shared):
         cases.append([placed, [p._asdict() for p in spelt], [word._asdict() for word in wanted]])
     script = """async (json) => {
         const [rules, cases] = JSON.parse(json);
-        const { detokenize } = (await import("./_static/try/detokenize.js")).detokenizer(rules);
+        const p = (await import("./_static/try/text.js")).compile(rules.patterns);
+        const detokenize = (await import("./_static/try/detokenize.js")).detokenizer(rules, p);
         return JSON.stringify(cases.map(([summary, source]) => detokenize(summary, source)));
     }"""
     found = json.loads(shared.evaluate(script, json.dumps([readable_rules(), cases])))
     assert found == [wanted for _, _, wanted in cases]
+
+
+def test_the_story_its_sentences_and_its_negations_are_pythons(shared):
+    texts = [*PASTED, *ARTICLES, *AWKWARD, *jumbled(1000)]
+    pairs = [(tokenize(source), headline.split()) for source, headline, _ in test_negation.CASES]
+    script = """async (json) => {
+        const [rules, texts, pairs] = JSON.parse(json);
+        const names = ["text", "pasted", "sentences", "negation"];
+        const modules = await Promise.all(names.map((name) => import(`./_static/try/${name}.js`)));
+        const { compile, story, split, droppedNegation } = Object.assign({}, ...modules);
+        const p = compile(rules.patterns);
+        return JSON.stringify([
+            texts.map((text) => [story(rules, p, text), [...split(rules, p, text)]]),
+            pairs.map((pair) => droppedNegation(rules, p, ...pair) ?? null),
+        ]);
+    }"""
+    read, dropped = json.loads(
+        shared.evaluate(script, json.dumps([readable_rules(), texts, pairs]))
+    )
+    for text, ours in zip(texts, read, strict=True):
+        assert ours == [story(text), list(split(text))], ascii(text)
+    clauses = [dropped_negation(*pair) for pair in pairs]
+    assert dropped == [clause and {"start": clause.start, "end": clause.stop} for clause in clauses]
+
+
+@pytest.mark.parametrize("name", ["free2026", "lopyrev2015"])
+def test_numbers_negations_and_languages_get_pythons_answers(shared, name):
+    texts = [*NUMBERS[::3], *sorted({source for source, _, _ in test_negation.CASES}), *FOREIGN]
+    for text, ours in zip(texts, ask(shared, name, texts), strict=True):
+        ours.pop("milliseconds", None)
+        assert ours == answers.answer(load(name), text), text
+
+
+def test_a_pasted_article_gets_the_command_lines_summary(open_page, url, tmp_path, capsys):
+    page, file = open_page(url + "article.html"), tmp_path / "article.txt"
+    expect(page.locator(".try-answer")).to_contain_text("The harbour of Port Averill")
+    html = "<h1>Storm</h1>" + "".join(f"<p>{line}</p>" for line in ARTICLES[0].split("\n")[2:])
+    for text in [ARTICLES[1], html, "\n".join(NEWS[:12]), " ".join(NEWS[12:]) * 2]:
+        file.write_text(text, "utf-8")
+        assert main(["summarize", str(file), "--model", "articles"]) == 0
+        out, err = capsys.readouterr()
+        shown = enter(page, text)
+        assert page.inner_text(".try-answer") == out.strip()
+        assert (err.strip() or "The model reads all") in shown
+        own = page.locator(".try-tokens").text_content().split()
+        assert own == tokens(answers.answer(load("articles"), text)["summary"])
+    assert "The model reads the first" in err
 
 
 def test_the_review_tokenizer_is_pythons(shared):
@@ -167,7 +234,7 @@ def test_the_review_tokenizer_is_pythons(shared):
 @pytest.mark.parametrize("name", SUMMARIZERS)
 def test_a_summarizer_writes_what_python_writes(shared, name):
     writer = load(name)
-    texts = [*NEWS, *readable(writer.vocabulary, lambda text: writer.read(text).words)]
+    texts = [*NEWS, *readable(Headlines(writer, {}).accept)]
     found = ask(shared, name, texts)
     read = [Headlines(writer, {}).accept(text).tokens.words for text in texts]
     assert [tokens(f["source"]) for f in found] == read
@@ -201,7 +268,7 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
         by_word = [word["score"] for s in found["sentences"] for word in s["words"]]
         return [found["probability"], *(s["score"] for s in found["sentences"]), *by_word]
 
-    awkward = readable(load("denil2014").vocabulary, lambda text: Review.read(text).words)
+    awkward = readable(lambda text: load("denil2014").language.reads(text, Review.read(text).words))
     texts, same = [*REVIEWS, *awkward], 0
     for text, ours in zip(texts, ask(shared, "denil2014", texts), strict=True):
         wanted = answers.answer(load("denil2014"), text)
@@ -214,7 +281,7 @@ def test_the_classifier_gives_pythons_label_and_saliency(shared):
 
 
 def test_each_model_is_under_8_mb(folder):
-    for name in [*SUMMARIZERS, "denil2014"]:
+    for name in [*SUMMARIZERS, "denil2014", "articles"]:
         files = (folder / "_static/try/models" / name).iterdir()
         assert 500_000 < sum(file.stat().st_size for file in files) < 8_000_000
 
@@ -293,11 +360,11 @@ def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
     assert page.locator(".sumbook-try :is(script, img)").count() == 0
     assert page.evaluate("window.ran") is None
     assert "empty" in enter(page, "", "refused")
-    assert "knows none" in enter(page, "Дождь закрыл порт. 🎉", "refused")
+    assert "reads English" in enter(page, "Дождь закрыл порт. 🎉", "refused")
     assert "🎉" in enter(page, "Good news 🎉🎉")
     assert page.locator(".try-answer").count() == len(SUMMARIZERS) + 1
     assert "100,000 characters" in enter(page, "long text " * 10_000, "refused")
-    assert "The rest was left out" in enter(page, "long text " * 1_000)
+    assert "first 100 words, of 2,000. For a whole article" in enter(page, "long text " * 1_000)
     enter(page, "the " + "x" * 9_000)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -400,5 +467,5 @@ def test_an_old_answer_goes_at_once_and_the_readers_text_survives(open_page, url
 @pytest.mark.parametrize("name", ["index", *(f"chapters/{name}" for name in answers.committed())])
 def test_the_box_and_its_answer_are_on_the_first_screen(open_page, site_url, name):
     page = open_page(f"{site_url}book/{name}.html")
-    expect(page.locator(".sumbook-try textarea")).to_be_in_viewport(ratio=1)
-    expect(page.locator(".try-answer")).to_be_in_viewport()
+    expect(page.locator(".sumbook-try textarea").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".try-answer").first).to_be_in_viewport()

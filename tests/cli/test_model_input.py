@@ -30,16 +30,16 @@ def run(tmp_path, capsys):
 @pytest.mark.parametrize("text", FOREIGN)
 def test_a_review_of_unknown_words_gets_no_label(run, text):
     status, out, err = run("explain", text, "--json")
-    assert (status, out) == (2, "") and "knows none" in err
+    assert (status, out) == (2, "") and "reads English" in err
     with pytest.raises(sumbook.UserError, match="no label"):
         sumbook.explain(text)
 
 
 def test_a_line_of_unknown_words_gets_a_blank_line_and_a_message(run):
-    status, out, err = run("summarize", "\n".join([*FOREIGN, RAIN]))
+    status, out, err = run("summarize", "\n".join([*FOREIGN, RAIN]), "--lines")
     assert status == 0 and [bool(line) for line in out.splitlines()] == [False] * 4 + [True]
     assert [line[:7] for line in err.splitlines()] == [f"Line {n}:" for n in (1, 2, 3, 4)]
-    with pytest.warns(UserWarning, match="almost no word, for 4 of the 5"):
+    with pytest.warns(UserWarning, match="blank for 4 of the 5"):
         assert sumbook.summarize([*FOREIGN, RAIN]) == out.splitlines()
 
 

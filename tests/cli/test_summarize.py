@@ -67,8 +67,8 @@ def test_a_copied_word_is_printed_as_utf8_in_any_locale(trained, tmp_path, monke
 def test_a_line_that_the_model_cuts_is_reported(run):
     status, out, err = run("The rain.\n" + "the " * 2000, "--set", "min_length=1")
     assert (status, len(out)) == (0, 2)
-    assert err.startswith("Line 2: the model reads its first") and err.count("\n") == 1
-    assert err.endswith(" tokens, of 2,000.\n")
+    assert err.startswith("Line 2: The model reads the first") and err.count("\n") == 1
+    assert err.endswith(" words, of 2,000. For an article, use --model articles.\n")
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,35 @@ def test_a_headline_has_no_mask_or_escape_and_no_number_that_its_source_lacks(
     assert headline and not re.search(r"#|-[lr][rsc]b-|&amp;|\\/|<unk>| 's|``|''", headline)
 
 
+@pytest.mark.parametrize("chapter", [*SHIPPED, "articles"])
+def test_every_model_copies_a_number_whole_or_not_at_all(chapter):
+    leads = {
+        "-0.3 percent": "Germany's economy grew by {} in the spring, officials said.",
+        "5½ percent": "The Fed raised interest rates to {} on Wednesday.",
+        "150 000": "Floods have forced {} people from their homes in Mozambique.",
+        "300 - 400": "Acme will cut {} jobs at its plants in France.",
+        "€1.8 billion": "The European Union fined Apple {} on Monday.",
+        "one hundred and ten": "A train crash hurt {} people in Egypt on Monday.",
+    }
+    written = load(chapter).summarize([lead.format(number) for number, lead in leads.items()])
+    rests = [text.lower().replace(number, "") for number, text in zip(leads, written)]
+    assert not re.search(rf"{FIGURE}|[½€]|percent|\bone\b", " ".join(rests)), written
+    assert any(number in text for number, text in zip(leads, written))
+
+
+@pytest.mark.parametrize("chapter", [*SHIPPED, "articles"])
+def test_no_model_drops_the_negation_of_a_verb_that_it_keeps(chapter):
+    leads = {
+        "reach": "Russia and Ukraine failed to reach a deal on gas prices on Monday.",
+        "pass": "The Senate did not pass a budget on Monday, officials said.",
+        "resign": "Italy's prime minister won't resign, his office said on Friday.",
+        "cut": "The central bank refused to cut interest rates on Thursday.",
+    }
+    for verb, text in zip(leads, load(chapter).summarize(leads.values())):
+        before, kept, _ = text.lower().partition(verb)
+        assert text and (not kept or re.search(r"not |n't |no |fail|refus|den[yi]", before)), text
+
+
 def test_a_model_that_would_invent_a_number_may_not():
     text, model = "A bomb killed many people in Iraq on Monday, police said.", load("chopra2016")
     found = model.n_best(text, 10, tokens=True), model.n_best(text, 10)

@@ -8,6 +8,7 @@ from sumbook.text.reading import TextSettings, read_target
 from sumbook.text.scripts import joined
 from sumbook.text.tokenize import sentences, tokenize
 from sumbook.text.vocabulary import Vocabulary
+from sumbook.usertext.language import Language
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_characters_are_written_without_spaces():
 )
 def test_a_fifth_of_the_words_must_be_known_and_marks_are_no_words(text, known):
     tokens = ["rain", "##", ",", ".", "-lrb-"]
-    assert Vocabulary.build([tokens], [tokens]).knows(text.split()) is known
+    assert Language(Vocabulary.build([tokens], [tokens])).reads(text, text.split()) is known
 
 
 @pytest.mark.parametrize("character", ["\u0301", "\u093f", "ι"])

@@ -11,7 +11,7 @@ def readable(text, summary):
     """Each token comes from its first place in the text."""
     source, tokens = read_source(text, TextSettings()).words, summary.split()
     places = [source.index(token) if token in source else None for token in tokens]
-    return as_text(detokenize(tokens, places, spellings(text, len(source))))
+    return as_text(detokenize(tokens, places, spellings(text)))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def readable(text, summary):
         ("Nvidia rose.", "us lifts nvidia", "US lifts Nvidia"),
         ("The iPhone sold.", "iphone sells", "iPhone sells"),
         ("A fine of €1.8 billion ($2 billion).", "$ #.# billion fine", "€1.8 billion fine"),
-        ("It rose 12% to $3.", "up $ ## , $ more", "Up 12, more"),
+        ("It rose 12% to $3.", "up $ ## , $ more", "Up 12%, more"),
         ("He said “no way”.", "`` no way '' , he says", '"No way", he says'),
         ("He said (twice) no.", "'s he -lrb- says `` no ,", "He says no"),
         ("Workers' pay fell.", "workers ' pay falls -rrb-", "Workers' pay falls"),
@@ -37,6 +37,8 @@ def readable(text, summary):
         ("Rates rose.", "rates rise to", "Rates rise"),
         ("The war drags on, he said.", "war drags on", "War drags on"),
         ("Roma lead Serie A by two.", "roma lead serie a", "Roma lead Serie A"),
+        ("Acme didn't pay.", "acme n't pay", "Acme not pay"),
+        ("RAIN SHUT THE PORT.", "rain shuts port", "RAIN SHUTS PORT"),
         ("In the end.", "in the", "In"),
         ("北京今天下雪。", "北 京 下 雪 。", "北京下雪。"),
     ],
@@ -52,4 +54,4 @@ PARTS = [*"aB9#.,'\"“”()/&-$ \n", "U.S.", "No.", "n't", "CANNOT", "'S", "UNK
 @given(st.lists(st.sampled_from(PARTS), min_size=1).map("".join).filter(tokenize))
 def test_each_token_has_its_own_spelling(text):
     words = read_source(text, TextSettings(preprocessing="plain")).words
-    assert [piece.text.lower() for piece in spellings(text, len(words))] == words
+    assert [piece.text.lower() for piece in spellings(text)] == words

@@ -55,8 +55,9 @@ function bestExtensions(rows, count) {
  * The `count` best summaries, best first, each with its `columns` and `score`. Column END holds
  * END, and `barred` columns are never written. `step(previous, parents)` takes each open
  * hypothesis's last column and its row in the step before, and gives each its log-probabilities.
+ * `bonus(scores, history)`, if there is one, adds rewards to those.
  */
-export async function beamSearch(step, barred, settings, count) {
+export async function beamSearch(step, barred, settings, count, bonus) {
   let open = [{ history: [], total: 0, parent: 0, column: END }];
   const finished = [];
   const last = settings.score_end ? settings.max_length + 1 : settings.max_length;
@@ -66,6 +67,7 @@ export async function beamSearch(step, barred, settings, count) {
       open.map((h) => h.parent),
     );
     rows.forEach((scores, k) => {
+      bonus?.(scores, open[k].history);
       for (let c = 0; c < scores.length; c++) scores[c] += open[k].total;
       for (const column of barred) scores[column] = -Infinity;
       if (settings.no_repeat) forbidRepeats(scores, open[k].history, settings.no_repeat);
@@ -83,18 +85,39 @@ export async function beamSearch(step, barred, settings, count) {
         open.push({ ...extension, history });
       } else finished.push({ columns: history.filter((column) => column !== END), score });
     }
-    // Log-probabilities only fall, so this bounds what is still open.
-    const bestPossible = open[0]?.total / last ** settings.length_penalty;
+    // Log-probabilities only fall, so this bounds what is still open. A bonus has no bound.
+    const bestPossible = bonus ? Infinity : open[0]?.total / last ** settings.length_penalty;
     if (finished.filter(({ score }) => score >= bestPossible).length >= count) break;
   }
   return finished.sort((a, b) => b.score - a.score).slice(0, count);
 }
 
-/** The summary with the greatest expected overlap of words with the others, as F1. */
+/** The summaries in order of their expected overlap of words with the others, as F1. */
 export function byConsensus(found, sharpness) {
   const sets = found.map(({ columns }) => new Set(columns));
   const weights = found.map(({ score }) => Math.exp(sharpness * (score - found[0].score)));
   const f1 = (a, b) => (2 * [...a].filter((c) => b.has(c)).length) / Math.max(a.size + b.size, 1);
   const expected = sets.map((a) => sets.reduce((sum, b, i) => sum + weights[i] * f1(a, b), 0));
-  return found[expected.indexOf(Math.max(...expected))];
+  return [...found.keys()].sort((a, b) => expected[b] - expected[a]).map((i) => found[i]);
+}
+
+/** The rewards of sumbook.search.selection, and that of .extractive for a trigram of the source.
+ * `source` has each source word's column, and `chances` [S, 2] the selector's. */
+export function rewards(source, chances, { selection_weights = [0, 0], extractive_weights }) {
+  const [[forWord, forPair], forTrigram] = [selection_weights, extractive_weights[2]];
+  if (!forWord && !forPair && !forTrigram) return undefined;
+  const places = new Map(source.map((column) => [column, []]));
+  for (const [j, column] of source.entries()) places.get(column).push(j);
+  const likeliest = (at, n) => Math.max(0, ...at.map((j) => chances?.[2 * j + n] ?? 0));
+
+  return (scores, history) => {
+    const [last, secondLast] = [history.at(-1) ?? -1, history.at(-2) ?? -1];
+    const paired = history.filter((_, t) => history[t - 1] === last);
+    for (const [column, at] of places) {
+      const following = at.filter((j) => source[j - 1] === last);
+      if (following.some((j) => source[j - 2] === secondLast)) scores[column] += forTrigram;
+      if (!history.includes(column)) scores[column] += forWord * likeliest(at, 0);
+      if (!paired.includes(column)) scores[column] += forPair * likeliest(following, 1);
+    }
+  };
 }

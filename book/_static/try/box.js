@@ -3,21 +3,20 @@
 import { controls, html, show, status } from "../figures/base.js";
 import { ask } from "./client.js";
 import { ownText } from "./own_text.js";
-import { headlinePanel, reviewPanel } from "./panels.js";
-import { note } from "./views.js";
+import { articlePanel, headlinePanel, reviewPanel } from "./panels.js";
+import { count, note } from "./views.js";
 
 const LONGEST = 10000; // characters
 const PAUSE = 300; // milliseconds without a key, after which the text goes to the models
 
 const megabytes = (bytes) => `${Math.ceil(bytes / 1e6)} MB`;
-const count = (n) => n.toLocaleString("en");
 const button = (text, onclick, more) => html("button", { type: "button", onclick, ...more }, text);
 
-function objection(text) {
+function objection(text, longest = LONGEST) {
   if (!text.trim()) return "The box is empty. Type some text, or choose Next example.";
   const length = [...text].length;
-  if (length <= LONGEST) return undefined;
-  return `That is ${count(length)} characters. Please shorten it to ${count(LONGEST)} or fewer.`;
+  if (length <= longest) return undefined;
+  return `That is ${count(length)} characters. Please shorten it to ${count(longest)} or fewer.`;
 }
 
 export function mountBox(root) {
@@ -33,8 +32,11 @@ export function mountBox(root) {
     onkeydown: keyed,
   });
   const back = button("Back to your text", showOwnText, { hidden: true });
-  const panel =
-    models[0].task === "labels" ? reviewPanel(models, draw) : headlinePanel(models, run);
+  const panel = {
+    labels: () => reviewPanel(models, draw),
+    summaries: () => headlinePanel(models, run),
+    articles: () => articlePanel(models),
+  }[models[0].task]();
   let [example, answers, timer] = [-1, [], undefined];
   let turn = 0; // rises with each change, so that a late answer to an earlier text is dropped
   let busy = Promise.resolve();
@@ -98,7 +100,8 @@ export function mountBox(root) {
 
   function run() {
     const [mine, text] = [newTurn(), input.value];
-    if (objection(text)) return stop("refused", objection(text));
+    const reason = objection(text, panel.longest);
+    if (reason) return stop("refused", reason);
     work();
     busy = busy.then(() => askAll(text, mine));
   }

@@ -23,7 +23,10 @@ export function classifier({ card, ids, integers, run }) {
   return async (text) => {
     const sentences = read(withoutControls(text));
     check(sentences);
-    requireKnown(sentences.flatMap(({ tokens }) => tokens));
+    requireKnown(
+      sentences.map((sentence) => sentence.text).join(" "),
+      sentences.flatMap(({ tokens }) => tokens),
+    );
     const words = Array(N * S).fill(PAD);
     const lengths = Array(N).fill(0);
     sentences.forEach(({ tokens }, i) => {

@@ -1,24 +1,33 @@
 // From a model's tokens back to readable text: the twin of sumbook.usertext.detokenize.
 
-import { compile } from "./text.js";
+import { withWholeNumbers } from "./numbers.js";
 
 const isLower = (text) => /^\p{Ll}[^\p{Uppercase}\p{Lt}]*$/u.test(text);
 
-export function detokenizer(rules) {
-  const { NUMBER, RAISED, CURRENCY, CLINGS, SET_CLOSE } = compile(rules.patterns);
+function inCapitals(source) {
+  const cased = source.filter(({ text }) => text.toLowerCase() !== text.toUpperCase());
+  const upper = cased.filter(({ text }) => text === text.toUpperCase()).length;
+  return upper > 3 * (cased.length - upper) + 1;
+}
+
+export const stem = (p, token = "") => (p.CONTENT.match(token) ? p.ENDING.sub(token, "") : "");
+
+/** Where the source has token t: the place with the same neighbours, then the most attention. */
+export function placeOf(p, t, summary, source, attention) {
+  const same = (a, b) => stem(p, a) !== "" && stem(p, a) === stem(p, b);
+  const fit = (j) => same(summary[t - 1], source[j - 1]) + same(summary[t + 1], source[j + 1]);
+  const choices = [...source.keys()].filter((j) => source[j] === summary[t]);
+  const better = (a, b) => ((fit(b) - fit(a) || attention[b] - attention[a]) > 0 ? b : a);
+  return choices.reduce(better, choices[0]);
+}
+
+/** `p` holds the compiled patterns of the `rules`. */
+export function detokenizer(rules, p) {
+  const { CLINGS, SET_CLOSE, TAKES_NOT } = p;
   const [capitals, unescaped, pairs] = [rules.capitals, rules.unescaped, rules.pairs].map(
     (table) => new Map(Object.entries(table)),
   );
   const closers = new Set(pairs.values());
-
-  function withOwnCurrencies(summary, source) {
-    return summary.flatMap((placed, i) => {
-      if (!CURRENCY.fullmatch(placed.token)) return [placed];
-      const place = (summary[i + 1]?.place ?? 0) - 1;
-      const token = source[place]?.text.toLowerCase() ?? "";
-      return CURRENCY.fullmatch(token) ? [{ token, place }] : [];
-    });
-  }
 
   function withoutStrayMarks(summary) {
     const [all, opened] = [[], []];
@@ -56,29 +65,25 @@ export function detokenizer(rules) {
   }
 
   /** Each of `summary` is a token, with its `place` in the source if it has one. */
-  function detokenize(summary, source) {
+  return (written, pieces) => {
     let [before, opensSentence] = [{ token: "" }, true];
-    const paired = withoutStrayMarks(withOwnCurrencies(summary, source));
-    return withoutLooseEnds(paired, source).map((placed, i) => {
+    const [summary, source] = withWholeNumbers(rules, p, written, pieces);
+    const upper = inCapitals(pieces);
+    return withoutLooseEnds(withoutStrayMarks(summary), source).map((each, i) => {
+      const stray = each.token === "n't" && !TAKES_NOT.fullmatch(before.token);
+      const placed = stray ? { token: "not" } : each;
       const { token, place } = placed;
       const text = spelling(placed, source, opensSentence);
       const touches = place - 1 === before.place && source[place].touching;
-      const clings =
-        CLINGS.fullmatch(token) || pairs.has(before.token) || CURRENCY.fullmatch(before.token);
+      const clings = CLINGS.fullmatch(token) || pairs.has(before.token);
       const unspaced = SET_CLOSE.match(before.token) && SET_CLOSE.match(token);
       opensSentence = rules.stops.includes(token) || (opensSentence && pairs.has(token));
       before = placed;
       return {
-        text,
+        text: upper ? text.toUpperCase() : text,
         space: i > 0 && !(touches || clings || unspaced),
         copied: place !== undefined,
       };
     });
-  }
-
-  return {
-    detokenize,
-    isNumber: (token) => NUMBER.all(token).length > 0,
-    withRaisedApart: (text) => RAISED.sub(text, " "),
   };
 }

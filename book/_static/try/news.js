@@ -5,7 +5,23 @@ import { compile, endOf, strippers } from "./text.js";
 const UNKNOWN = "<unk>";
 const END_SYMBOL = "</s>";
 
-/** Returns read(text, settings), which gives the words, their spellings, and any cut. */
+/** Tokens, in sentences. */
+export function splitAtStops({ stops, closers }, tokens) {
+  const found = [];
+  let ended = true;
+  for (const token of tokens) {
+    if (ended && !(found.length && closers.includes(token))) {
+      found.push([]);
+      ended = false;
+    }
+    found.at(-1).push(token);
+    ended ||= stops.includes(token);
+  }
+  return found;
+}
+
+/** Returns read(text, settings), which gives the words, the `sentence` that holds each, and the
+ * spellings of all the text's tokens. */
 export function newsReader(rules) {
   const p = compile(rules.patterns);
   const { lstrip } = strippers(p.SPACE);
@@ -59,18 +75,10 @@ export function newsReader(rules) {
   }
 
   function sentences(paragraph, style) {
-    const spelt = pieces(paragraph);
-    const found = [];
-    let ended = true;
-    for (const [place, token] of tokens(paragraph, style).entries()) {
-      const piece = spelt[place];
-      if (ended && !(found.length && rules.closers.includes(token))) {
-        found.push([]);
-        ended = false;
-      }
-      found.at(-1).push({ token, piece });
-      ended ||= rules.stops.includes(token);
-    }
+    const spelt = pieces(paragraph).values();
+    const found = splitAtStops(rules, tokens(paragraph, style)).map((sentence) =>
+      sentence.map((token) => ({ token, piece: spelt.next().value })),
+    );
     if (found.length && p.ENDS_IN_STOP.fullmatch(found.at(-1).at(-1).token)) {
       found.at(-1).push({ token: ".", piece: { text: ".", touching: true } });
     }
@@ -82,11 +90,13 @@ export function newsReader(rules) {
     const paragraphs = text.split("\n").filter(lstrip);
     const split = paragraphs.map((paragraph) => sentences(paragraph, settings.preprocessing));
     const kept = first(first(split, settings.paragraphs).flat(), settings.sentences);
-    const read = first(kept.flat(), settings.max_source_words);
-    const words = read.map(({ token }) => token);
-    const cut = words.length < split.flat(2).length;
-    if (!words.length) words.push(UNKNOWN);
-    if (settings.mark_source_end) words.push(END_SYMBOL);
-    return { words, spellings: read.map(({ piece }) => piece), cut };
+    const numbered = kept.flatMap((tokens, number) => tokens.map(({ token }) => [token, number]));
+    const read = numbered.length ? first(numbered, settings.max_source_words) : [[UNKNOWN, 0]];
+    if (settings.mark_source_end) read.push([END_SYMBOL, read.at(-1)[1]]);
+    return {
+      words: read.map(([token]) => token),
+      sentence: read.map(([, number]) => number),
+      spellings: split.flat(2).map(({ piece }) => piece),
+    };
   };
 }

@@ -5,7 +5,6 @@ import { heading, html, menu, show, slider } from "../figures/base.js";
 import * as views from "./views.js";
 
 const BEAMS = [1, 2, 3, 5, 10, 20, 50];
-const CUT = "The text is longer than the model reads. The rest was left out.";
 const LENGTHS = Array.from({ length: 19 }, (_, i) => i + 2);
 
 /** Shows an answer with `view`, or says why there is none. */
@@ -66,7 +65,7 @@ export function headlinePanel(models, ask) {
     const [first] = written;
     return [
       models.map((model, i) => row(model, answers[i])),
-      written.some((answer) => answer.cut) && views.note(CUT),
+      first?.read < first?.size && views.note(views.extent(first), " ", views.toArticles()),
       first && views.headlineLegend(),
       fold(
         first && views.tokenLine(`${first.name} reads`, first.source),
@@ -78,6 +77,26 @@ export function headlinePanel(models, ask) {
 
   const prompt = "The first sentence of a news story";
   return { prompt, action: "Summarize", controls: [beamMenu, lengthMenu], settings, draw };
+}
+
+export function articlePanel([model]) {
+  const fold = folder("What the model itself wrote, in its tokens");
+
+  function view(found) {
+    const attributes = { class: "try-row try-article", style: { "--try-colour": model.colour } };
+    return [
+      html("div", attributes, heading("Summary"), views.headline(found)),
+      views.note(
+        views.extent(found),
+        " The summary is the first sentence, and those that the model's own words draw on.",
+      ),
+      fold(views.tokenLine("It writes", found.summary)),
+    ];
+  }
+
+  const draw = ([answer]) => shown(answer, view);
+  const prompt = "A whole news article";
+  return { prompt, action: "Summarize", longest: 100000, controls: [], settings: () => ({}), draw };
 }
 
 export function reviewPanel([model], redraw) {

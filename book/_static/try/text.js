@@ -11,6 +11,7 @@ export function compile(patterns) {
     const whole = new RegExp(`^(?:${source})$`, "u");
     const methods = {
       all: (text) => [...text.matchAll(everywhere)],
+      search: (text) => text.search(everywhere) >= 0,
       match: (text, at = 0) => Object.assign(here, { lastIndex: at }).exec(text),
       fullmatch: (text) => whole.exec(text),
       sub: (text, replacement) => text.replace(everywhere, replacement),
@@ -20,15 +21,32 @@ export function compile(patterns) {
   return Object.fromEntries(compiled);
 }
 
-/** What is done to a reader's text. `requireKnown` refuses one with almost no known word. */
-export function inputChecks({ patterns, least, refusal }, ids) {
-  const { SEQUENCE, WORD } = compile(patterns);
+/** What is done to a reader's text. `requireKnown` refuses one in another language, as
+ * sumbook.usertext.language does. */
+export function inputChecks(rules, ids) {
+  const { SEQUENCE, WORD, LETTERS } = compile(rules.patterns);
+  const [leastKnown, leastEnglish, leastTelltales] = rules.least;
+  const holds = (words, least, test) => words.filter(test).length >= least * words.length;
+
+  function isEnglish(text) {
+    const all = LETTERS.all(text).map(([word]) => word);
+    const lower = all.filter((word) => word === word.toLowerCase());
+    const words = lower.length ? lower : all.map((word) => word.toLowerCase());
+    const [telltales, foreign] = [rules.telltales, rules.foreign].map(
+      (list) => words.filter((word) => list.includes(word)).length,
+    );
+    const known = holds(words, leastEnglish, (w) => ids.has(w) && !rules.foreign.includes(w));
+    const familiar = known || telltales >= leastTelltales * words.length;
+    return familiar && foreign <= Math.max(telltales, 2);
+  }
+
   return {
     withoutControls: (text) => SEQUENCE.sub(text, ""),
-    requireKnown(tokens) {
+    requireKnown(text, tokens) {
       const words = tokens.filter((token) => WORD.match(token));
-      const known = words.filter((word) => ids.has(word)).length;
-      if (!known || known < least * words.length) throw new InputError(refusal);
+      const known = (word) => rules.borrowed || ids.has(word);
+      const enough = words.some(known) && holds(words, leastKnown, known);
+      if (!enough || (rules.english && !isEnglish(text))) throw new InputError(rules.refusal);
     },
   };
 }
@@ -50,3 +68,5 @@ export function strippers(SPACE) {
 }
 
 export const endOf = (match) => match.index + match[0].length;
+export const startsLower = ([first]) => first !== first.toUpperCase();
+export const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);

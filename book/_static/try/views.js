@@ -3,16 +3,27 @@
 import { heading, html, percent, shaded, spaced } from "../figures/base.js";
 
 export const note = (...text) => html("p", { class: "sb-note" }, text);
+export const count = (n) => n.toLocaleString("en");
 const code = (text) => html("code", {}, text);
 const unknown = ({ known }) => (known ? {} : { class: "try-unknown", title: "An unknown word" });
 const tokens = (words) => spaced(words.map((word) => html("span", unknown(word), word.token)));
 
-export function headline({ words }) {
+export function headline({ words, remark }) {
   const parts = words.map(({ text, space, copied }) => {
     const invented = !copied && /[\p{L}\p{N}]/u.test(text);
     return [space && " ", invented ? html("mark", { title: "Not in your text" }, text) : text];
   });
-  return html("p", { class: "try-answer" }, parts);
+  return [html("p", { class: "try-answer" }, parts), remark ? note(remark) : []];
+}
+
+export function extent({ read, size }) {
+  if (read === size) return `The model reads all ${count(size)} words.`;
+  return `The model reads the first ${count(read)} words, of ${count(size)}.`;
+}
+
+export function toArticles() {
+  const href = new URL("../../book/index.html#summarize-a-whole-article", import.meta.url);
+  return ["For a whole article, use ", html("a", { href }, "the model for articles"), "."];
 }
 
 export function headlineLegend() {

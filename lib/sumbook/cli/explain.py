@@ -3,8 +3,8 @@
 The whole input is one review, of up to 1,000,000 characters. A blank line or a <br /> tag ends a
 sentence; a single line break does not. Each sentence is printed after its score, and whether it
 argues for the label or against it. The top ones are marked with >. A terminal also shows them in
-bold, with their strongest words underlined, unless NO_COLOR is set. The book's model reads English: a
-review in another language gets a message, and no label.
+bold, with their strongest words underlined, unless NO_COLOR is set. The book's model reads
+English: a review in another language gets a message, and no label.
 
 example:
   echo "I saw it on Friday. The acting is superb. It is set in Rome." | sumbook explain --top 1

@@ -35,6 +35,7 @@ Named = tuple[str, "Article | None"]
 
 LINES_AT_ONCE = 512
 MOST_HYPOTHESES = 20_000  # --batch-size × beam
+LONG_LINE = 1000  # characters, which few paragraphs of news reach
 WRAPPED = "This ends no sentence, and each line is read alone. If all are one story, add --whole."
 
 
@@ -43,7 +44,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser, DEFAULT_MODEL)
     unit = parser.add_mutually_exclusive_group()
     unit.add_argument("--whole", action="store_true", help="read all the input as one text")
-    unit.add_argument("--lines", action="store_true", help="read each line as a text, for any model")
+    unit.add_argument("--lines", action="store_true", help="read each line as a text of its own")
     parser.add_argument(
         "--tokens",
         action="store_true",
@@ -76,8 +77,10 @@ def run(args: argparse.Namespace) -> None:
     typed = args.file in (None, "-") and sys.stdin.isatty()
     if args.whole or (headlines.quotes and not args.lines):
         if typed:
-            print("Paste the text, and end with Ctrl-D on a line of its own.", file=sys.stderr)
-        texts: Iterable[tuple[str, str]] = [("", read_whole(args.file))]
+            tell("", "Paste the text, and end with Ctrl-D on a line of its own.")
+        texts: Iterable[tuple[str, str]] = [("", text := read_whole(args.file))]
+        if not args.whole and sum(len(line) > LONG_LINE for line in text.split("\n")) > 1:
+            tell("", "All the lines are read as one article. If each is one, add --lines.")
     else:
         texts = numbered(read_prose(args.file), hint=not args.lines)
     at_once = 1 if typed or args.batch_size == 1 else LINES_AT_ONCE

@@ -1,4 +1,4 @@
-"""Whether a text is in the language that a model learnt. Its twin is in book/_static/try/text.js."""
+"""Whether a text is in a model's language. The twin is book/_static/try/text.js."""
 
 import re
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from sumbook.usertext.english import LISTS
 
 WORD = re.compile(r"(?!<|-[lr][rsc]b-$|&amp;$)[\W\d_]*[^\W\d_]")  # the start of a token that is one
 LETTERS = re.compile(r"[^\W\d_]{2,}")
-TELLTALES = LISTS["telltales"]
-LEAST_KNOWN, LEAST_ENGLISH, LEAST_TELLTALES = 0.2, 0.7, 0.06
+TELLTALES, FOREIGN = set(LISTS["telltales"]), set(LISTS["foreign"])
+LEAST_KNOWN, LEAST_ENGLISH, LEAST_TELLTALES = 0.2, 0.5, 0.12
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class Language:
         return enough and (not self.english or self._is_english(text))
 
     def _is_english(self, text: str) -> bool:
-        """An English vocabulary holds "la", "die" and "film" too. So the text needs words such as
-        "the", or the model must know most of it. Names, which are in no language, do not count."""
+        """An English vocabulary knows a fifth of many a French text. So the text needs words such
+        as "the", or the model must know half of it. Names, which any language has, do not count."""
         words = LETTERS.findall(text)
         words = [word for word in words if word == word.lower()] or [w.lower() for w in words]
-        known = sum(word in self.vocabulary.ids for word in words)
+        known = sum(word in self.vocabulary.ids and word not in FOREIGN for word in words)
         telltales = sum(word in TELLTALES for word in words)
-        return known >= LEAST_ENGLISH * len(words) or telltales >= LEAST_TELLTALES * len(words)
+        foreign = sum(word in FOREIGN for word in words) > max(telltales, 2)  # "de la" is a name's
+        familiar = known >= LEAST_ENGLISH * len(words) or telltales >= LEAST_TELLTALES * len(words)
+        return familiar and not foreign

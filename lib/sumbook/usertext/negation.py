@@ -9,8 +9,9 @@ from sumbook.text.tokenize import STOPS
 from sumbook.usertext.english import LISTS, stem
 
 NEGATION = re.compile(  # at the start of a few tokens
-    r"""(?: not(?!\ only|\ just) | n't | never | no(?!\ [\d\#]|\ more|\ less|\ fewer) | neither | nor
-          | nobody | none | without | den(?:y|ies|ied|ying) | rul(?:es?|ed)\ out
+    r"""(?: not(?!\ only|\ just) | n't | never | no(?!\ [\d\#]|\ more|\ less|\ fewer)
+          | neither | nor | no-one | nobody | none | without
+          | den(?:y|ies|ied|ying) | rul(?:es?|ed)\ out
           | (?:fail\w*|refus\w+|declin\w+|unable|unlikely|yet)\ to (?!\ (?:[\d\#$]|(?:an?|its)\ ))
         ) (?!\S)""",
     re.VERBOSE,

@@ -5,6 +5,7 @@ The twin of this file is book/_static/try/pasted.js, which gets its patterns fro
 
 import html
 import re
+from html.entities import html5
 
 from sumbook.usertext.english import DANGLING, LISTS, OPENERS
 from sumbook.usertext.sentences import ABBREVIATED, FINISHED, HAS_STOP, split
@@ -28,7 +29,7 @@ MARKUP = {
     "footnote": (r"\[\^?\d{1,3}\]", ""),
     "rule or table row": (r"(?m)^(?:[-=*_]{3,} *|\|.*\| *)$", ""),
     "block quote": (r"(?m)^(?:> ?)+", ""),
-    "heading": (r"(?m)^#{1,6} (?![a-z])(.*)", r"\n\1\n"),  # "## killed" has a masked number
+    "heading": (r"(?m)^#{1,6} (?![a-z])(.*)", "\n\\1\n"),  # "## killed" has a masked number
     "bullet": (r"(?m)^ *[-*+•] (?=\D)", "\n"),
     "emphasis": (r"(?<![\w*])[*_]{1,3}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,3}(?![\w*])", ""),
     "inline code": (r"(?<![\w`])`(\w[^`'\n]{0,80})`", r"\1"),
@@ -75,10 +76,15 @@ FULL_LINE = 0.75  # of the longest line of its paragraph
 def story(text: str) -> str:
     """One paragraph a line. It starts at the first that has a full stop and is no byline."""
     text = _replaced(text, MARKUP)
-    text = _replaced(ENTITY.sub(lambda found: html.unescape(found[0]), text), SPELLING)
+    text = _replaced(ENTITY.sub(_unescaped, text), SPELLING)
     paragraphs = [each for block in text.split("\n\n") for each in _unwrapped(block)]
     start = next((at for at, each in enumerate(paragraphs) if _is_story(each)), 0)
     return DATELINE.sub("", "\n".join(paragraphs[start:]))
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    """`html.unescape` alone would find the "&not" in "&notes;"."""
+    return html.unescape(entity[0]) if "#" in entity[0] or entity[0][1:] in html5 else entity[0]
 
 
 def _replaced(text: str, rules: dict[str, tuple[str, str]]) -> str:

@@ -20,6 +20,7 @@ ABBREVIATED = re.compile(rf"(?:\b(?:[a-z]|no|{ABBREVIATIONS})|\.)\.$", re.IGNORE
 OPENS_QUOTE = re.compile(r"""(?<![^\s(])["“‘'](?=[^\W\d]|(?<=["“])\S)""")
 CLOSES_QUOTE = re.compile(r"""(?<=[^\s(])["”’'](?!\w)""")
 CLOSING = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+REOPENING = {'"': '"', "”": "“"}  # a single quote may be an apostrophe
 LEANS_BACK = re.compile(  # on the sentence before it
     r"(?:he|she|they|his|her|their|its|this|these|those|that|such|but|however|instead|and)\b"
     r"|it (?!(?:is|was) (?:not )?(?:\w+ ){1,2}(?:that|to|whether|if|how|why)\b)",
@@ -41,8 +42,8 @@ def split(text: str) -> Iterator[str]:
         sentence = ""
         for part in UP_TO_A_STOP.findall(paragraph):
             if sentence and not _goes_on(sentence, part):
-                yield sentence + _missing_quote(sentence)
-                sentence = ""
+                yield sentence + (closing := _missing_quote(sentence))
+                sentence, part = "", REOPENING.get(closing, "") + part
             sentence = f"{sentence} {part}" if sentence else part
         if sentence:
             yield sentence + _missing_quote(sentence)
@@ -50,7 +51,7 @@ def split(text: str) -> Iterator[str]:
 
 def _goes_on(sentence: str, part: str) -> bool:
     in_quote = _missing_quote(sentence) and len(sentence) < LONGEST_QUOTE
-    lower = part[0] != part[0].upper() and sentence != sentence.lower()
+    lower = (part[0] == "(" or part[0] != part[0].upper()) and sentence != sentence.lower()
     return len(sentence) <= LONGEST and bool(in_quote or lower or ABBREVIATED.search(sentence[-9:]))
 
 
@@ -67,8 +68,9 @@ def quotable(sentences: Sequence[Sentence]) -> list[Sentence]:
 
 def drawn_on(written: Sequence[list[str]], article: Sequence[Sentence]) -> list[str]:
     """For each sentence that a model wrote, the article's that shares most bigrams with it, in the
-    article's order. One that opens with "He", "But" or the like brings the one before it."""
-    bigrams, chosen = [set(pairwise(sentence.tokens)) for sentence in article], set()
+    article's order. One that opens with "He", "But" or the like brings the one before it. The
+    first is always there: it says who and what, which the model often takes as known."""
+    bigrams, chosen = [set(pairwise(sentence.tokens)) for sentence in article], {0}
     for tokens in written:
         shared = [len(each.intersection(pairwise(tokens))) for each in bigrams]
         chosen.add(best := shared.index(max(shared)))

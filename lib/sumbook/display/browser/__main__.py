@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from sumbook.choices import ARTICLES_MODEL
 from sumbook.display.browser.answers import committed, load
 from sumbook.display.browser.export import export
 from sumbook.errors import UserError
@@ -12,7 +13,7 @@ parser.add_argument("out", type=Path, help="gets one folder for each model")
 parser.add_argument("chapters", nargs="*", help="default: all")
 args = parser.parse_args()
 try:
-    for chapter in args.chapters or committed():
+    for chapter in args.chapters or [*committed(), ARTICLES_MODEL]:
         export(load(chapter), args.out / chapter)
 except UserError as error:
     parser.error(str(error))

@@ -5,8 +5,9 @@ A page shows these answers until its model has loaded, and the tests hold the br
 
 from typing import Any
 
+from sumbook.choices import ARTICLES_MODEL
 from sumbook.experiments.runs import model_files
-from sumbook.experiments.runs.headlines import NO_SUMMARY, Headlines
+from sumbook.experiments.runs.headlines import QUOTED, Headlines
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import all_papers, get_paper
@@ -23,9 +24,9 @@ def committed() -> list[str]:
     return [name for name in chapters if (WEIGHTS / name / model_files.CARD).is_file()]
 
 
-def load(chapter: str) -> Model:
-    kind = Writer if get_paper(chapter).task == "summaries" else Reader
-    return kind.load(chapter, "cpu")
+def load(name: str) -> Model:
+    writes = name == ARTICLES_MODEL or get_paper(name).task == "summaries"
+    return (Writer if writes else Reader).load(name, "cpu")
 
 
 def answer(model: Model, text: str) -> Answer:
@@ -35,11 +36,13 @@ def answer(model: Model, text: str) -> Answer:
 def _headline(writer: Writer, text: str) -> Answer:
     headlines, known = Headlines(writer, {}), writer.vocabulary.ids
     if not (article := headlines.accept(text)):
-        return {"refusal": NO_SUMMARY}
+        return {"refusal": headlines.refusal}
     ((best,),) = headlines.n_best([article], 1)
     return {
         "source": [{"token": word, "known": word in known} for word in article.tokens.words],
-        "cut": article.tokens.cut,
+        "read": article.read,
+        "size": article.size,
+        "remark": QUOTED if best.quoted else "",
         "summary": [{"token": word, "known": word in known} for word in best.tokens],
         "words": [word._asdict() for word in best.words],
     }

@@ -11,9 +11,9 @@ from typing import Any
 
 from IPython.display import HTML
 
-from sumbook.choices import DEFAULT_MODEL
+from sumbook.choices import ARTICLES_MODEL, DEFAULT_MODEL
 from sumbook.display.browser.answers import Answer, Model, committed, load
-from sumbook.display.browser.examples import examples
+from sumbook.display.browser.examples import articles, examples
 from sumbook.display.colours import colour
 from sumbook.errors import choose
 from sumbook.experiments.runs import model_files
@@ -26,11 +26,12 @@ CAVEATS = {
     "summaries": "These small, old models garble and invent",
     "labels": "These small, old models can be sure and wrong",
 }
+ARTICLES_CAVEAT = "Small models can miss the point, and a sentence can mislead out of its place"
 
 
 def try_it(chapter: str) -> HTML:
-    """The chapter's committed model, on the reader's own text."""
-    return _box([choose("chapter", chapter, committed())])
+    """The chapter's committed model, or `articles`, on the reader's own text."""
+    return _box([choose("model", chapter, [*committed(), ARTICLES_MODEL])])
 
 
 def try_all() -> HTML:
@@ -40,16 +41,22 @@ def try_all() -> HTML:
 
 def _box(names: Sequence[str]) -> HTML:
     models = {name: load(name) for name in names}
-    shown, main = examples(list(models.values())), names[0] if len(names) == 1 else DEFAULT_MODEL
+    main = names[0] if len(names) == 1 else DEFAULT_MODEL
+    if main == ARTICLES_MODEL:
+        shown, caveat = articles(models[main]), ARTICLES_CAVEAT
+        failures = "book/guide/run.html#what-a-model-writes"
+    else:
+        shown, caveat = examples(list(models.values())), CAVEATS[get_paper(main).task]
+        failures = f"book/chapters/{main}.html#where-it-fails"
     data = {
         "models": [_describe(name, model) for name, model in models.items()],
         "examples": shown,
         "runtime": RUNTIME_BYTES,
-        "caveat": CAVEATS[get_paper(main).task],
-        "failures": f"book/chapters/{main}.html#where-it-fails",
+        "caveat": caveat,
+        "failures": failures,
     }
     plain = "".join(
-        f"<p><b>{escape(get_paper(name).name)}:</b> {escape(_in_words(found))}</p>"
+        f"<p><b>{escape(_title(name))}:</b> {escape(_in_words(found))}</p>"
         for name, found in zip(models, shown[0]["answers"])
     )
     return HTML(
@@ -62,14 +69,18 @@ def _box(names: Sequence[str]) -> HTML:
     )
 
 
+def _title(name: str) -> str:
+    return "The model for articles" if name == ARTICLES_MODEL else get_paper(name).name
+
+
 def _describe(chapter: str, model: Model) -> dict[str, Any]:
     size = sum(file.stat().st_size for file in model_files.locate(chapter).iterdir())
-    title = get_paper(chapter).name
-    about = {"name": chapter, "title": title, "colour": colour(chapter), "bytes": size}
+    about = {"name": chapter, "title": _title(chapter), "colour": colour(chapter), "bytes": size}
     if not isinstance(model, Writer):
         return about | {"task": "labels"}
     shown = {"beam", "min_length", "max_length", "preprocessing", "mark_source_end"}
-    return about | {"task": "summaries"} | model.recipe.model_dump(include=shown)
+    task = "articles" if chapter == ARTICLES_MODEL else "summaries"
+    return about | {"task": task} | model.recipe.model_dump(include=shown)
 
 
 def _in_words(found: Answer) -> str:

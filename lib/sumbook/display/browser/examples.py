@@ -1,6 +1,7 @@
 """A box's opening examples: the sample's rows that its models do best on, and the worst."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
@@ -41,6 +42,13 @@ def examples(models: Sequence[Model]) -> list[dict[str, Any]]:
             }
         )
     return found
+
+
+def articles(model: Model) -> list[dict[str, Any]]:
+    """The examples of the model for articles, with its answers."""
+    texts = Path(__file__).with_name("articles.txt").read_text("utf-8").split("* * *")
+    about = {"failure": False, "remark": "A model-written article."}
+    return [{"text": text.strip(), "answers": [answer(model, text)], **about} for text in texts]
 
 
 def _merits(writer: Writer, rows: Sequence[Row]) -> list[float]:

@@ -9,8 +9,8 @@ from sumbook.display.browser.answers import Model
 from sumbook.display.browser.tracing import WEIGHTS, share_weights
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import sha256
-from sumbook.experiments.runs.headlines import NO_SUMMARY
-from sumbook.experiments.runs.reader import LABELS, NO_LABEL
+from sumbook.experiments.runs.headlines import QUOTED, SPARE, Headlines
+from sumbook.experiments.runs.reader import LABELS
 from sumbook.experiments.runs.writer import Writer
 from sumbook.search.consensus import SHARPNESS
 from sumbook.search.settings import SearchSettings
@@ -22,6 +22,7 @@ SEARCH = {
     *("length_penalty", "recombine", "no_repeat"),
 }
 SEARCH |= {"no_unknown", "frequent_words", "consensus", "duc_length"}
+SEARCH |= {"extractive_weights", "selection_weights"}
 UNSUPPORTED = ("features", "hierarchical", "neighbours", "temporal")  # in no committed model
 
 
@@ -32,16 +33,19 @@ def export(model: Model, folder: Path) -> None:
         card["target_size"] = len(model.network.output)
         card["soft_switch"] = bool(model.network.switch and model.network.switch.soft)
         card |= {"readable": rules.readable_rules(), "sharpness": SHARPNESS}
-        traced, refusal = graphs.summarizer_graphs(model.network), NO_SUMMARY
+        headlines = Headlines(model, {})
+        card |= {"quotes": headlines.quotes, "spare": SPARE, "quoted": QUOTED}
+        card["input"] = rules.input_rules(headlines.language, headlines.refusal)
+        traced = graphs.summarizer_graphs(model.network)
     else:
         card = {"task": "labels", "rules": rules.review_rules(), "labels": LABELS}
         card |= {"most_sentences": graphs.MOST_SENTENCES, "most_words": graphs.MOST_WORDS}
-        traced, refusal = graphs.classifier_graphs(model.network), NO_LABEL
+        card["input"] = rules.input_rules(model.language, model.refusal)
+        traced = graphs.classifier_graphs(model.network)
     files = {WEIGHTS: share_weights(traced.values())}
     files |= {f"{name}.onnx": graph.SerializeToString() for name, graph in traced.items()}
     card["files"] = {name: len(content) for name, content in files.items()}
     card["version"] = sha256(b"".join(files.values()))[:12]  # keeps stale files out of a cache
-    card["input"] = rules.input_rules() | {"refusal": refusal}
     card["words"] = model.vocabulary.words
     files["model.json"] = json.dumps(card, separators=(",", ":")).encode()
     folder.mkdir(parents=True, exist_ok=True)
@@ -55,6 +59,8 @@ def _settings(writer: Writer) -> dict[str, Any]:
     for name, field in SearchSettings.model_fields.items():
         if name not in SEARCH and getattr(recipe, name) != field.default:
             asked.append(name)
+    if any(recipe.extractive_weights[i] for i in (0, 1, 3)):
+        asked.append("extractive_weights other than the trigram's")
     if asked:
         raise UserError(f"The browser cannot run a model with {' and '.join(asked)}.")
     return recipe.model_dump(include={*TextSettings.model_fields, *SEARCH})

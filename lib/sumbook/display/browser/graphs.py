@@ -22,7 +22,8 @@ MOST_SENTENCES, MOST_WORDS = 100, 200  # in a review, and in each of its sentenc
 def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
     """One interface for every summarizer, for one source and K hypotheses.
 
-    encode: words [1, S] -> keys, values, mask, state0, state1, ...
+    encode: words [1, S], sentence [1, S] -> keys, values, mask, state0, state1, ...,
+            chances [1, S, 2] if the model has a selector
     step:   previous [K], parents [K], candidates [C], and all that `encode` gave
             -> generate [K, C], point [K, S] if the model has a switch, attention [K, S] if it has
                any, next0, next1, ...
@@ -30,11 +31,13 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
     `parents` names the row of the state that each hypothesis continues.
     """
 
-    def encode(words: Tensor) -> list[Tensor]:
+    def encode(words: Tensor, sentence: Tensor) -> list[Tensor]:
         zeros = torch.zeros_like(words)
-        memory = network.encode(Source(words, zeros == 0, zeros, zeros[..., None][..., :0]))
+        source = Source(words, zeros == 0, sentence, zeros[..., None][..., :0])
+        memory = network.encode(source)
         parts = (memory.keys, memory.values, memory.mask, *network.decoder.start(memory))
-        return [part.clone() for part in parts]
+        chances = [network.selector(memory, source).sigmoid()] if network.selector else []
+        return [part.clone() for part in parts] + chances
 
     def step(previous: Tensor, parents: Tensor, candidates: Tensor, *parts: Tensor) -> list[Tensor]:
         memory = Memory(*(part[torch.zeros_like(parents)] for part in parts[:3]))  # type: ignore[arg-type]
@@ -46,7 +49,9 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
         return [*actions, *attention, *out.state]
 
     ids = torch.arange(3, 10)
-    parts = encode(ids[None])
+    read = {"words": ids[None], "sentence": ids[None] // 4}
+    parts, selected = encode(**read), ["chances"] if network.selector else []
+    parts = parts[: len(parts) - len(selected)]
     states = range(len(parts) - 3)
     encoded = dict(zip(["keys", "values", "mask", *(f"state{i}" for i in states)], parts))
     inputs = {"previous": ids[:2].clone(), "parents": ids[:2] * 0, "candidates": ids % 3} | encoded
@@ -54,7 +59,7 @@ def summarizer_graphs(network: Summarizer) -> dict[str, onnx.ModelProto]:
     if len(step(*inputs.values())) > len(outputs) + len(states):
         outputs.append("attention")
     return {
-        "encode": trace(network, encode, {"words": ids[None]}, list(encoded)),
+        "encode": trace(network, encode, read, [*encoded, *selected]),
         "step": trace(network, step, inputs, [*outputs, *(f"next{i}" for i in states)]),
     }
 

@@ -1,11 +1,13 @@
 """The patterns and tables of sumbook.text, for the JavaScript that applies them."""
 
+import html
 import json
+from html.entities import html5
 from pathlib import Path
 from typing import Any
 
-from sumbook.text import review_tokens, tokenize, vocabulary
-from sumbook.usertext import detokenize
+from sumbook.text import review_tokens, tokenize
+from sumbook.usertext import detokenize, english, language, negation, numbers, pasted, sentences
 
 PATTERNS = Path(__file__).with_name("patterns.json")  # written by tools/browser_patterns.py
 
@@ -14,9 +16,16 @@ def _patterns(script: str) -> dict[str, Any]:
     return {"patterns": json.loads(PATTERNS.read_bytes())[script]}
 
 
-def input_rules() -> dict[str, Any]:
-    """For the twins of `without_controls` and `Vocabulary.knows` in text.js."""
-    return _patterns("text") | {"least": vocabulary.LEAST_KNOWN}
+def input_rules(read: language.Language, refusal: str) -> dict[str, Any]:
+    """For text.js."""
+    return _patterns("text") | {
+        "least": [language.LEAST_KNOWN, language.LEAST_ENGLISH, language.LEAST_TELLTALES],
+        "english": read.english,
+        "borrowed": read.borrowed,
+        "telltales": sorted(language.TELLTALES),
+        "foreign": sorted(language.FOREIGN),
+        "refusal": refusal,
+    }
 
 
 def news_rules() -> dict[str, Any]:
@@ -31,17 +40,23 @@ def news_rules() -> dict[str, Any]:
 
 
 def readable_rules() -> dict[str, Any]:
-    """For detokenize.js."""
-    return _patterns("detokenize") | {
-        "capitals": detokenize.CAPITALS,
-        "unescaped": detokenize.UNESCAPED,
-        "pairs": detokenize.PAIRS,
-        "openers": sorted(detokenize.OPENERS),
-        "dangling": sorted(detokenize.DANGLING),
-        "before_sentence": sorted(detokenize.BEFORE_SENTENCE),
-        "joins": sorted(detokenize.JOINS),
-        "stops": sorted(tokenize.STOPS),
+    """For the twins of sumbook.usertext: pasted.js, sentences.js, detokenize.js and the rest."""
+    constants = {
+        detokenize: "CAPITALS UNESCAPED PAIRS BEFORE_SENTENCE JOINS",
+        english: "OPENERS DANGLING",
+        negation: "CLAUSE_ENDS",
+        numbers: "FRACTIONS",
+        pasted: "LONGEST_TITLE FULL_LINE",
+        sentences: "CLOSING REOPENING LONGEST LONGEST_QUOTE",
+        tokenize: "STOPS",
     }
+    found = {name: getattr(owner, name) for owner in constants for name in constants[owner].split()}
+    rules = {name.lower(): sorted(x) if isinstance(x, set) else x for name, x in found.items()}
+    for name, table in {"markup": pasted.MARKUP, "spelling": pasted.SPELLING}.items():
+        rules[name] = {rule: new.replace(r"\1", "$1") for rule, (_, new) in table.items()}
+    entities = [name for name in html5 if name.endswith(";")] + [f"#{n};" for n in range(160)]
+    rules["entities"] = {name: html.unescape(f"&{name}") for name in entities}
+    return _patterns("usertext") | rules
 
 
 def review_rules() -> dict[str, Any]:

@@ -3,12 +3,14 @@
 import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 WEIGHTS = "weights.bin"
 SMALL = 256  # a tensor of fewer numbers stays inside its graph
@@ -22,7 +24,18 @@ class _Module(nn.Module):
         self.network, self.function = network, function
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.function(*inputs))
+        with _InOnnxTerms():
+            return tuple(self.function(*inputs))
+
+
+class _InOnnxTerms(TorchFunctionMode):
+    """ONNX has no binary search, so it counts. And its sort is always stable."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.searchsorted:
+            before = torch.le if (kwargs or {}).get("right") else torch.lt
+            return before(args[0][:, None], args[1][..., None]).long().sum(dim=-1)
+        return func(*args) if func is Tensor.sort else func(*args, **kwargs or {})
 
 
 def trace(

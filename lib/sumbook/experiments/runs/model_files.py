@@ -55,7 +55,7 @@ class Card(BaseModel):
 
     @property
     def borrowed_vocabulary(self) -> bool:
-        """Whether it took another model's words to a user's corpus, which may be in any language."""
+        """Whether it took another model's words to a user's corpus, whatever its language."""
         return "started_from" in self.run.notes and self.run.corpus not in KNOWN
 
 

@@ -50,6 +50,10 @@ class Reader:
     def language(self) -> Language:
         return Language(self.vocabulary, self.borrowed_vocabulary)
 
+    @property
+    def refusal(self) -> str:
+        return f"{self.language.refusal} So it gives no label."
+
     def collate(self, reviews: Sequence[Review]) -> Reviews:
         return collate(reviews, self.vocabulary, self.network.output.bias.device)
 
@@ -62,7 +66,7 @@ class Reader:
         """See `explain`."""
         review = _checked(text, top, self.any_script)
         if not self.language.reads(" ".join(review.sentences), review.words):
-            raise UserError(f"{self.language.refusal} So it gives no label.")
+            raise UserError(self.refusal)
         batch = self.collate([review])
         s = sentence_embeddings(self.network, batch)
         probability, label = self.network.classify(s, batch.sizes)[0].softmax(dim=0).max(dim=0)
