@@ -1,8 +1,7 @@
 """Write lib/sumbook/display/browser/patterns.json: the tokenizers' patterns, for JavaScript.
 
-Run it after changing a pattern in sumbook.text or sumbook.usertext.
-It reads private names of Python and of NLTK, which is why its output is committed and the book's
-build never runs it.
+Run it after changing a pattern in sumbook.text or sumbook.usertext. It reads private names of
+Python and of NLTK, which is why its output is committed and the book's build never runs it.
 
 The two dialects differ where it matters to a tokenizer: in JavaScript, `\\w`, `\\d` and `\\b` know
 only ASCII, `\\s` is another set, and there is no verbose mode. So a pattern is parsed by Python's

@@ -38,6 +38,7 @@ BEFORE = [
     "🔥🔥 ",
 ]
 SPELT = [
+    ("Its <head> tag broke on <time>Monday</time>.", "Its tag broke on Monday."),
     ("<p>A <b>fire</b> spread.</p><p>It is <a href='x'>out</a>.</p>", "A fire spread.\nIt is out."),
     ("A **fire** in _Rome_ [spread](https://example.com/a_(b)).[1]", "A fire in Rome spread."),
     ("It didn&#39;t pay &pound;5 to AT&amp;T&#x2019;s `shop`.", "It didn't pay £5 to AT&T’s shop."),

@@ -30,6 +30,7 @@ function send(request, onProgress) {
     worker.onmessage = ({ data }) => {
       if (data.failure) return fail(data.failure);
       if (data.answer) return end(data.answer);
+      if (data.downloaded) return clearTimeout(timer); // a slow device may take its time
       wait();
       onProgress(data.progress);
     };

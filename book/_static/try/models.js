@@ -37,9 +37,10 @@ function integers(values, shape = [values.length]) {
   return new ort.Tensor("int64", BigInt64Array.from(values, BigInt), shape);
 }
 
-/** Returns answer(text, settings). Calls `progress(what, bytes)` while it downloads. `afresh` takes
- * nothing from the browser's cache, which may hold what made an earlier try fail. */
-export async function loadModel(name, progress, afresh) {
+/** Returns answer(text, settings). Calls `progress(what, bytes)` while it downloads, and then
+ * `downloaded()`. `afresh` takes nothing from the browser's cache, which may hold what made an
+ * earlier try fail. */
+export async function loadModel(name, progress, downloaded, afresh) {
   const cache = afresh ? "reload" : "default";
   const counter = (what) => {
     let bytes = 0;
@@ -59,6 +60,7 @@ export async function loadModel(name, progress, afresh) {
   });
   const { [WEIGHTS]: data, ...graphs } = Object.fromEntries(await Promise.all(downloads));
   ort.env.wasm.wasmBinary ??= await download(RUNTIME, cache, counter("runtime"));
+  downloaded();
 
   const sessions = {};
   for (const [file, graph] of Object.entries(graphs)) {

@@ -28,12 +28,12 @@ export function story(rules, p, pasted) {
     if (p.FINISHED.search(line)) return p.ABBREVIATED.search(line) && !opens(following);
     const hangs = line.endsWith(",") || rules.dangling.includes(line.split(" ").at(-1));
     if (startsLower(following) || hangs) return true;
-    return line.length >= rules.full_line * width && !opens(following);
+    return [...line].length >= rules.full_line * width && !opens(following);
   }
 
   function unwrapped(block) {
     const lines = block.split("\n").filter(Boolean);
-    const width = lines.reduce((most, line) => Math.max(most, line.length), 0);
+    const width = lines.reduce((most, line) => Math.max(most, [...line].length), 0);
     const paragraphs = [];
     for (const [i, line] of lines.entries()) {
       if (!(i && wraps(lines[i - 1], line, width))) paragraphs.push([]);

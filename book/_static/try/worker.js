@@ -9,7 +9,9 @@ const models = new Map();
 self.onmessage = async ({ data: { name, text, settings, afresh } }) => {
   try {
     const report = (what, bytes) => self.postMessage({ progress: { what, bytes } });
-    if (!models.has(name)) models.set(name, await loadModel(name, report, afresh));
+    const downloaded = () => self.postMessage({ downloaded: true });
+    if (models.has(name)) downloaded();
+    else models.set(name, await loadModel(name, report, downloaded, afresh));
     const started = performance.now();
     const answer = await models.get(name)(text, settings);
     self.postMessage({ answer: { ...answer, milliseconds: performance.now() - started } });

@@ -10,7 +10,7 @@ from html.entities import html5
 from sumbook.usertext.english import DANGLING, LISTS, OPENERS
 from sumbook.usertext.sentences import ABBREVIATED, FINISHED, HAS_STOP, split
 
-_ASIDES = "script style head title nav header footer aside figure figcaption time"
+_ASIDES = "script style head title nav header footer aside figure figcaption"
 _BLOCKS = r"p|div|br|hr|li|ul|ol|h[1-6]|blockquote|article|section|main|body|tr"
 _ATTRIBUTES = r"(?:[\s/][^<>]*)?>"
 _EMOJI = "[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?"
@@ -19,7 +19,10 @@ _EMOJI = "[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?"
 MARKUP = {
     "line end": (r"\r\n?|[\u2028\u2029]", "\n"),
     "comment": (r"(?s)<!--.*?(?:-->|$)", ""),
-    **{tag: (rf"(?is)<{tag}{_ATTRIBUTES}.*?(?:</{tag}>|$)", "\n\n") for tag in _ASIDES.split()},
+    **{
+        tag: (rf"(?is)<{tag}{_ATTRIBUTES}(?:(?!<{tag}).)*?</{tag}>", "\n\n")
+        for tag in _ASIDES.split()
+    },
     "block tag": (rf"(?i)</?(?:{_BLOCKS}){_ATTRIBUTES}", "\n\n"),
     "other tag": (rf"(?i)<[/!?]?(?!unk>)[a-z][\w:-]*{_ATTRIBUTES}", ""),
     "front matter": (r"(?s)^---\n\w+:.{0,2000}?\n---\n", ""),

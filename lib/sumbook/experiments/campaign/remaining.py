@@ -37,7 +37,7 @@ class Models:
     def of(self, record: Record) -> Path | None:
         """The folder of the model that a record scored."""
         run = record.run
-        cards = [*self.runs.rglob(f"{MODEL}/{CARD}"), *self.weights.glob(f"{run.chapter}/{CARD}")]
+        cards = [*self.runs.rglob(f"{MODEL}/{CARD}"), *self.weights.glob(f"*/{CARD}")]
         wanted = run.weights, json.dumps(run.recipe, sort_keys=True)
         return next((card.parent for card in cards if self._identity(card) == wanted), None)
 

@@ -234,10 +234,11 @@ class Campaign:
 
     def _update_committed_model(self, planned: PlannedRun, record: Record) -> None:
         """If book/weights holds the model that `record` replaces, overwrite it."""
-        committed, before = self.weights / planned.chapter, self.published.records.get(planned.name)
+        name = planned.variant if (self.weights / planned.variant).is_dir() else planned.chapter
+        committed, before = self.weights / name, self.published.records.get(planned.name)
         if before and (committed / CARD).is_file():
             run = json.loads((committed / CARD).read_bytes())["run"]
             if (run["variant"], run["weights"]) == (planned.variant, before.run.weights):
                 files = (record.folder / MODEL / name for name in (TENSORS, CARD))
                 write_whole(committed, {file.name: file.read_bytes() for file in files})
-                print(f"replaced the committed model of {planned.chapter}", flush=True)
+                print(f"replaced the committed model of {name}", flush=True)

@@ -42,7 +42,7 @@ class Finding:
 
 
 def verify(root: Path = RESULTS, weights: Path | None = WEIGHTS) -> Iterator[Finding]:
-    """A finding for each record under `root`, then for each chapter's committed weights."""
+    """A finding for each record under `root`, then for each committed model's weights."""
     load = cache(load_split)
     scored: dict[tuple[str, str | None], str] = {}
     files = (file for name in (RECORD, ROWS, OUTPUTS) for file in root.rglob(name))
@@ -55,7 +55,8 @@ def verify(root: Path = RESULTS, weights: Path | None = WEIGHTS) -> Iterator[Fin
         except UserError as error:
             yield Finding(name, "unreadable", [str(error)])
             continue
-        scored[record.run.chapter, record.run.weights] = record.id
+        for model in (record.run.chapter, record.run.variant):  # either may name a committed one
+            scored[model, record.run.weights] = record.id
         yield Finding(name, checked, problems)
 
     for file in sorted(weights.glob("*/weights.safetensors")) if weights else []:
