@@ -16,7 +16,7 @@ from typing import Any
 import torch
 
 from sumbook.corpora.store import load_split
-from sumbook.display.figures.stored import FOLDER, Study
+from sumbook.display.figures.stories import FOLDER, Study
 from sumbook.display.pages import chopra2016, nallapati2016, rush2015
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import read_record

@@ -19,7 +19,7 @@ from rouge_score.tokenize import tokenize
 
 from sumbook.corpora.kinds import corpus_kind
 from sumbook.corpora.store import load_split
-from sumbook.display.pages.scoring import MISTAKES_FILE, MISTAKES_VERSION
+from sumbook.display.pages.scoring import MISTAKES_FILE
 from sumbook.errors import UserError
 from sumbook.scoring import stemmer
 from sumbook.scoring.lead import first_sentences
@@ -136,7 +136,7 @@ def main() -> None:
             },
         ),
     ]
-    record = {"version": MISTAKES_VERSION, "studies": studies}
+    record = {"studies": studies}
     MISTAKES_FILE.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
     print(f"Wrote {MISTAKES_FILE}")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sumbook.display.figures import stored
+from sumbook.display.figures import stories
 from sumbook.display.pages.nallapati2016 import HIERARCHICAL, hierarchy_figure, sentence_study
 
 
@@ -15,9 +15,9 @@ def test_the_two_levels_multiply_to_the_model_s_attention(untrained):
 
 
 def test_the_figure_shows_the_stored_study_and_names_its_record(untrained, tmp_path, monkeypatch):
-    monkeypatch.setattr(stored, "FOLDER", tmp_path)
+    monkeypatch.setattr(stories, "FOLDER", tmp_path)
     data = sentence_study(untrained("nallapati2016", HIERARCHICAL, min_length=3), count=1)
-    study = stored.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
+    study = stories.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
     (tmp_path / f"{HIERARCHICAL}.json").write_text(study.model_dump_json(), "utf-8")
     figure = hierarchy_figure()
     assert figure.data["stories"] == data and "f00d" in figure.caption

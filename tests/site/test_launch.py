@@ -1,5 +1,5 @@
 from sumbook.display.site.address import Address
-from sumbook.display.site.launch import services
+from sumbook.display.site.downloads import services
 
 NAME = "book/chapters/a.ipynb"
 

@@ -1,23 +1,26 @@
 """The report on a reader's runs, with which their executed notebook opens.
 
 Training comes far down a chapter, after the cell that builds the model. So the report reserves an
-output at the top, and fills it in afterwards. Jupyter and papermill both save that update.
-"""
+output at the top, and fills it in afterwards. Jupyter and papermill both save that update."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from IPython.display import HTML, DisplayHandle
 
+from sumbook.corpora.store import load_split
 from sumbook.display.blocks import Blocks, Heading, Sentence, labelled
 from sumbook.display.figures.pictures import training_curves
 from sumbook.display.tables.costs import cost_table
-from sumbook.display.tables.outputs import outputs_table
 from sumbook.display.tables.scores import results_table
+from sumbook.display.tables.table import Cell, Table
 from sumbook.display.yours import your_citation, your_claims, your_differences, your_scores
+from sumbook.errors import UserError
 from sumbook.experiments.chapter.session import Session
 from sumbook.experiments.records.record import Record, marked
 from sumbook.experiments.replication import get_replication
+from sumbook.experiments.runs.reader import LABELS, Reader
+from sumbook.papers import get_paper
 
 Figure = Callable[[Sequence[Record]], Iterable[Any]]  # see `figures.yours`
 
@@ -26,6 +29,8 @@ CURVES = {
     "labels": ("accuracy", "valid_loss", "train_loss"),
 }
 OUTPUT_COLUMNS = 3
+OUTPUT_ROWS = 10
+LONGEST_TEXT = 500  # characters
 YOURS = "Your runs."
 TITLE = HTML('<h2 id="your-results">Your results</h2>')
 THE_BOOK = HTML(
@@ -105,3 +110,41 @@ def _drawn(figures: Sequence[Figure], runs: Sequence[Record]) -> Iterator[Any]:
             yield from figure(runs)
         except Exception as error:
             yield Sentence(f"The figure “{figure.__name__}” could not be drawn: {error!r}")
+
+
+def outputs_table(runs: Sequence[Record]) -> Table:
+    """A column for each run. The rows are at even steps through the split, so nobody chose them."""
+    first = runs[0].run
+    task = get_paper(first.chapter).task
+    test = load_split(first.corpus, "test", task).rows
+    count = min(OUTPUT_ROWS, len(test))
+    outputs = {f"Your {run.run.variant}": run.outputs() or [] for run in runs}
+    reader = Reader.load(runs[0].folder, "cpu") if task == "labels" else None
+
+    rows: list[dict[str, Cell]] = []
+    for i in (step * len(test) // count for step in range(count)):
+        row, written = test[i], {name: lines[i] for name, lines in outputs.items()}
+        if reader:
+            given = {"Source": _shortened(row["text"]), "Reference": LABELS[row["label"]]}
+            written["Its extract"] = _shortened(_extract(reader, row["text"]))
+        else:
+            given = {"Source": _shortened(row["source"]), "Reference": row["targets"][0]}
+        rows.append({**given, **written})
+    caption = (
+        f"{count} of the {len(test):,} test rows of {first.corpus}, at even steps, with seed "
+        f"{first.seed}. Each run's folder has all its outputs, in outputs.txt.gz."
+    )
+    wrap = dict.fromkeys(rows[0], 5 if reader else 9) | {"Source": 16, "Its extract": 14}
+    return Table(caption, list(rows[0]), rows, wrap=wrap)
+
+
+def _extract(reader: Reader, review: str) -> str:
+    try:
+        sentences = reader.explain(review)["sentences"]
+    except UserError as error:
+        return str(error)
+    return " ".join(sentence["text"] for sentence in sentences if sentence["selected"])
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]} …"

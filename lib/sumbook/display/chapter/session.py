@@ -11,6 +11,6 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
     """`namespace` is the notebook's `globals()`, which holds the chapter's parameters."""
     if not attended():
         return plan(chapter, namespace)
-    from sumbook.display.figures.live_curve import live_curve  # Seaborn is slow to import
+    from sumbook.display.figures.pictures import live_curve  # Seaborn is slow to import
 
     return plan(chapter, namespace, [live_curve])

@@ -1,10 +1,12 @@
-"""A chapter's training curves."""
+"""Training curves: those of finished runs, and one that is drawn while its model trains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from IPython.display import DisplayHandle
 from matplotlib import ticker
 
 from sumbook.display.blocks import Sentence
@@ -14,6 +16,8 @@ from sumbook.display.names import name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import comparable_runs
+from sumbook.experiments.runs.progress import OnStep
+from sumbook.training.state import History
 
 CURVES = {
     "perplexity": "Validation perplexity",
@@ -70,3 +74,29 @@ def training_curves(
             axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
     alt = f"{' and '.join(CURVES[n] for n in show)} against examples seen, for {', '.join(names)}."
     return Picture(figure, alt, f"{caption} {at}".strip())
+
+
+@contextmanager
+def live_curve(label: str, budget: int, history: History) -> Iterator[OnStep]:
+    """A follower of training. It shows one figure, and draws it again at each validation."""
+    handle = DisplayHandle()
+    show = handle.display
+
+    def redraw(validated: bool) -> None:
+        nonlocal show
+        if validated:
+            show(_picture(label, budget, history))
+            show = handle.update
+
+    yield redraw
+
+
+def _picture(label: str, budget: int, history: History) -> Picture:
+    points = pd.DataFrame(history.curve).set_index("examples")
+    losses = points[["train_loss", "valid_loss"]].rename(columns=CURVES)
+    with canvas(6, 2.8) as figure:
+        axes = sns.lineplot(losses, markers=True, ax=figure.subplots())
+        axes.set(title=label, xlabel="Training examples seen", ylabel="Loss (nats)")
+        axes.set_xlim(0, 1.02 * budget)
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    return Picture(figure, f"Training and validation loss of {label}, against examples seen.")

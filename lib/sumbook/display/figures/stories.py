@@ -1,15 +1,20 @@
-"""The sample's stories, in the form that the figures' scripts take."""
+"""The sample's stories in the form that the figures' scripts take, and studies of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import torch
+from pydantic import BaseModel
 
 from sumbook.display.tables.examples import sample_rows
+from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.writer import Writer
+from sumbook.files import read_versioned
 from sumbook.nn.batch import Batch, encode
+from sumbook.paths import BOOK
 from sumbook.text.reading import Tokens
 
+FOLDER = BOOK / "figures"  # studies of models that are not committed, by benchmarks/figure_data.py
 Story = dict[str, Any]
 SHOWN = (2, 1, 3, 5, 0, 6)  # rows of the sample's test split
 MODEL_WRITTEN = "The stories are model-written, and new to the model."
@@ -52,3 +57,29 @@ def peaks(summary: Sequence[str], source: Sequence[str], weights: Sequence[list[
     """Where each row is highest, in words."""
     found = (source[row.index(max(row))] for row in weights)
     return ", ".join(f"“{word}” on “{peak}”" for word, peak in zip(summary, found))
+
+
+class Study(BaseModel):
+    format: Literal[1] = 1
+    record: str  # the id of the run's record
+    variant: str
+    scale: str
+    corpus: str
+    data: Any
+
+    @classmethod
+    def of(cls, record: Record, data: Any) -> "Study":
+        run = record.run
+        named = {"variant": run.variant, "scale": run.scale, "corpus": run.corpus}
+        return cls.model_validate({"record": record.id, "data": data, **named})
+
+
+def load_study(variant: str) -> Study:
+    file = FOLDER / f"{variant}.json"
+    return read_versioned(file, Study, "a figure's data", "See benchmarks/figure_data.py.")
+
+
+def provenance(*studies: Study) -> str:
+    settings = dict.fromkeys(f"scale {study.scale} on {study.corpus}" for study in studies)
+    records = ", ".join(f"{study.record} ({study.variant})" for study in studies)
+    return f"Trained at {' or '.join(settings)}; record{'s' * (len(studies) > 1)} {records}."

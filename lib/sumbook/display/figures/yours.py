@@ -10,8 +10,7 @@ from typing import Any
 
 from sumbook.display.blocks import labelled
 from sumbook.display.figures.alignments import alignment_figure
-from sumbook.display.figures.stored import Study
-from sumbook.display.figures.stories import forced, shown_texts
+from sumbook.display.figures.stories import Study, forced, shown_texts
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from sumbook.display.blocks import labelled
 from sumbook.display.figures.alignments import heat_maps
-from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import (
     Story,
+    Study,
     attention,
     forced,
+    load_study,
+    provenance,
     shown_rows,
     story,
 )

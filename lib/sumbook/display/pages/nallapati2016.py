@@ -6,13 +6,15 @@ from typing import Any
 import torch
 
 from sumbook.corpora.store import SAMPLE, load_split
-from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import (
     MARKS,
     MODEL_WRITTEN,
     Story,
+    Study,
     attention,
+    load_study,
     peaks,
+    provenance,
     shown_texts,
     story,
 )

@@ -7,12 +7,14 @@ import torch
 
 from sumbook.display.blocks import labelled
 from sumbook.display.colours import colour
-from sumbook.display.figures.stored import Study, load_study, provenance
 from sumbook.display.figures.stories import (
     MODEL_WRITTEN,
     Story,
+    Study,
     attention,
     forced,
+    load_study,
+    provenance,
     shown_rows,
     shown_texts,
     story,

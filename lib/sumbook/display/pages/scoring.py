@@ -14,7 +14,6 @@ from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.interactive import Interactive
 from sumbook.display.names import LABELS
 from sumbook.display.tables.table import Cell, Table, together
-from sumbook.errors import UserError
 from sumbook.experiments.replication.checks import ROUGE
 from sumbook.paths import BOOK
 from sumbook.scoring.protocols import PROTOCOLS
@@ -26,7 +25,6 @@ from sumbook.scoring.words import stems
 
 
 MISTAKES_FILE = BOOK / "guide" / "scoring-mistakes.json"  # by benchmarks/scoring_mistakes.py
-MISTAKES_VERSION = 1
 METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 
 Study = dict[str, Any]
@@ -34,10 +32,7 @@ Study = dict[str, Any]
 
 def load_mistakes() -> list[Study]:
     """For each baseline: its title, its signature, its right scores and each mistake's scores."""
-    record = json.loads(MISTAKES_FILE.read_text(encoding="utf-8"))
-    if record["version"] > MISTAKES_VERSION:
-        raise UserError(f"{MISTAKES_FILE} was written by a newer Sumbook. Upgrade to read it.")
-    return record["studies"]
+    return json.loads(MISTAKES_FILE.read_text(encoding="utf-8"))["studies"]
 
 
 def mistakes_table(studies: list[Study]) -> pd.DataFrame:

@@ -17,16 +17,21 @@ from pathlib import Path
 import nbformat
 
 from sumbook.display.published import RESULTS_VARIABLE
-from sumbook.display.site import launch, vendor, your_page
+from sumbook.display.site import downloads, vendor
 from sumbook.display.site.address import Address, find_address, on_github
-from sumbook.display.site.downloads import make_wheel, standalone
 from sumbook.display.site.notebooks import (
     execute,
     kernel_environment,
     models_of,
     run_quietly,
 )
-from sumbook.display.site.pages import reduce_to_outline, source_of, table_of_contents
+from sumbook.display.site.pages import (
+    YOUR_PAGE,
+    add_your_page,
+    reduce_to_outline,
+    source_of,
+    table_of_contents,
+)
 from sumbook.errors import UserError, choose
 from sumbook.usertext.controls import without_controls
 
@@ -46,7 +51,7 @@ def build(
     if out.exists() and any(out.iterdir()) and not (out / MARKER).exists():
         raise UserError(f"{out} holds files that a build would erase. Name a new or empty folder.")
     pages = table_of_contents(root)
-    yours = [your_page.PAGE] if results else []
+    yours = [YOUR_PAGE] if results else []
     named = {Path(page).name: page for page in (*pages, *yours)}
     wanted = [named[choose("page", name, named)] for name in dict.fromkeys(only or named)]
     if missing := [page for page in wanted if page in pages and not source_of(root, page)]:
@@ -59,7 +64,7 @@ def build(
         copy_sources(root, stage)
         environment = kernel_environment(scratch)
         if results:
-            environment[RESULTS_VARIABLE] = str(your_page.add(stage, results, scratch / "yours"))
+            environment[RESULTS_VARIABLE] = str(add_your_page(stage, results, scratch / "yours"))
         vendor.install(stage / "book/vendor.toml", stage / "book/_static/vendor")
         for page in {*pages, *yours} - set(wanted):
             reduce_to_outline(stage, page)
@@ -69,7 +74,7 @@ def build(
             if failures := [failure for failure in outcomes if failure]:
                 raise UserError("\n\n".join(failures))
         export_models(stage, notebooks, environment)
-        html = make_site(stage, notebooks, address, make_wheel(root, scratch / "wheel"))
+        html = make_site(stage, notebooks, address, downloads.make_wheel(root, scratch / "wheel"))
         folders = [scratch, Path(sysconfig.get_path("purelib"))]
         # A reader's records may name their own files, in the command that reruns them.
         refuse_machine_paths(html, folders if results else [root, Path.home(), *folders])
@@ -99,18 +104,18 @@ def export_models(stage: Path, notebooks: list[str], environment: dict[str, str]
 
 def make_site(stage: Path, notebooks: list[str], address: Address, wheel: Path) -> Path:
     """The pages, and what they offer for download. Returns the folder that holds them."""
-    downloads = {name: standalone(stage, name, address, wheel.name) for name in notebooks}
+    alone = {name: downloads.standalone(stage, name, address, wheel.name) for name in notebooks}
     chapters = [name for name in notebooks if Path(name).parent.name == "chapters"]
     for name in chapters:
-        launch.add_buttons(stage, name, address, wheel.name)
+        downloads.add_buttons(stage, name, address, wheel.name)
     html = run_sphinx(stage)
     shutil.move(wheel, html)
-    for name, notebook in downloads.items():
-        nbformat.write(notebook, html / launch.SOURCES / name)
+    for name, notebook in alone.items():
+        nbformat.write(notebook, html / downloads.SOURCES / name)
     if on_github(address.repository):
-        (html / launch.COLAB).mkdir()
+        (html / downloads.COLAB).mkdir()
         for name in chapters:
-            shutil.copy(html / launch.SOURCES / name, html / launch.COLAB)
+            shutil.copy(html / downloads.SOURCES / name, html / downloads.COLAB)
     return html
 
 

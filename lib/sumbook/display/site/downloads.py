@@ -2,19 +2,23 @@
 
 Such a notebook has neither the library nor the book's other pages beside it. So its first cell
 installs the one, and its links lead to the site for the others.
-"""
+A chapter's buttons offer these, and open it in Binder or Colab.
+Binder builds environment.yml, and opens the committed chapter. Colab reads a lone notebook from a
+branch on GitHub, to which the publishing workflow pushes the site's folder of the same name."""
 
+import html
 import os
+import posixpath
 import re
 import sys
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 import nbformat
 from mdit_py_plugins.anchors.index import slugify
 from nbformat.v4 import new_code_cell
 
-from sumbook.display.site.address import Address
+from sumbook.display.site.address import Address, on_github
 from sumbook.display.site.notebooks import run_quietly
 from sumbook.errors import UserError
 
@@ -43,6 +47,8 @@ CODE = r"(?P<ticks>`+)(?s:.*?)(?P=ticks)"  # matched only so that it is passed o
 MARKDOWN_LINK = re.compile(rf"{CODE}|\[(?P<text>[^\[\]]+)\]\({OTHER_PAGE}(?P<to>[^()\s]+)\)")
 HTML_LINK = re.compile(rf'(?P<tag><a\b[^>]*?) href="{OTHER_PAGE}(?P<to>[^"]+)"')
 HEADING = re.compile(rf"{CODE}|^#+ (?P<title>.+)", re.MULTILINE)
+COLAB = "colab"  # the folder, and the branch
+SOURCES = "_sources"  # where Sphinx puts what a page offers for download
 
 
 def make_wheel(root: Path, folder: Path) -> Path:
@@ -97,3 +103,35 @@ def with_anchors(markdown: str, linked: set[str]) -> str:
         return f'<a name="{slug}" id="{slug}"></a>\n\n' * (slug in linked) + heading[0]
 
     return HEADING.sub(anchored, markdown)
+
+
+def services(name: str, address: Address) -> dict[str, str]:
+    """The link that opens the notebook `name` in each service that can reach it."""
+    if not address.repository:
+        return {}
+    version = f"{quote(address.branch, safe='')}?urlpath=lab/tree/{name}"
+    if not (project := on_github(address.repository)):
+        repository = quote(address.repository, safe="")
+        return {"Binder": f"https://mybinder.org/v2/git/{repository}/{version}"}
+    copy = f"{project}/blob/{COLAB}/{Path(name).name}"
+    return {
+        "Colab": f"https://colab.research.google.com/github/{copy}",
+        "Binder": f"https://mybinder.org/v2/gh/{project}/{version}",
+    }
+
+
+def add_buttons(stage: Path, name: str, address: Address, wheel: str) -> None:
+    """They follow the staged chapter's first line, which is its title."""
+    top = posixpath.relpath(".", posixpath.dirname(name))
+    buttons = [
+        f'<a href="{html.escape(link)}">Open in {service}</a>'
+        for service, link in services(name, address).items()
+    ]
+    buttons.append(f'<a href="{top}/{SOURCES}/{name}" download>Download the notebook</a>')
+    buttons.append(f'<a href="{top}/{wheel}" download>Download the wheel</a>')
+
+    notebook = nbformat.read(stage / name, as_version=4)
+    title, _, opening = notebook.cells[0].source.partition("\n")
+    row = f'<p class="sumbook-launch">{" ".join(buttons)}</p>'
+    notebook.cells[0].source = f"{title}\n\n{row}\n\n{opening}"
+    nbformat.write(notebook, stage / name)

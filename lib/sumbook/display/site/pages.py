@@ -1,11 +1,28 @@
-"""The pages that _toc.yml lists, and their sources."""
+"""The pages that _toc.yml lists, and the one that `sumbook build --results` adds."""
 
 import re
+import shutil
 from pathlib import Path
 
 import nbformat
-from nbformat.v4 import new_markdown_cell, new_notebook
+import yaml
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx_external_toc.parsing import parse_toc_yaml
+
+from sumbook.experiments.records.record import RECORD, ROWS, own_records
+from sumbook.papers import get_paper
+
+YOUR_PAGE = "book/your-results"
+YOUR_TEXT = """\
+# Your results
+
+These are your runs, beside the book's. They also stand in the chapters' tables of scores, marked \
+"Yours". Every verdict and sentence on the other pages rests on the book's runs alone."""
+YOUR_CODE = """\
+from sumbook.display.published import yours_in_build
+from sumbook.display.yours import your_results
+
+your_results(yours_in_build())"""
 
 
 def table_of_contents(root: Path) -> list[str]:
@@ -36,3 +53,27 @@ def reduce_to_outline(stage: Path, page: str) -> None:
         outline = nbformat.writes(new_notebook(cells=[new_markdown_cell(outline)]))
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(outline, "utf-8")
+
+
+def add_your_page(stage: Path, results: Path, folder: Path) -> Path:
+    """Put the page into the staged book, after the front page, and copy the records to `folder`.
+    So every page shows the same runs, even if more end during the build."""
+    for record in own_records(results):
+        get_paper(record.run.chapter)  # these two fail now, and not in the middle of the build
+        record.measures(next(iter(record.splits)))
+        (folder / record.id).mkdir(parents=True)
+        for name in (RECORD, ROWS):
+            shutil.copyfile(record.folder / name, folder / record.id / name)
+
+    cells = [
+        new_markdown_cell(YOUR_TEXT),
+        new_code_cell(YOUR_CODE, metadata={"tags": ["remove-input"]}),
+    ]
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    nbformat.write(notebook, stage / f"{YOUR_PAGE}.ipynb")
+
+    contents = yaml.safe_load((stage / "_toc.yml").read_text("utf-8"))
+    contents["parts"].insert(0, {"caption": "Yours", "chapters": [{"file": YOUR_PAGE}]})
+    (stage / "_toc.yml").write_text(yaml.safe_dump(contents, sort_keys=False), "utf-8")
+    return folder

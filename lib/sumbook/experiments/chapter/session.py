@@ -32,7 +32,7 @@ from sumbook.experiments.runs.folder import folder_name, occupant
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.networks import Build
 from sumbook.experiments.runs.notebook_code import is_a_copy, require_unpatched_library
-from sumbook.experiments.runs.progress import Follower, say
+from sumbook.experiments.runs.progress import Follower, tell
 from sumbook.experiments.runs.running import run_job
 from sumbook.experiments.runs.time_limit import Limit, announce, has_a_pace, with_earlier_budget
 from sumbook.experiments.runs.variants import Variant, read_code
@@ -84,7 +84,7 @@ class Session:
         self.place_jobs(edited)
         if edited:
             own = dict.fromkeys(job.variant.name for job in self.jobs if job.variant.code)
-            say(f"Your own code builds: {', '.join(own) or 'none of these'}.")
+            tell(f"Your own code builds: {', '.join(own) or 'none of these'}.")
 
         limit, found = None, {}
         if minutes := self.parameters.minutes:
@@ -171,17 +171,17 @@ def fetch_if_wanted(paper: Paper, given: Parameters, may_ask: bool, hardware: st
     download = DOWNLOADS[corpus]
     missing = f"The corpus {corpus!r} is not on this machine."
     if given.fetch or may_ask:
-        say(f"Device: {hardware}. {missing}")
+        tell(f"Device: {hardware}. {missing}")
     if not given.fetch and may_ask:
-        say(f"It is {download.describe()}. {download.terms}")
+        tell(f"It is {download.describe()}. {download.terms}")
     if not (given.fetch or (may_ask and _agreed("Download it now?"))):
         raise UserError(
             f"{missing} To download it, add `-p fetch true`, or run `sumbook data fetch {corpus}`. "
             "If you have it elsewhere, set SUMBOOK_DATA to the folder that holds "
             f"{corpus}/."
         )
-    for note in fetch(corpus, [], False, say).notes:
-        say(note)
+    for note in fetch(corpus, [], False, tell).notes:
+        tell(note)
 
 
 def _agreed(question: str) -> bool:

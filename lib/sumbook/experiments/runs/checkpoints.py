@@ -15,21 +15,22 @@ import json
 import signal
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
 import safetensors.torch
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from sumbook.errors import UserError
 from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.records.record import Run
 from sumbook.experiments.runs import data_parallel
-from sumbook.experiments.runs.progress import say
+from sumbook.experiments.runs.progress import tell
 from sumbook.experiments.runs.signals import held_back
 from sumbook.files import require_readable, write_whole
 from sumbook.training.state import History, put_back, tensors_of
@@ -66,7 +67,9 @@ class Checkpoints:
 
     def __init__(self, file: Path, trainer: FastTrainer):
         self.file, self.state, self.device = file, trainer.state, trainer.device
-        self.model, self.optimizer, self.scale = trainer.model, trainer.optimizer, trainer.scale
+        self.optimizer, self.scale = trainer.optimizer, trainer.scale
+        self.prefix = WRAPPER if isinstance(trainer.model, data_parallel.DataParallelModel) else ""
+        self.model = trainer.model.get_submodule(self.prefix.removesuffix("."))
 
     @contextmanager
     def resumed(self) -> Iterator[None]:
@@ -74,7 +77,7 @@ class Checkpoints:
         found = data_parallel.is_main_process() and self.file.exists()
         if content := data_parallel.from_main_process(self.file.read_bytes() if found else b""):
             self.restore(*unpack(content, self.file))
-            say(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
+            tell(f"Resuming from {self.file}, after {self.state.history.examples:,} examples.")
         del content
         self.due = time.monotonic() + PERIOD
         with held_back(self.on_signal) as self.signals:
@@ -82,7 +85,7 @@ class Checkpoints:
                 yield
             except _Saved:
                 seen = self.state.history.examples
-                say(f"Saved after {seen:,} examples. The same command goes on from there.")
+                tell(f"Saved after {seen:,} examples. The same command goes on from there.")
                 raise KeyboardInterrupt from None
 
     def on_signal(self, number: int) -> None:
@@ -108,13 +111,12 @@ class Checkpoints:
         state.require_finite(float(torch.stack(learnt).max()))  # the loss shows it a step later
 
         tensors = {f"weights/{name}": tensor for name, tensor in weights.items()}
-        tensors |= {f"best/{name}": tensor for name, tensor in state.best_weights.items()}
-        tensors = {name.replace(WRAPPER, "", 1): tensor for name, tensor in tensors.items()}
-        for name, weight in self.named_weights().items():
+        tensors |= {f"best/{n.removeprefix(self.prefix)}": t for n, t in state.best_weights.items()}
+        for name, weight in self.model.named_parameters():
             memory = self.optimizer.state.get(weight, {})
             tensors |= {f"optimizer/{key}/{name}": value for key, value in memory.items()}
-        for kind, generator in self.generators().items():
-            for rank, own in enumerate(data_parallel.from_each(generator.get_rng_state())):
+        for kind, (get_state, _) in self.generators().items():
+            for rank, own in enumerate(data_parallel.from_each(get_state())):
                 tensors[f"random/{rank}/{kind}"] = own
         if data_parallel.is_main_process():
             notes = {name: getattr(state, field) for name, field in COUNTERS.items()}
@@ -129,19 +131,14 @@ class Checkpoints:
         def under(prefix: str) -> dict[str, Tensor]:
             return {n.removeprefix(prefix): t for n, t in tensors.items() if n.startswith(prefix)}
 
-        def renamed(stored: dict[str, Tensor]) -> dict[str, Tensor]:
-            names = {name.removeprefix(WRAPPER): name for name in tensors_of(self.model)}
-            return {names[name]: tensor for name, tensor in stored.items() if name in names}
-
-        weights, learnt = under("weights/"), self.named_weights()
-        for wrapped, own in tensors_of(self.model).items():
-            name = wrapped.removeprefix(WRAPPER)
+        weights, learnt = under("weights/"), dict(self.model.named_parameters())
+        for name, own in tensors_of(self.model).items():
             if weights[name].shape != own.shape if name in weights else name in learnt:
                 raise UserError(
                     f"{self.file} does not fit this model at {name}, so the model's code has "
                     "changed. Delete it to start afresh, or use another folder."
                 )
-        put_back(self.model, renamed(weights))
+        put_back(self.model, weights)
 
         places = {name: place for place, name in enumerate(learnt)}
         memory: dict[int, dict[str, Tensor]] = {}
@@ -151,37 +148,23 @@ class Checkpoints:
                 memory.setdefault(places[name], {})[key] = tensor
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": memory})
 
-        for kind, generator in self.generators().items():  # a new process or device has none
+        for kind, (_, set_state) in self.generators().items():  # a new process or device has none
             if (label := f"random/{data_parallel.rank()}/{kind}") in tensors:
-                generator.set_rng_state(tensors[label])
+                set_state(tensors[label])
         if self.scale and "loss_scale" in notes:  # or it trained in another format until now
             self.scale.load_state_dict(notes["loss_scale"])
         self.state.history = History(**notes["history"])
-        self.state.best_weights = renamed(under("best/"))
+        self.state.best_weights = {self.prefix + name: t for name, t in under("best/").items()}
         for name, field in COUNTERS.items():
             setattr(self.state, field, notes[name])
 
-    def named_weights(self) -> dict[str, nn.Parameter]:
-        """In the optimizer's order."""
-        return {n.removeprefix(WRAPPER): weight for n, weight in self.model.named_parameters()}
-
-    def generators(self) -> dict[str, Any]:
-        if self.device.type == "cpu":
-            return {"cpu": torch}
-        return {"cpu": torch, self.device.type: _OnDevice(self.device)}
-
-
-class _OnDevice:
-    """A GPU's generator, with the two functions that `torch` has for the processor's."""
-
-    def __init__(self, device: torch.device):
-        self.device, self.module = device, getattr(torch, device.type)
-
-    def get_rng_state(self) -> Tensor:
-        return self.module.get_rng_state(self.device)
-
-    def set_rng_state(self, state: Tensor) -> None:
-        self.module.set_rng_state(state, self.device)
+    def generators(self) -> dict[str, tuple[Callable[[], Tensor], Callable[[Tensor], None]]]:
+        """How to read each one's state, and how to set it."""
+        found: dict[str, Any] = {"cpu": (torch.get_rng_state, torch.set_rng_state)}
+        if (kind := self.device.type) != "cpu":
+            both = getattr(torch, kind).get_rng_state, getattr(torch, kind).set_rng_state
+            found[kind] = [partial(function, device=self.device) for function in both]
+        return found
 
 
 def pack(tensors: Mapping[str, Tensor], notes: Mapping[str, Any]) -> Iterator[bytes]:

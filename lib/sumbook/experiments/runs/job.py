@@ -29,7 +29,7 @@ from sumbook.experiments.runs.data_parallel import is_main_process
 from sumbook.experiments.runs.devices import pick_device, require_gpu
 from sumbook.experiments.runs.folder import in_a_path, require_free, resume_history, unfinished
 from sumbook.experiments.runs.networks import Build
-from sumbook.experiments.runs.progress import Follower, terminal, training_split
+from sumbook.experiments.runs.progress import Follower, tell, training_split
 from sumbook.experiments.runs.variants import Variant
 from sumbook.experiments.runs.warm_start import WarmStart
 from sumbook.papers.paper import Paper
@@ -127,7 +127,7 @@ class Job:
         if not (earlier := unfinished(self.folder)):
             return self
         if changed := differences(earlier, self.run):
-            print(f"Changed since the checkpoint: {in_words(changed)}.", file=terminal())
+            tell(f"Changed since the checkpoint: {in_words(changed)}.")
         attempts, started = resume_history(earlier, self.run), self.started - earlier.seconds
         return replace(self, earlier=earlier, earlier_attempts=attempts, started=started)
 

@@ -33,7 +33,7 @@ def terminal() -> TextIO:
     return (under_papermill() and sys.__stderr__) or sys.stderr
 
 
-def say(text: str) -> None:
+def tell(text: str) -> None:
     print(text, file=terminal(), flush=True)
 
 
@@ -51,7 +51,7 @@ def training_split(corpus: str, recipe: SummarizerRecipe) -> Prepared:
             bar.update(int(share * bar.total) - bar.n)
 
         def wait() -> None:
-            print(f"Waiting for another process to prepare {corpus}.", file=terminal())
+            tell(f"Waiting for another process to prepare {corpus}.")
 
         return prepare(corpus, recipe, recipe.train_rows, on_progress=advance, on_wait=wait)
 

@@ -13,7 +13,7 @@ from sumbook.experiments.runs.folder import claimed, require_free, with_advice
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.launch import launch_job
 from sumbook.experiments.runs.model_files import locate, read_card
-from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.progress import tell
 
 
 def run_job(job: Job, trained: Path | None = None) -> Record:
@@ -25,7 +25,7 @@ def run_job(job: Job, trained: Path | None = None) -> Record:
         record = read_record(job.folder)
         is_current = record.run.provenance.library.hash == job.provenance.library.hash
         made = "" if is_current else " Another commit or release of Sumbook made it."
-        print(f"{job.folder} is finished, and is kept.{made}", file=terminal())
+        tell(f"{job.folder} is finished, and is kept.{made}")
         (job.folder / CHECKPOINT).unlink(missing_ok=True)
         return record
     if job.processes > data_parallel.processes() and trained is None:

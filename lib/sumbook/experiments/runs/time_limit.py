@@ -16,7 +16,7 @@ from sumbook.experiments.records.record import load_records
 from sumbook.experiments.runs.folder import occupant, unfinished, with_advice
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.pace import Pace, measure_pace
-from sumbook.experiments.runs.progress import say
+from sumbook.experiments.runs.progress import tell
 from sumbook.paths import RESULTS
 from sumbook.training.loop import budget_of
 
@@ -59,7 +59,7 @@ def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     todo = [job for job in jobs if not job.is_kept()]
     if not todo or not (limit or todo[0].run.is_result):
         return list(jobs)
-    say(f"Device: {todo[0].provenance.hardware}. The corpus {todo[0].corpus} is on this machine.")
+    tell(f"Device: {todo[0].provenance.hardware}. The corpus {todo[0].corpus} is on this machine.")
     for job in (job for job in todo if not has_a_pace(job)):
         _say_the_books_time(job)
     if not (todo := [job for job in todo if has_a_pace(job)]):
@@ -68,7 +68,7 @@ def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     paces: dict[str, Pace] = {}
     for job in todo:
         if job.variant.name not in paces:
-            say(f"Timing a few steps of {job.variant.name}.")
+            tell(f"Timing a few steps of {job.variant.name}.")
             with with_advice(job.folder):
                 paces[job.variant.name] = measure_pace(job)
     first_of_each = {job.training: job for job in reversed(jobs)}.values()
@@ -82,7 +82,7 @@ def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:
     training = sum(_seconds_to_train(job, paces[job.variant.name]) for job in trained)
     first = (trained or todo)[0]
     budget = budget_of(first.recipe, first.prepared())
-    say(
+    tell(
         f"Each network {'keeps its' if begun else 'has a'} budget of {budget:,} examples. Training "
         f"should take {duration(training)}, and scoring up to {duration(scoring)}."
         + ("" if limit or begun or training < 3600 else " To end sooner, stop and set `minutes`.")
@@ -142,7 +142,7 @@ def _say_the_books_time(job: Job) -> None:
     folder = RESULTS / job.paper.chapter / (job.paper.only_scale or job.scale) / job.corpus
     if runs := [r.run for r in load_records(folder / job.variant.name) if not r.run.trained]:
         seconds = median(run.seconds for run in runs)
-        say(f"The book's own run of {job.variant.name} took {duration(seconds)}.")
+        tell(f"The book's own run of {job.variant.name} took {duration(seconds)}.")
 
 
 def _two_digits(number: float) -> int:

@@ -10,7 +10,7 @@ from torch import nn
 
 from sumbook.errors import UserError
 from sumbook.experiments.runs import model_files
-from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.progress import tell
 from sumbook.papers import chapters, get_paper
 from sumbook.papers.paper import Paper
 
@@ -87,4 +87,4 @@ class WarmStart:
         for why, names in left.items():
             if names := [name for name in names if name not in loaded]:
                 lines.append(f"  {why}: {', '.join(names)}")
-        print("\n".join(lines), file=terminal())
+        tell("\n".join(lines))

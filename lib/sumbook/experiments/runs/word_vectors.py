@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from sumbook.corpora.cache import cached
 from sumbook.corpora.prepared import Prepared
-from sumbook.experiments.runs.progress import progress_bar, terminal
+from sumbook.experiments.runs.progress import progress_bar, tell
 from sumbook.nn.embeddings import WordEmbedding
 from sumbook.nn.summarizer import Summarizer
 from sumbook.papers.recipes import SummarizerRecipe
@@ -61,7 +61,7 @@ def cached_vectors(
         np.save(folder / "vectors.npy", vectors)
 
     def wait() -> None:
-        print("Waiting for another process to train word2vec.", file=terminal())
+        tell("Waiting for another process to train word2vec.")
 
     key = {"word2vec": [size, seed, epochs], "texts": train.key, "words": vocabulary.words}
     return np.load(cached(key, build, wait) / "vectors.npy")
