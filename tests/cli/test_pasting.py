@@ -45,8 +45,9 @@ def test_a_title_or_byline_is_not_the_story(run, head):
 
 def test_a_wrapped_story_gets_one_hint(run):
     wrapped = RAIN.replace(" on", "\non") + " Ferries will not run\nuntil Friday.\n"
-    (hint,) = run(wrapped)[2].splitlines()[:1]
-    assert hint.startswith("Line 1:") and run(wrapped)[2].count("--whole") == 1
+    hint = run(wrapped)[2]
+    assert hint.startswith("Line 1:") and hint.count("--whole") == 1
+    assert run(f"\x1b[1m{RAIN}\x1b[0m\n{RAIN}")[2] == ""
     assert "--whole" not in run(wrapped, "--lines")[2] + run("Stocks fell\nOil rose\n")[2]
 
 

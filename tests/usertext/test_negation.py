@@ -18,6 +18,7 @@ CASES = [
     ("The bank has no plans to cut jobs.", "bank to cut jobs", True),
     ("Roe denied killing her boss.", "roe kills boss", True),
     ("Roe cannot pay and will not sell.", "roe can not pay , sells", True),
+    ("Roe was fined for not giving the court old files on the big census.", "census fine", False),
     ("A fire shut the port but did not spread.", "fire shuts port", False),
     ("Roe will not resign, but Poe will resign.", "poe to resign", False),
     ("Acme not only cut jobs but closed a plant.", "acme cuts jobs", False),

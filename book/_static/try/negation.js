@@ -26,6 +26,6 @@ export function droppedNegation(rules, p, source, summary) {
   const denies = own.length > 0 || summary.some((word) => p.NEGATIVE.fullmatch(word));
   return clauses.find(({ start, end }) => {
     const content = stems(source.slice(start, end));
-    return (denies ? content.slice(0, 1) : content).some((word) => asserted.includes(word));
+    return content.slice(0, denies ? 1 : rules.reach).some((word) => asserted.includes(word));
   });
 }

@@ -99,13 +99,14 @@ def tell(name: str, message: str) -> None:
 def numbered(lines: Iterable[str], hint: bool) -> Iterator[tuple[str, str]]:
     """Each line with its name. A line without a stop, before one that has one, is part of a story:
     its title, or the start of a wrapped sentence."""
+    from sumbook.usertext.controls import without_controls
     from sumbook.usertext.sentences import HAS_STOP
 
     unfinished = ""
     for number, line in enumerate(lines, 1):
         name = f"Line {number}"
         if hint and line.strip():
-            if not HAS_STOP.search(line):
+            if not HAS_STOP.search(without_controls(line)):
                 unfinished = unfinished or name
             elif unfinished:
                 tell(unfinished, WRAPPED)

@@ -17,6 +17,7 @@ NEGATION = re.compile(  # at the start of a few tokens
     re.VERBOSE,
 )
 NEGATIVE = re.compile(r"(?:fail|refus|reject)\w*")  # these deny too, wherever they stand
+REACH = 5  # words, not counting "the" and its like
 CLAUSE_ENDS = {*STOPS, *",;:()", "--", "-lrb-", "-rrb-", *LISTS["conjunctions"]}
 
 
@@ -38,8 +39,8 @@ def negated_clauses(words: list[str]) -> list[range]:
 def dropped_negation(source: list[str], summary: list[str]) -> range | None:
     """The first negated clause of the source that the summary takes from without denying it.
 
-    If it keeps the clause's verb, it must negate that verb. If it keeps any other word, it must
-    hold some negation. A word that the source also has outside such clauses is free to use.
+    If it keeps the clause's verb, it must negate that verb. If it keeps one of the next few words,
+    it must hold some negation. A word that the source also has outside such clauses is free to use.
     """
     clauses = negated_clauses(source)
     free = _outside(source, clauses)
@@ -47,7 +48,7 @@ def dropped_negation(source: list[str], summary: list[str]) -> range | None:
     denies = negated_clauses(summary) or any(map(NEGATIVE.fullmatch, summary))
     for clause in clauses:
         content = [word for at in clause if (word := stem(source[at]))]
-        if asserted.intersection(content[:1] if denies else content):
+        if asserted.intersection(content[: 1 if denies else REACH]):
             return clause
     return None
 

@@ -44,7 +44,7 @@ def readable_rules() -> dict[str, Any]:
     constants = {
         detokenize: "CAPITALS UNESCAPED PAIRS BEFORE_SENTENCE JOINS",
         english: "OPENERS DANGLING",
-        negation: "CLAUSE_ENDS",
+        negation: "CLAUSE_ENDS REACH",
         numbers: "FRACTIONS",
         pasted: "LONGEST_TITLE FULL_LINE",
         sentences: "CLOSING REOPENING LONGEST LONGEST_QUOTE",
