@@ -8,7 +8,7 @@ SPLITS = [
     ["Mr. Roe met the U.S. Navy at 9 a.m. on Jan. 5.", "He paid $2.50.", "Why?", "Nobody knows!"],
     ['"We won\'t go. It is ours," she said.', "“Why?” he asked.", "'No. Never,' she said."],
     ["It bought Acme Kft. (a maker of guns) in May.", "The workers' union agreed."],
-    ["it rained .", "it stopped ."],
+    ["roe 's roof leaked .", "it stopped ."],
     ["下雪了。", "雨停了。"],
 ]
 

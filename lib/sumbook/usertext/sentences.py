@@ -17,7 +17,9 @@ UP_TO_A_STOP = re.compile(rf"\S.*?(?:[.!?]{_CLOSERS}(?=\s)|[{FULL_STOPS}]{_CLOSE
 FINISHED = re.compile(rf"[.!?{FULL_STOPS}](?:{_CLOSERS}| '')$")
 HAS_STOP = re.compile(rf"\.{_CLOSERS}(?:[\s<]|$)|[{FULL_STOPS}]")  # a title may end in ? or !
 ABBREVIATED = re.compile(rf"(?:\b(?:[a-z]|no|{ABBREVIATIONS})|\.)\.$", re.IGNORECASE)
-OPENS_QUOTE = re.compile(r"""(?<![^\s(])["“‘'](?=[^\W\d]|(?<=["“])\S)""")
+OPENS_QUOTE = re.compile(
+    r"""(?<![^\s(])(?:["“](?=\S)|[‘'](?!(?:s|re|ve|ll|d|m|em)\b)(?=[^\W\d]))"""
+)
 CLOSES_QUOTE = re.compile(r"""(?<=[^\s(])["”’'](?!\w)""")
 CLOSING = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 REOPENING = {'"': '"', "”": "“"}  # a single quote may be an apostrophe
