@@ -182,6 +182,16 @@ def test_a_search_on_a_trained_model_gets_a_record_of_its_own(trained, tmp_path,
     assert evaluate("ideas.py:Short", "edited") == 0
     results = sumbook.load_results(tmp_path).query("source == 'yours'")
     assert results["system"].nunique() == results["search"].nunique() == 2
+    assert main(["compare", "r", "edited"]) == 0
 
     for wrong, why in [("Silent", "1 to 1 hypotheses"), ("short", "subclass of")]:
         assert evaluate(f"ideas.py:{wrong}", wrong) == 2 and why in capsys.readouterr().err
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("plain", ["0", "1"])
+def test_smoothing_and_sampling_run_on_a_gpu(brief, monkeypatch, plain):
+    monkeypatch.setenv("SUMBOOK_PLAIN", plain)
+    settings = brief | {"label_smoothing": 0.1, "top_p": 0.9, "precision": "auto", "feedback": 0.1}
+    scores = sumbook.train("nallapati2016", "r", device="cuda", overrides=settings)
+    assert 1 < scores["valid"]["perplexity"]["score"] < 10_000
