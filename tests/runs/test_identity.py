@@ -207,8 +207,9 @@ def test_an_edit_is_found_in_a_checkout_a_package_and_a_copy(kind, tmp_path):
     before = library_in(package)
     assert before.state == ("copied" if kind == "copy" else "released")
 
-    for name in ("cli/train.py", "papers/rush2015.toml"):  # a recipe is compared by its values
-        (package / name).write_text("")
+    Path(".gitignore").write_text("*-checkpoint.py")
+    for name in ("cli/train.py", "papers/rush2015.toml", "nn/attention-checkpoint.py"):
+        (package / name).write_text("")  # a recipe is compared by its values
     assert library_in(package) == before
     (package / "nn/attention.py").write_text("")
     after = library_in(package)

@@ -97,6 +97,7 @@ def library_in(package: Path) -> Library:
     """It is edited if it differs from its commit or, once installed, from its package's list."""
     places = [package / name for name in DECIDING]
     files = [file for place in places for file in (*place.rglob("*.py"), place) if file.is_file()]
+    files = [file for file in files if file.stem.isidentifier()]  # and no editor's spare copy
     sources = {file.relative_to(package.parent).as_posix(): file.read_bytes() for file in files}
     whole = b"".join(name.encode() + sources[name] for name in sorted(sources))
     digest = hashlib.sha256(whole.replace(b"\r\n", b"\n")).hexdigest()[:12]
