@@ -167,8 +167,12 @@ class Job:
         return training_split(self.corpus, self.recipe_as(SummarizerRecipe))
 
     def is_kept(self) -> bool:
-        """Whether the folder holds this very run, finished. A smoke run is always made again."""
-        if self.scale == "smoke" or not (self.folder / RECORD).exists():
+        """Whether there is nothing to do. A smoke run is always made again."""
+        return self.scale != "smoke" and self.is_finished()
+
+    def is_finished(self) -> bool:
+        """Whether the folder holds the record of this very run."""
+        if not (self.folder / RECORD).exists():
             return False
         record = read_record(self.folder)
         found, tested = record.run, record.splits.get("test")
