@@ -96,7 +96,7 @@ def test_a_new_decoding_rule_scores_the_old_network_and_trains_nothing(
     before = weights(first)
 
     recipe(source_only=True)
-    monkeypatch.delattr("sumbook.experiments.runs.summarizing.train_summarizer")
+    monkeypatch.delattr("sumbook.experiments.runs.summarizing.SummarizerTrainer")
     second = campaign(planned(**GREEDY))
     second.run(["cpu"])
     assert not second.failed and weights(second) == before
