@@ -40,10 +40,11 @@ class FastTrainer(Trainer):
 
     @cached_property
     def tables(self) -> TableGradients | None:
-        """For one process on a CPU. One tied table is too little to gain on."""
+        """For one process on a CPU. One small, tied table is too little to gain on."""
         model = self.model
         if self.device.type == "cpu" and isinstance(model, FastSummarizer) and not self.scale:
-            return None if model.output.table is model.embedding else TableGradients(model)
+            small = model.output.table is model.embedding and len(model.output) <= 30_000
+            return None if small else TableGradients(model)
         return None
 
     def batches(self) -> Iterator[tuple[int, Any]]:
