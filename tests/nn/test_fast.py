@@ -9,6 +9,7 @@ from torch.testing import assert_close
 
 from sumbook.corpora.reviews import Review, collate
 from sumbook.experiments.fast import log_loss, tuned
+from sumbook.experiments.fast.by_hand import additive_scores
 from sumbook.experiments.fast.dropout import FastDropout
 from sumbook.experiments.fast.search import FastBeamSearch
 from sumbook.nn.interface import Decoder, Readout
@@ -138,3 +139,17 @@ def test_tuning_never_goes_round_a_readers_own_part(doubles, untrained, toy, par
     fast = replace(plain, network=tuned(copy.deepcopy(plain.network)))
     batch = batch_with_one_long_summary(plain, toy)
     assert_close(use(fast, batch, FastBeamSearch), use(plain, batch, BeamSearch))
+
+
+@pytest.mark.parametrize(("key_size", "query_size"), [(1, 1), (7, 100), (100, 100)])
+def test_additive_scores_equal_the_formula_however_large_its_terms(key_size, query_size):
+    torch.manual_seed(0)
+    keys, v, queries = inputs = [
+        (size * torch.randn(shape)).requires_grad_()
+        for size, shape in [(key_size, (3, 9, 5)), (1, (1, 5)), (query_size, (4, 3, 5))]
+    ]
+    score, g = additive_scores(keys, v), torch.randn(4, 3, 9)
+    found = torch.stack([score(query)[:, 0] for query in queries])
+    plain = ((keys + queries[:, :, None]).tanh() * v).sum(dim=-1)
+    assert_close(found, plain)
+    assert_close(torch.autograd.grad(found, inputs, g), torch.autograd.grad(plain, inputs, g))

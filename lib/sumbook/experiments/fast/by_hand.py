@@ -3,9 +3,11 @@
 On 400 words, autograd spends longer joining, copying and adding large tensors than multiplying.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 aten = torch.ops.aten
@@ -58,15 +60,23 @@ class GRUs(torch.autograd.Function):
         return d_x, d_W_i, d_W_h, d_b[:, : 3 * H].roll(-H, dims=1), d_b[:, H:]
 
 
-class AdditiveScores:
-    """Each call gives v · tanh(key_j + query) [B, 1, S], for one step's queries [B, A].
+def additive_scores(keys: Tensor, v: Tensor) -> Callable[[Tensor], Tensor]:
+    """From one step's queries [B, A] to v · tanh(key_j + query) [B, 1, S]."""
+    if keys.is_cpu and keys.abs().max() < 30:  # or exp(2 key) could overflow
+        return _AdditiveScores(keys, v)
+    return lambda query: F.linear((keys + query[:, None]).tanh_(), v).view(len(keys), 1, -1)
+
+
+class _AdditiveScores:
+    """tanh(key + query) = 1 - 2u, where u = 1 / (1 + exp(2 key) exp(2 query)). The keys' factor
+    serves every step, and a division is much cheaper than a tanh.
 
     Autograd would keep each step's tanh [B, S, A], and fill three more tensors of that size for its
     gradient. Here all the steps work in one, and add to one gradient of the keys.
     """
 
     def __init__(self, keys: Tensor, v: Tensor):
-        self.sum: list[Tensor] = []  # the keys' gradient so far, but for its factor v
+        self.sum: list[Tensor] = []  # the keys' gradient so far, but for its factor 4v
         self.keys, self.v = _GradientOfKeys.apply(keys, v, self.sum), v.repeat(len(keys), 1, 1)
         self.room = torch.empty_like(self.keys)
 
@@ -75,17 +85,17 @@ class AdditiveScores:
 
 
 class _GradientOfKeys(torch.autograd.Function):
-    """It lays the keys out as [B, A, S]. Its backward pass comes after that of every step."""
+    """It gives exp(2 key), as [B, A, S]. Its backward pass comes after that of every step."""
 
     @staticmethod
     def forward(ctx: Any, keys: Tensor, v: Tensor, total: list[Tensor]) -> Tensor:
         ctx.set_materialize_grads(False)
         ctx.v, ctx.total = v.detach(), total
-        return keys.mT.contiguous()
+        return (2 * keys.mT).contiguous().exp_()
 
     @staticmethod
     def backward(ctx: Any, _: None) -> tuple[Tensor, None, None]:
-        return ctx.total.pop().mT * ctx.v, None, None
+        return ctx.total.pop().mT * (4 * ctx.v), None, None
 
 
 class _Score(torch.autograd.Function):
@@ -95,14 +105,20 @@ class _Score(torch.autograd.Function):
     ) -> Tensor:
         ctx.save_for_backward(query, v, keys)
         ctx.room, ctx.total = room, total
-        return v @ torch.add(keys, query[..., None], out=room).tanh_()
+        return torch.baddbmm(v.sum(dim=-1, keepdim=True), v, _u(keys, query, room), alpha=-2)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, g: Tensor) -> tuple[Tensor, Tensor, None, None, None]:
         query, v, keys = ctx.saved_tensors
-        tanh = torch.add(keys, query[..., None], out=ctx.room).tanh_()
-        d_v = g @ tanh.mT
-        d = aten.tanh_backward.grad_input(g.expand_as(tanh), tanh, grad_input=tanh)
+        u = _u(keys, query, ctx.room)
+        d_v = torch.baddbmm(g.sum(dim=-1, keepdim=True), g, u.mT, alpha=-2)
+        d = aten.sigmoid_backward.grad_input(g.expand_as(u), u, grad_input=u)  # g u (1 - u)
         ctx.total[:] = [ctx.total[0].add_(d) if ctx.total else d.clone()]
-        return d.sum(dim=-1) * v[:, 0], d_v, None, None, None
+        return 4 * d.sum(dim=-1) * v[:, 0], d_v, None, None, None
+
+
+def _u(exp_keys: Tensor, query: Tensor, room: Tensor) -> Tensor:
+    """With top and bottom divided by exp(2 query), it takes one sum and one division."""
+    top = (-2 * query[..., None]).clamp_(-85, 85).exp_()  # beyond that the tanh is ±1
+    return torch.div(top, torch.add(exp_keys, top, out=room), out=room)

@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sumbook.experiments.fast.attention import FastAdditiveScore, FastAttend, FastDotScore
-from sumbook.experiments.fast.by_hand import AdditiveScores, GRUs
+from sumbook.experiments.fast.by_hand import GRUs, additive_scores
 from sumbook.experiments.fast.precision import without_autocast
 from sumbook.experiments.fast.step_products import StepProducts
 from sumbook.nn.attention import temporal
@@ -56,7 +56,7 @@ class FastGRUDecoder(GRUDecoder):
             cell.weight_ih[:, D:].T, F.linear(y, cell.weight_ih[:, :D], cell.bias_ih)
         )
         from_state = StepProducts(cell.weight_hh.T, cell.bias_hh.expand(T, B, -1))
-        score = AdditiveScores(memory.keys.to(y.dtype), v.weight)
+        score = additive_scores(memory.keys.to(y.dtype), v.weight)
         barred, attend = padding(memory, y), weighted_means(memory, y)
 
         (h, past), steps = (part.to(y.dtype) for part in state), []
