@@ -17,10 +17,10 @@ from typing import Literal
 from pydantic import Field
 
 from sumbook.experiments.campaign.all_runs import all_runs
-from sumbook.experiments.campaign.planned_run import PlannedRun, Published, fingerprint
+from sumbook.experiments.campaign.planned_run import PlannedRun, Published
+from sumbook.experiments.records.identity import AFTER_TRAINING, fingerprint
 from sumbook.experiments.records.record import Record, Stored
 from sumbook.experiments.replication import get_replication
-from sumbook.experiments.runs.resuming import AFTER_TRAINING
 from sumbook.files import read_versioned, write_whole
 from sumbook.paths import RESULTS
 
