@@ -95,9 +95,11 @@ def cost_plot(records: Records = None) -> Picture:
             outside = run.kind == "outside"
             name = run.notes["title"] if outside else name_of(system).readable
             shade = BASELINE if outside else colour(run.variant, run.chapter)
-            style = {"color": shade, "mfc": "white" if run.decoding else shade, "mew": 1.6, "ms": 8}
-            label = "" if run.decoding else name
-            axes.plot(_hours(system), score, markers[run.variant], label=label, **style)
+            label, fill = ("", "white") if run.decoding else (name, shade)
+            mark = markers[run.variant]
+            axes.plot(
+                _hours(system), score, mark, label=label, color=shade, mfc=fill, mew=1.6, ms=8
+            )
             told.append(f"{name}, {score:.1f} after {duration(3600 * _hours(system))}")
         for lead in (system for system in systems if system.run.kind == "baseline"):
             level = lead.score("test", "rouge1").score
