@@ -70,7 +70,7 @@ def your_scores(
         tables.append(score_table(paper, caption, rows, split, shown))
     shown_ids = {record.id for system in yours for record in system.records}
     if twins := [r.id for r in records if r.run.chapter == chapter and r.id not in shown_ids]:
-        note = "Left out, as another of your records has the same settings and seed"
+        note = "Left out, as another of your records has the same settings, seed and outputs"
         tables[0].notes.append(f"{note}: {', '.join(twins)}.")
     return together(tables or [Table("You have no finished run of this chapter.", [], [])])
 
@@ -168,11 +168,12 @@ def _counterpart(system: System, books: Sequence[System]) -> System | None:
 def _same_rows(first: System, second: System) -> bool:
     if not first.last_split == second.last_split == "test":
         return False
+    ours, theirs = Contender.of(first), Contender.of(second)
     try:
-        require_same_rows([Contender.of(first), Contender.of(second)])
+        require_same_rows([ours, theirs])
     except UserError:
         return False
-    return True
+    return ours.is_masked == theirs.is_masked
 
 
 def _name(system: System, beside: System) -> Name:

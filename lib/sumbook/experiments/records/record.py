@@ -11,9 +11,10 @@ import gzip
 import hashlib
 import json
 import lzma
+import sys
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
@@ -21,6 +22,8 @@ from typing import Annotated, Any, Final, Literal
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
+from sumbook.corpora.kinds import corpus_kind
+from sumbook.corpora.store import Split
 from sumbook.errors import DIVERGED, UserError
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.files import read_versioned, write_whole
@@ -28,6 +31,7 @@ from sumbook.papers.recipes import DEFAULTS
 from sumbook.paths import RESULTS
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.statistics import Interval, Measure, estimate
+from sumbook.scoring.summaries import measure_summaries, scored_masked
 
 FORMAT: Final = 1
 RECORD, ROWS, OUTPUTS = "record.json", "rows.json.xz", "outputs.txt.gz"
@@ -123,6 +127,15 @@ class Evidence:
     measures: Mapping[str, Measure]
     masked: bool = False  # whether digits were turned into # for scoring
 
+    @classmethod
+    def of(cls, summaries: Sequence[str], split: Split) -> "Evidence":
+        """By the protocol that goes with the corpus."""
+        protocol = corpus_kind(split.corpus).protocol
+        references, sources = ([row[key] for row in split.rows] for key in ("targets", "source"))
+        measures = measure_summaries(summaries, references, sources, protocol)
+        masked = scored_masked(summaries, references, protocol)
+        return cls(TestSet.of(split), protocol, max(map(len, references)), measures, masked)
+
 
 class Scored(Stored):
     """What record.json keeps of one `Evidence`."""
@@ -159,7 +172,13 @@ class Record(Stored):
 
     @property
     def scores(self) -> dict[str, dict[str, Interval]]:
-        return {split: scored.scores for split, scored in self.splits.items()}
+        """Where a test set has topics, the intervals are over those. The file's are over rows."""
+        return {
+            split: scored.scores
+            if scored.test_set.topics is None
+            else {name: _score(measure) for name, measure in self.measures(split).items()}
+            for split, scored in self.splits.items()
+        }
 
     @property
     def tested_on(self) -> str:
@@ -177,7 +196,11 @@ class Record(Stored):
 
     @cached_property
     def _measures(self) -> dict[str, dict[str, Measure]]:
-        return decode_rows(self._unpack(ROWS))
+        stored = decode_rows(self._unpack(ROWS))
+        for split, scored in self.splits.items():
+            topics = scored.test_set.topics
+            stored[split] = {n: replace(m, topics=topics) for n, m in stored[split].items()}
+        return stored
 
     def _unpack(self, name: str) -> bytes:
         file = self.folder / name
@@ -266,6 +289,9 @@ def own_records(folder: str | Path) -> list[Record]:
         raise UserError(f"{folder} is not a folder. Name one that holds your records or runs.")
     if not (records := load_records(root)):
         raise UserError(f"{folder} holds no record of a finished run.")
+    for model in sorted(root.rglob("model/")):
+        if not (model.parent / RECORD).exists():
+            print(f"Left out {model.parent}: that run has not finished.", file=sys.stderr)
     return list({record.id: record for record in records}.values())
 
 
