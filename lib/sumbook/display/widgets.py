@@ -122,7 +122,7 @@ class Summarizing(Form):
             elif name == "frequent_words":
                 self.add(name, widgets.IntText, tooltip=f"{tip} 0 is the whole vocabulary.")
             elif name == "top_p":
-                self.add(name, widgets.FloatSlider, min=0.05, max=1, step=0.05, tooltip=tip)
+                self.add(name, widgets.FloatSlider, max=1, step=0.05, tooltip=tip)
             elif field.annotation is bool:
                 self.add(name, widgets.Checkbox, tooltip=tip)
             elif field.annotation is float:

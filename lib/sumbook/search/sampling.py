@@ -18,7 +18,8 @@ class Sampling(BeamSearch):
         (B, parents, _), K, t = scores.shape, self.n_best, beams.history.shape[-1]
         scores, column = scores.expand(B, K, -1).sort(descending=True, stable=True)  # [B, K, C]
         p = (scores / (self.settings.temperature or 1)).softmax(dim=-1).nan_to_num()
-        p = p * (p.cumsum(dim=-1) - p < self.settings.top_p)  # the fewest that reach `top_p`
+        if self.settings.top_p:
+            p = p * (p.cumsum(dim=-1) - p < self.settings.top_p)  # the fewest words that reach it
         below = p.cumsum(dim=-1)
         draw = self.draws[beams.inputs, :, t, None] * below[..., -1:]
         place = (below < draw).sum(dim=-1, keepdim=True)

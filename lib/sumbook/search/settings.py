@@ -44,17 +44,17 @@ class SearchSettings(Settings):
     temperature: Annotated[float, Field(ge=0, le=100)] = 0.0
     """Above 0, draw each word at random in place of the beam search, with its log-probability
     divided by this. 1 is the model's own distribution, and less is closer to greedy search."""
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
-    """Below 1, draw from only the likeliest words, whose probabilities add up to this. The
+    top_p: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """Above 0, draw from only the likeliest words, whose probabilities add up to this. The
     temperature is then 1, unless it is set."""
-    sampling_seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    sampling_seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """With the text, it decides those draws."""
 
     @property
     def samples(self) -> bool:
         """A reader's recipe may have a setting of its own by one of these names."""
         ours = self.declared_in("temperature") == self.declared_in("top_p") == __name__
-        return ours and (self.temperature > 0 or self.top_p < 1)
+        return ours and bool(self.temperature or self.top_p)
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:
