@@ -71,7 +71,7 @@ def test_a_given_summary_is_scored_word_by_word():
     for call in (lambda: model.n_best(TEXTS), lambda: model.n_best(TEXTS[0], 0)):
         with pytest.raises(sumbook.UserError, match="must be"):
             call()
-    with pytest.raises(sumbook.UserError, match="knows none"):
+    with pytest.raises(sumbook.UserError, match="knows too few"):
         model.force_decode("Дождь закрыл порт.", "Rain")
 
 

@@ -86,7 +86,7 @@ def test_two_summarizers_answer_side_by_side_with_their_attention(form):
     form.get_by_label("tokens").check()
     shows(form, *(sumbook.summarize([STORY], model, tokens=True)[0] for model in models))
     form.get_by_role("textbox").fill("Дождь закрыл порт.")
-    shows(form, "knows none")
+    shows(form, "knows too few")
 
 
 def test_the_classifier_shows_the_saliency_of_a_typed_review(form):

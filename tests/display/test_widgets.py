@@ -76,8 +76,8 @@ def test_choosing_a_model_takes_up_its_recipe_and_shows_its_attention(form):
     [
         ("text", " ", "empty"),
         ("text", "a" * 100_000, "up to 20,000 characters"),
-        ("text", "The <script>alert(1)</script> in the 😀", "😀"),
-        ("text", "Дождь закрыл порт.", "knows none"),
+        ("text", "The <script>alert(1)</script> in the &lt;", ">&lt;&nbsp;"),
+        ("text", "Дождь закрыл порт.", "knows too few"),
         ("min_length", 40, "more than max_length"),
         ("frequent_words", -1, "frequent_words"),
     ],
