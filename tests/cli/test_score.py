@@ -147,6 +147,10 @@ def json_lines(rows):
         json_lines({"text": "a story", "gold": "a b", "decoded": text} for text in SUMMARIES),
         json_lines({"summary": "a b", "prediction": text} for text in SUMMARIES),
         json_lines(SUMMARIES),
+        json_lines([{"summary_text": text}] for text in SUMMARIES),
+        json_lines({"pred": text or float("nan")} for text in SUMMARIES),
+        json_lines({"response": text, "context": [1, 2]} for text in SUMMARIES),
+        json_lines({"instruction": "Sum up.", "output": text} for text in SUMMARIES),
         json.dumps(SUMMARIES),
         json.dumps([{"summary_text": text} for text in SUMMARIES], indent=1),
     ],
@@ -173,6 +177,7 @@ def test_one_json_file_can_hold_the_summaries_and_several_references(run, tmp_pa
         ('{"summary": ["rain", "falls"]}\n', "not one string"),
         ('["rain", "falls"]\n["port"]\n', "not one string"),
         ('{"summary": "rain"}\n{"summary": "po\n', "line 2: not a row of JSON"),
+        ("b'rain'\n", "with json.dumps"),
         ("{'summary': 'rain'}\n", "is not valid JSON"),
         ('[\n"rain",\n]\n', "line 1: this starts like JSON"),
         ('{\n "first": "rain"\n}\n', "one JSON object"),
@@ -228,6 +233,15 @@ def test_a_field_is_known_by_its_name_or_a_flag_and_is_printed(run, tmp_path, ro
         (objects(output=FIRST, response=SUMMARIES), "Say which with --field"),
         ([{"pred": "a"}, {"gold": "b"}, {"pred": "c"}], 'line 2: this row has no field "pred"'),
         ([{"pred": "a", "id": 0}, {"pred": "b"}], 'line 2: this row has no field "id"'),
+        (objects(summary=SUMMARIES, prediction="entailed"), "as in --field NAME"),
+        (objects(prompt=SOURCES, text=SUMMARIES, summary=FIRST), "as in --field NAME"),
+        (objects(prompt=SOURCES, generated=[f"{s} a" for s in SOURCES]), 'repeats its "prompt"'),
+        (objects(pred=SUMMARIES, line=[1, 2, 3])[::-1], "add --id line"),
+        (objects(pred=SUMMARIES, gold=FIRST)[::-1], 'By its field "gold"'),
+        (objects(pred=[json.dumps({"title": text}) for text in FIRST]), """'{"title":'"""),
+        (objects(pred=[f"{text} <eod>" for text in FIRST]), "'<eod>'"),
+        ([f"PRED {n}: {text}" for n, text in enumerate(FIRST, 1)], "'PRED 1:'"),
+        ([f"{n},{text}" for n, text in enumerate(FIRST)], "'0,'"),
         (objects(pred=SUMMARIES, id=[0, 1, 1]), '2 rows whose "id" is 1'),
         (objects(pred=SUMMARIES, id=["c", "a", "b"]), "numbered from 0 to 2"),
         (objects(pred=SUMMARIES, id=[0, 1, 2], doc_id=[2, 1, 0]), "as in --id id"),
@@ -266,6 +280,21 @@ def test_ids_under_two_names_are_matched_only_when_told(run, tmp_path):
     (tmp_path / "ref").write_text(json_lines(objects(id=[0, 1, 2], ref=FIRST)[::-1]))
     assert "add --id idx" in run("out --references ref", status=2).err
     assert json.loads(run("out --references ref --id idx --json").out)["rouge1"]["score"] == 100
+
+
+def test_a_shared_field_in_another_order_is_refused_until_it_is_the_id(run, tmp_path):
+    (tmp_path / "out").write_text(json_lines(objects(url=["a", "b", "c"], pred=FIRST)[::-1]))
+    (tmp_path / "ref").write_text(json_lines(objects(url=["a", "b", "c"], ref=FIRST)))
+    assert "add --id url" in run("out --references ref", status=2).err
+    assert json.loads(run("out --references ref --id url --json").out)["rouge1"]["score"] == 100
+
+
+def test_a_subset_that_may_be_numbered_from_1_is_refused(run, tmp_path):
+    (tmp_path / "out").write_text(json_lines(objects(id=[1, 2, 3], pred=FIRST)[:2]))
+    assert "subtract 1" in run("out --corpus duc-tiny --subset", status=2).err
+    assert "A subset: 2 of" in run("out --corpus duc-tiny --subset --id id").out
+    (tmp_path / "out").write_text(json_lines([{"id": 2, "source": SOURCES[1], "pred": "a"}]))
+    assert 'By its field "source"' in run("out --corpus duc-tiny --subset", status=2).err
 
 
 def test_a_subset_is_scored_on_its_own_rows_and_says_so(run, tmp_path):

@@ -79,6 +79,7 @@ def test_parallel_files_go_by_their_folder(data):
         ("subset", ("restval", "val", "test"), "--split-column subset --train restval"),
         ("use", ("train", "val", "test"), "--split-column use"),
         ("Aufteilung", ("Lern", "Prüf", "Testdaten"), "--split-column aufteilung {}"),
+        ("splitName", ("a", "b", "c"), "--split-column splitname {}"),
         ("fold", (0, 1, 2), "--split-column fold {}"),
     ],
 )
@@ -137,6 +138,8 @@ def test_a_name_that_only_looks_like_a_split_is_none(data, name):
         "train/a.csv gold/a.csv",
         "train/a.csv test/train.csv",
         "train/a.csv train/newstest.csv",
+        "train/a.csv train/unseen.csv",
+        "train.csv test.dat",
         "trainval.csv test.csv",
         "Trainingsdaten.csv Testdaten.csv",
         "corpus.csv newstest2019.csv",
@@ -157,7 +160,17 @@ def test_files_whose_names_are_unclear_need_flags(data, names):
     assert sorted(itertools.chain(*splits())) == sorted(TRAIN + TEST)
 
 
-@pytest.mark.parametrize("name", ["web-dev-news.csv", "Testdaten.csv", "eval.csv", "test/a.csv"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "web-dev-news.csv",
+        "Testdaten.csv",
+        "eval.csv",
+        "test/a.csv",
+        "evaluation_data.csv",
+        "prueba.csv",
+    ],
+)
 def test_one_file_that_may_be_held_out_needs_a_flag(data, name):
     write(name, TEST)
     assert "--test FILE" in data(f"import mine {name}", 2)
@@ -172,6 +185,21 @@ def test_a_folder_may_hold_files_about_its_data(data):
     Path("all/state.json").write_text('{"_data_files": [{"filename": "a"}], "_split": "train"}')
     data("import mine all")
     assert texts("test") == TEST
+
+
+@pytest.mark.parametrize("name", ["splits.json", "test.ids"])
+def test_a_list_of_held_out_ids_is_not_passed_over(data, name):
+    write("all/data.csv", TRAIN)
+    Path("all", name).write_text('{"train": [0, 1], "test": [2]}')
+    assert name in data("import mine all", 2)
+
+
+@pytest.mark.parametrize(("code", "prose"), [("source", "title"), ("target", "text")])
+def test_a_column_of_urls_is_not_taken_for_its_name(data, code, prose):
+    columns = {code: "https://example.com/a/long/address", prose: TRAIN, "story": TRAIN}
+    pandas.DataFrame(columns).to_csv("a.csv", index=False)
+    assert "are one word" in data("import mine a.csv", 2)
+    assert "'story'" in data(f"import mine a.csv --{code}-column story")
 
 
 def test_flags_that_contradict_are_refused(data):

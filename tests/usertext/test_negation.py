@@ -22,6 +22,13 @@ CASES = [
     ("A fire shut the port but did not spread.", "fire shuts port", False),
     ("Roe will not resign, but Poe will resign.", "poe to resign", False),
     ("Acme not only cut jobs but closed a plant.", "acme cuts jobs", False),
+    ("Peru and Chile failed on Monday to reach a deal.", "peru chile to reach deal", True),
+    ("The bank declined Monday to cut rates.", "bank to cut rates", True),
+    ("The index declined on Monday to its lowest level.", "index at lowest level", False),
+    ("Acme scrapped plans to build a plant.", "acme to build plant", True),
+    ("Acme scrapped plans to build a plant.", "acme scraps plan to build plant", False),
+    ("A jury acquitted Roe of murder.", "roe of murder", True),
+    ("Peru avoided falling into recession.", "peru falling into recession", True),
     ("The dollar declined to its lowest level.", "dollar at lowest level", False),
 ]
 

@@ -14,7 +14,7 @@ WHOLE = [
     *("between 300 and 400", "from 5 to 5.25 percent", "$40 million to $55 million", "9 out of 10"),
     *("$35.1 billion", "-€1.8 billion", "US$5m", "₹500 crore", "EUR 20", "20 €", "7 million euros"),
     *("twenty five", "one hundred and ten", "half a million", "two and a half", "two thirds"),
-    *("tens of thousands", "25 basis points", "10^2"),
+    *("tens of thousands", "25 basis points", "10^2", "one in five", "9 in 10"),
 ]
 AMOUNTS = st.builds(
     "{}{}{}{}".format,
@@ -51,7 +51,7 @@ def test_a_number_that_is_copied_in_full_or_in_part_is_written_once_and_whole(nu
     inside = range(2, len(spellings(set_apart(text))) - 1)
     assert readable(text, [0, 1, *inside, -1], style) == text
     parts = {readable(text, [0, 1, place, -1], style) for place in inside}
-    linking = "minus|to|or|and|a|of|out|from|between|per|basis|points?|tens|eur|thirds"
+    linking = "minus|in|to|or|and|a|of|out|from|between|per|basis|points?|tens|eur|thirds"
     without = re.compile(f"Acme lost( ({linking}))? today", re.IGNORECASE)
     assert text in parts and all(part == text or without.fullmatch(part) for part in parts)
 

@@ -5,7 +5,7 @@ import { stem } from "./detokenize.js";
 /** The `start` and `end` of each clause that follows a negation. */
 export function negatedClauses(rules, p, words) {
   return words.flatMap((_, at) => {
-    const found = p.NEGATION.match(words.slice(at, at + 4).join(" "));
+    const found = p.NEGATION.match(words.slice(at, at + 5).join(" "));
     if (!found) return [];
     let start = at + found[0].split(" ").length;
     if (words[start] === ",") start = words.indexOf(",", start + 1) + 1 || start;

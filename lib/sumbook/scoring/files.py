@@ -4,17 +4,20 @@ A file is plain lines, JSON Lines or a JSON array. Of JSON objects, one field ho
 every row, and at most one the row's id. Both are known by name, or else the user names them.
 """
 
+import dataclasses
 import json
 import re
+import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal
 
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError
+from sumbook.scoring.marks import require_bare
 from sumbook.usertext.lines import read_lines
 
 Role = Literal["summaries", "references"]
@@ -31,12 +34,13 @@ LIKELY = {  # taken only if no other field could be meant
     "summaries": "summary|headline|output|response|completion|text",
     "references": "summary|summaries|headline|title|highlights|label|text",
 }
-SOURCE = "source|src|article|document|input|prompt"
+SOURCE = "source|src|article|document|input|prompt|instruction"
 SEVERAL = {"references", "refs", "targets", "summaries"}  # whose lists are not of tokens
 ID = re.compile(r"(?i:(.*[_. -])?(id|idx|index)|[gu]?uid|docid|key)|.*[a-z]I[dD]")
 NO_ID = "none"
+DISTINCT = 0.9  # the share of a field's values that must differ, for it to tell rows apart
 ONE_WORD = re.compile(r"[!-~]*")  # such as a status, a date or a model's name
-BROKEN_JSON = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:|\['.*'\]$|[\[{]$""")  # or Python's repr
+BROKEN_JSON = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:|\['.*'\]$|b'.*'$|[\[{]$""")  # or a repr
 
 
 @dataclass(frozen=True)
@@ -46,11 +50,13 @@ class TextFile:
     field: str | None = None
     id_field: str | None = None
     ids: Sequence[str] = ()
+    others: Mapping[str, list[str]] = dataclasses.field(default_factory=dict)  # by field
 
     @classmethod
     def of(cls, split: Split) -> "TextFile":
         name = f"the {split.name} split of {split.corpus}"
-        return cls(name, [row["targets"] for row in split.rows])
+        sources = [row["source"] for row in split.rows]
+        return cls(name, [row["targets"] for row in split.rows], others={"source": sources})
 
     @property
     def filled(self) -> int:
@@ -102,6 +108,12 @@ def read_systems(
         if not subset:
             advice = "To score just the rows that it has, labelled as a subset, add --subset."
             _require_all(file, column, references, advice)
+        elif not (id_field or references.ids) and set(column) == set(range(1, len(column) + 1)):
+            raise UserError(
+                f"{file.name} has the ids 1 to {len(column)}, but {references.name} is numbered "
+                f"from 0. If 1 is its first row, subtract 1. If not, add --id {file.id_field}."
+            )
+        require_bare([row[0] for row in file.rows], file.name)
     if not (kept := sorted(set(range(len(references.rows))).intersection(*columns))):
         raise UserError("There are no rows to score.")
     return kept, [[column[place][0] for place in kept] for column in columns]
@@ -117,6 +129,8 @@ def _matched(file: TextFile, references: TextFile, id_field: str | None) -> dict
                 f"{many(count, 'row')}. Give one line for each row, in the same order and with no "
                 'header. Blank lines count. For a subset, give JSON Lines with each row\'s "id".'
             )
+        if not id_field:
+            _require_agreement(file, range(count), references)
         return dict(enumerate(file.rows[:count]))
 
     by_place = f"If both are in the same order, add --id {NO_ID}."
@@ -133,9 +147,26 @@ def _matched(file: TextFile, references: TextFile, id_field: str | None) -> dict
         numbered = "" if references.ids else f", whose rows are numbered from 0 to {count - 1}"
         raise UserError(
             f'{file.name} has a row whose "{file.id_field}" is {stray}. There is none in '
-            f"{references.name}{numbered}. {by_place}"
+            f"{references.name}{numbered}. Use its ids. {by_place}"
         )
+    if not id_field:
+        _require_agreement(file, [places[id] for id in file.ids], references)
     return {places[id]: row for id, row in zip(file.ids, file.rows)}
+
+
+def _require_agreement(file: TextFile, places: Sequence[int], references: TextFile) -> None:
+    """Refuse a match that another field contradicts: a URL, a copied reference or a row number."""
+    texts = ["".join(row[:1]) for row in references.rows]
+    for name, values in file.others.items():
+        numbers = [] if file.ids else [str(n + ("0" not in values)) for n in range(len(texts))]
+        for theirs in (references.others.get(name, numbers), texts):
+            is_key = len(set(values)) > DISTINCT * len(values) and set(values) <= set(theirs)
+            if is_key and values != [theirs[place] for place in places]:
+                raise UserError(
+                    f'By its field "{name}", {file.name} does not line up with {references.name}. '
+                    f"Give its rows their ids there, or add --id {shlex.quote(name)} if that is "
+                    f"the id. To ignore that field, add --id {file.id_field or NO_ID}."
+                )
 
 
 def _require_all(file: TextFile, rows: dict[int, Any], references: TextFile, advice: str) -> None:
@@ -149,7 +180,7 @@ def _require_all(file: TextFile, rows: dict[int, Any], references: TextFile, adv
 
 def _read(file: str, role: Role, field: str | None, id_field: str | None) -> TextFile:
     name = "standard input" if file == "-" else file
-    rows = _rows(file, name, role)
+    rows = {place: _only(row) for place, row in _rows(file, name, role).items()}
     if not any(isinstance(row, dict) for row in rows.values()):
         return TextFile(name, [_texts(row, False, place) for place, row in rows.items()])
 
@@ -158,6 +189,14 @@ def _read(file: str, role: Role, field: str | None, id_field: str | None) -> Tex
     field = field or _text_field(names, list(objects.values()), role, name)
     several = role == "references" and field.lower() in SEVERAL
     texts = [_texts(_value(row, field, place), several, place) for place, row in objects.items()]
+    others = {n: [str(row.get(n)) for row in objects.values()] for n in names if n != field}
+    for source in (n for n in others if _is_named(n, SOURCE) and role == "summaries"):
+        if all(
+            t != given != "" and t.startswith(given) for (t,), given in zip(texts, others[source])
+        ):
+            raise UserError(
+                f'{name}: each "{field}" repeats its "{source}". Save the answer alone.'
+            )
 
     empty = sum(not "".join(row).strip() for row in texts)
     said = f'{name}: {role} from "{field}"' + (f" ({empty:,} empty)" if empty else "")
@@ -165,7 +204,7 @@ def _read(file: str, role: Role, field: str | None, id_field: str | None) -> Tex
         id_field = _id_field(names, list(objects.values()), name)
     if id_field is None or id_field == NO_ID:
         print(f"{said}, in the order of its rows.", file=sys.stderr)
-        return TextFile(name, texts, field)
+        return TextFile(name, texts, field, others=others)
     ids = [str(_value(row, id_field, place)).removesuffix(".0") for place, row in objects.items()]
     repeated, times = Counter(ids).most_common(1)[0]
     if times > 1:
@@ -174,7 +213,12 @@ def _read(file: str, role: Role, field: str | None, id_field: str | None) -> Tex
             f"another field with --id. To take the rows in their order, add --id {NO_ID}."
         )
     print(f'{said}, with ids from "{id_field}".', file=sys.stderr)
-    return TextFile(name, texts, field, id_field, ids)
+    return TextFile(name, texts, field, id_field, ids, others)
+
+
+def _only(row: Any) -> Any:
+    """A pipeline of transformers puts each row in a list of its own."""
+    return row[0] if isinstance(row, list) and len(row) == 1 else row
 
 
 def _rows(file: str, name: str, role: Role) -> dict[str, Any]:
@@ -212,14 +256,17 @@ def _check_size(name: str, rows: int, characters: int) -> None:
 
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=lambda name: None)  # NaN is an empty cell
     except (ValueError, RecursionError):
         return None
 
 
 def _plain_line(line: str, place: str) -> str:
     if BROKEN_JSON.match(line.strip()):
-        raise UserError(f"{place}: this starts like JSON, but is not valid JSON.")
+        raise UserError(
+            f"{place}: this starts like JSON or Python, but is not valid JSON. Write each row on "
+            "one line, as plain text or with json.dumps."
+        )
     if "\t" in line.strip():
         raise UserError(
             f"{place}: a tab inside the text. If tabs separate columns, save each column as a file "
@@ -266,22 +313,29 @@ def _text_field(names: Sequence[str], rows: Sequence[Fields], role: Role, file: 
     """The one field with a SURE name. Or else one with a LIKELY name, if every other field of
     prose is named as the source or as the other side."""
 
-    def could_be_meant(name: str) -> bool:
-        values = (str(row[name]) for row in rows if isinstance(row.get(name), str | list))
-        return _is_named(name, LIKELY[role]) or not all(map(ONE_WORD.fullmatch, values))
-
+    prose = [name for name in names if any(_is_prose(row.get(name)) for row in rows)]
+    likely = [name for name in names if _is_named(name, LIKELY[role])]
     found = [name for name in names if _is_named(name, SURE[role])]
     if not found:
-        found = [name for name in names if could_be_meant(name) and not _is_named(name, SOURCE)]
-        if len(found) > 1:  # beside another text, "text" is what was summarized
+        found = [name for name in names if name in prose + likely and not _is_named(name, SOURCE)]
+        has_source = len(likely) > 1 and any(_is_named(name, SOURCE) for name in prose)
+        if len(found) > 1 and not has_source:  # beside another text, "text" is what was summarized
             found = [name for name in found if name.lower() != "text"]
         found = [name for name in found if not _is_named(name, *SURE.values())]
+    elif found[0] not in prose:  # as in "target": "en"
+        found += [name for name in likely if name in prose]
     if len(found) != 1 or not _is_named(found[0], SURE[role], LIKELY[role]):
         raise UserError(
             f"Which field of {file} holds the {role}? It has: {_listed(names)}. Say which with "
-            f"{FLAGS[role]}, as in {FLAGS[role]} {next(iter(found), 'NAME')}."
+            f"{FLAGS[role]}, as in {FLAGS[role]} {found[0] if len(found) == 1 else 'NAME'}."
         )
     return found[0]
+
+
+def _is_prose(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(isinstance(item, str) for item in value)
+    return isinstance(value, str) and not ONE_WORD.fullmatch(value)
 
 
 def _id_field(names: Sequence[str], rows: Sequence[Fields], file: str) -> str | None:

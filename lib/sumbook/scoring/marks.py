@@ -6,13 +6,15 @@ import regex
 
 from sumbook.errors import UserError
 
-TURN = r"(?:<\|(?:im_start|start_header_id|start)\|>|<start_of_turn>)\s*"
+TURN = r"(?:<\|(?:im_start|header_start|start(?:_header_id|_of_role)?)\|>|<start_of_turn>)\s*"
 # What a chat model was asked, and what it thought before it answered.
 NOT_THE_ANSWER = regex.compile(
-    rf"""\A.*?(?:</think>|\[/INST\]|\#\#\#\ Response:|<\|channel\|>final)
-    | <think>.*?(?:</think>|\Z)
-    | (?:{TURN}(?:system|user)|<[|｜](?:system|user)[|｜]>).*?
-      (?={TURN}|<[|｜]assistant[|｜]>|\Z)
+    rf"""\A.*?(?:</think(?:ing)?>|\[/(?:INST|THINK)\]|\#\#\#\ Response:|<\|channel\|>final)
+    | \A(?:system|user)\n.*(?:assistant|\nmodel)\n  # decoded without the special tokens
+    | \A(?-i:(?>.*?\bUSER:).*?\bASSISTANT:)
+    | <think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)
+    | (?:{TURN}(?:system|user)|<[|｜](?:system|user|prompter)(?:_token)?[|｜]>).*?
+      (?={TURN}|<[|｜](?:assistant|chatbot_token)[|｜]>|\Z)
     | {TURN}(?:assistant|model)\b""",
     regex.IGNORECASE | regex.DOTALL | regex.VERBOSE,
 )
@@ -23,7 +25,10 @@ BREAK = regex.compile(
     regex.IGNORECASE,
 )
 PADDING = regex.compile(
-    r"<(?:pad|bos|sos|cls|mask|extra_id_\d+)>|\[(?:pad|bos|cls|mask|unused\d+)\]", regex.IGNORECASE
+    r"<(?:pad|bos(?:_token)?|sos|cls|mask(?:_\d)?|extra_id_\d+|start|end|go|/?answer|/?summary)>"
+    r"|\[(?:pad|bos|cls|g?mask|unused\d+|start|stop|end(?: of text)?)\]|\b[se]ostok\b"
+    r"|(?<=(?:^|>) ?)(?-i:[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}|__[a-z]{2,3}__) ",  # a language
+    regex.IGNORECASE,
 )
 # The joints of subword-nmt and OpenNMT, and a terminal's colours.
 INSIDE_A_WORD = regex.compile(r"@@(?: |$)| ?￭ ?|\x1b\[[\d;]*m")
@@ -32,6 +37,10 @@ WORD_EDGE = regex.compile("▁|</w>")  # where these stand for the spaces, a spa
 PIECE = regex.compile(r" ##(?=\w)")
 NUMBER = regex.compile(r"##(?![\w#])|##(?:st|nd|rd|th|k?m|kg|bn)\b")  # as Gigaword masks one
 BYTE = regex.compile(r"<0x(?!0A)[\dA-F]{2}>")
+
+# What is wrapped around a summary, if most of a file's have it.
+WRAPPING = regex.compile(r"""^(?:```\w*\s*)?\{\s*"\w+":|^<(?!unk>)\w+>|</?(?!unk>)\w+>$""", regex.I)
+ROW_NUMBER = regex.compile(r"(?:[A-Z]+ )?(\d{1,6})(?:[.,:)](?!\d)| \|\|\|)")
 
 
 def unmarked(text: str) -> str:
@@ -42,6 +51,20 @@ def unmarked(text: str) -> str:
     if parts == [text]:
         return text
     return "\n".join(filter(None, map(str.strip, parts)))
+
+
+def require_bare(summaries: Sequence[str], file: str) -> None:
+    """Refuse a file whose summaries are numbered, or wrapped in JSON or in a mark that we lack."""
+    texts = [unmarked(text).strip() for text in summaries[:100]]
+    found = [mark[0] for text in texts if (mark := WRAPPING.search(text))]
+    numbers = [mark for text in texts if (mark := ROW_NUMBER.match(text))]
+    if len({mark[1] for mark in numbers}) == len(texts):
+        found = [mark[0] for mark in numbers]
+    if len(found) > max(len(texts) / 2, 2):
+        raise UserError(
+            f"{file}: most rows have a mark such as {found[0]!r}, which would be scored as a word. "
+            "Save each summary alone."
+        )
 
 
 def joined(texts: Sequence[str]) -> list[str]:

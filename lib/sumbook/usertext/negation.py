@@ -12,7 +12,10 @@ NEGATION = re.compile(  # at the start of a few tokens
     r"""(?: not(?!\ only|\ just) | n't | never | no(?!\ [\d\#]|\ more|\ less|\ fewer)
           | neither | nor | no-one | nobody | none | without
           | den(?:y|ies|ied|ying) | rul(?:es?|ed)\ out
-          | (?:fail\w*|refus\w+|declin\w+|unable|unlikely|yet)\ to (?!\ (?:[\d\#$]|(?:an?|its)\ ))
+          | acquit(?:s|ted) | avoid(?:s|ed)
+          | (?:abandon|cancel|drop|scrap|shelv)\w* (?:\ an?|\ its)? \ plans?\ to
+          | (?:fail\w*|refus\w+|declin\w+|unable|unlikely|yet) (?:(?:\ on)?\ \w+day|\ again)?
+            \ to (?!\ (?:[\d\#$]|(?:an?|its)\b))
         ) (?!\S)""",
     re.VERBOSE,
 )
@@ -26,7 +29,7 @@ def negated_clauses(words: list[str]) -> list[range]:
     negation, as in "did not, however, resign", does not end it."""
     clauses = []
     for at in range(len(words)):
-        if found := NEGATION.match(" ".join(words[at : at + 4])):
+        if found := NEGATION.match(" ".join(words[at : at + 5])):
             start = end = at + len(found[0].split(" "))
             if words[start : start + 1] == [","] and "," in words[start + 1 :]:
                 start = end = words.index(",", start + 1) + 1

@@ -33,6 +33,7 @@ _UNIT = rf"""(?: \ ?% | \ ?[€¢](?!\ ?\d)
 NUMBER = re.compile(
     rf"""
       \b (?:between\ {_AMOUNT}{_UNIT}?\ and | from\ {_AMOUNT}{_UNIT}?\ to) \ {_AMOUNT}{_UNIT}?
+    | \b (?:{_WORDS}|(?<![-.,])\d) \ in\ (?:every\ )? (?:{_WORDS}|100?(?![\w.,]\d|\w))
     | {_AMOUNT} (?:\ ?%|\ percent) \ ?(?:-|to|or)\ ? {_AMOUNT} (?:\ ?%|\ percent)
     | {_AMOUNT} (?: \ ?(?:-|to|or|out\ of)\ ? {_AMOUNT} )? {_UNIT}?
     """,

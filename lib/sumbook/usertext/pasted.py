@@ -54,13 +54,14 @@ _NAME = r"(?:[A-ZÀ-Þ\d][\w.'’/&-]{0,20}(?::\d\d)?|de|del|da|am|es|and|[ap]\.
 _NAMES = rf"{_NAME}(?:\ {_NAME}){{0,4}}"
 _PLACE = rf"{_NAMES}(?:,\ {_NAMES}){{0,3}}"
 _DASH = r"(?:\ ?(?:—|--)\ ?|\ [-–_|]\ )"
+_AGENCY = r"AFP|ANI|AP|BBC|CNN(?:\ Business)?|dpa|IANS|PRNewswire|PTI|Reuters|TASS|UPI|Xinhua"
 _ACRONYM = "|".join(word for word in LISTS["capitals"] if word.isupper() and word.isalpha())
 DATELINE = re.compile(
     rf"""^(?:
       (?:{_PLACE},?\ )? \([A-Z][\w\ ./&-]{{1,30}}\) (?:{_DASH}|\ ?-\ ?)  # PARIS (AFP) -
-    | (?:{_PLACE},?\ )? [(\[] (?:AFP|AP|BBC|CNN|dpa|PTI|Reuters|UPI|Xinhua) [)\]] :?\ ?
+    | (?:{_PLACE},?\ )? [(\[/] (?:{_AGENCY}) [)\]/] (?:{_DASH}|[:.]?\ ?)
     | (?!(?:{_ACRONYM})\b) (?=[A-ZÀ-Þ][A-ZÀ-Þ.\ ]{{2}}[A-ZÀ-Þ.\ ]{{0,20}}[A-ZÀ-Þ.])  # NEW DELHI:
-      (?=\S{{4}}|\S+\ [A-Z]{{2}}) {_PLACE} (?!(?<=\d){_DASH}\d) (?:{_DASH}|:\ )
+      (?=\S{{4}}|\S+\ [A-Z]{{2}}) {_PLACE} (?!(?<=\d){_DASH}\d) (?:{_DASH}|:\ |\ •\ )
     | (?=[^—,\d]{{0,40}}[—,\d]) {_PLACE} {_DASH} (?!\d|[^.]*{_DASH})  # Paris, 4 March -
     | (?=[^:]{{0,30}}\d{{4}}:) {_PLACE} :\                            # 4 March 2026:
     ) (?=[^a-z\ ]\S*(?:\ \S+){{2}})""",
@@ -68,7 +69,8 @@ DATELINE = re.compile(
 )
 BYLINE = re.compile(
     rf"""  (?:{_NAME},?\ |(?:in|for|at|on|by|updated|published|[|·-]):?\ ){{1,20}} {_NAME} $
-        | (?i: (?:last\ )? (?:photo|image|picture|credit|source|author|published|updated) s?: )""",
+        | (?i: (?:last\ |file\ )?
+          (?:photo|image|picture|credit|source|author|published|updated) s?: )""",
     re.VERBOSE,
 )
 FIRST_WORD = re.compile(r"[A-Z][a-z]*(?= )")

@@ -13,7 +13,7 @@ from sumbook.corpora.importing import splitting
 from sumbook.corpora.importing.columns import Wanted, listed
 from sumbook.corpora.importing.entries import Entry, InputTable
 from sumbook.corpora.importing.files import tables
-from sumbook.corpora.importing.labels import are_usual, label_of, meanings
+from sumbook.corpora.importing.labels import NEGATIVE, POSITIVE, are_usual, label_of, meanings
 from sumbook.corpora.importing.pool import NO_LABEL, Pool
 from sumbook.corpora.importing.split_columns import RowSplits, SplitFlags
 from sumbook.corpora.install import InstalledCorpus, check_name, install, scratch_beside_corpora
@@ -119,7 +119,7 @@ class _Import:
             self.task, self.report.labels = "labels", meanings(places, *chosen)
 
     def _read_table(self, table: InputTable, splits: RowSplits) -> None:
-        counts, whole, swapped = Counter[str](), 0, 0
+        counts, whole, swapped, codes = Counter[str](), 0, 0, 0
         for entry in tqdm(table.entries, "reading", unit=" rows", delay=3, mininterval=2):
             if entry.source or entry.targets:
                 self._add(entry, split := splits.of(entry))
@@ -127,9 +127,15 @@ class _Import:
             if entry.source and entry.targets:
                 whole += 1
                 swapped += len(entry.targets[0]) > len(entry.source)
+                codes += self._has_a_code(entry, table.labelled)
         if not whole:
             raise UserError(f"{table.about} has no rows with a text and its summary or label.")
         splits.require_no_other_column()
+        if codes > max(whole / 2, FEW):
+            raise UserError(
+                f"{table.about}: most texts or targets are one word, such as a URL. Name them "
+                f"with --source-column and --target-column. The others are {listed(table.others)}."
+            )
         is_chosen = table.labelled or self.options.columns.source or not table.others
         if swapped > max(whole / 2, FEW) and not is_chosen:  # "source" may be a news agency
             raise UserError(
@@ -141,6 +147,15 @@ class _Import:
         by = f", by the column {splits.column!r}" if splits.column else ""
         rest = f". Not read: {listed(unread)}" if unread else ""
         self.report.read.append(f"{table.about}: {rows}{by}{rest}")
+
+    def _has_a_code(self, entry: Entry, labelled: bool) -> bool:
+        """Whether a column that was found by its name has one word, while another has prose."""
+        options, target = self.options, entry.targets[0]
+        cells = [] if options.columns.source else [entry.source]
+        if not (labelled or options.columns.targets or options.positive or options.negative):
+            cells += [] if label_of(target[:200]) in POSITIVE | NEGATIVE else [target]
+        is_code = any(cell.isascii() and " " not in cell for cell in cells)
+        return is_code and any(" " in cell for _, cell in entry.others)
 
     def _add(self, entry: Entry, split: str) -> None:
         if any(len(target) > self.options.longest for target in entry.targets):

@@ -24,6 +24,7 @@ READERS: dict[str, Callable[[Path, Wanted], InputTable]] = {
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
 }
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+OTHER_DATA = ("", ".txt", ".dat", ".data", ".ids", ".idx", ".arrow", ".feather", ".pkl", ".xml")
 PACKED = re.compile(r"( ?\(\d+\))?\.gz(ip)?$", re.IGNORECASE)  # a second download is "a.csv (1).gz"
 SOURCE_SIDE = {*SOURCES, "input", "sources", "articles", "documents", "texts", "reviews"}
 TARGET_SIDE = {*TARGETS_OR_LABELS, "trg", "ref", "titles", "headlines"}
@@ -159,10 +160,13 @@ def _in_folder(folder: Path, wanted: Wanted) -> list[Path]:
             splits[file] = _hints([*parts[:-1], _stem(file)])
     found = [file for file in splits if _suffix(file) in READERS or _side(file)]
     if not found:
-        raise UserError(f"{folder} holds no JSON, CSV, TSV, Parquet or parallel files.")
+        raise UserError(
+            f"{folder} holds no JSON, CSV, TSV, Parquet or parallel files of texts. Unpack any "
+            "archive, or name a file to see what it lacks."
+        )
     read = set().union(*(splits[file] for file in found))
     rest = (file for file in splits if splits[file] - read)
-    return found + [f for f in rest if _suffix(f) in (*SPREADSHEETS, ".txt") or packing(f)]
+    return found + [f for f in rest if _suffix(f) in SPREADSHEETS + OTHER_DATA or packing(f)]
 
 
 def _check(file: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sumbook.corpora.importing.columns import SOURCES, SPLIT, Wanted, plain
 from sumbook.corpora.importing.entries import Cells, InputTable
-from sumbook.corpora.importing.split_names import hinted_at
+from sumbook.corpora.importing.split_names import hinted_at, split_called
 from sumbook.corpora.unpacking import Budget, is_gzipped
 from sumbook.errors import UserError
 from sumbook.usertext.lines import read_lines
@@ -38,6 +38,8 @@ def is_metadata(path: Path, wanted: Wanted) -> bool:
     """Whether it is one small JSON object with no texts in it, as dataset_info.json is."""
     if path.stat().st_size > 2**20 or not isinstance(whole := _whole(path), tuple):
         return False
+    if any(split_called(name) and isinstance(ids, list) for name, ids in whole):
+        return False  # it says which rows are held out
     rows = [whole, *(array[0] for array in _arrays(whole).values())]
     texts = {plain(wanted.source)} if wanted.source else set(SOURCES)
     return not any(plain(name) in texts and len(row) > 1 for row in rows for name, _ in row)

@@ -12,7 +12,7 @@ from sumbook.corpora.importing.labels import label_of
 from sumbook.corpora.importing.split_names import hinted_at, split_called, words_of
 from sumbook.errors import UserError, did_you_mean
 
-SUSPECT_NAMES = {"split", "splits", "set", "subset", "partition", "fold", "kfold"}
+SUSPECT_NAMES = {"set", "subset", "partition", "fold", "kfold", "cv"}
 MOST_VALUES, LONGEST_VALUE = 20, 30  # of a column of splits
 
 
@@ -99,6 +99,6 @@ class RowSplits:
 def _may_hold_out(name: str, values: list[str]) -> bool:
     if all(hinted_at(value) == {"train"} for value in values):
         return False
-    by_name = hinted_at(name) or not SUSPECT_NAMES.isdisjoint(words_of(name))
+    by_name = "split" in name or hinted_at(name) or not SUSPECT_NAMES.isdisjoint(words_of(name))
     by_value = map(hinted_at if len(values) <= MOST_VALUES else split_called, values)
     return bool(by_name or any(by_value))

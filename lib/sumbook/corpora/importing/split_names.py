@@ -13,7 +13,10 @@ NAME = re.compile(rf"(?:split)?({'|'.join(SPLIT_NAMES)})(?:set|data|dataset|spli
 HINTS = {
     "train": re.compile(r"\btrain|\btrn\b"),
     "valid": re.compile(r"\b(train)?(valid|(val|dev)(set|data)?\b)|^development$"),
-    "test": re.compile(r"(?<!la)(?<!con)(?<!pro)test|\b(tst|eval(set)?|h[eo]ldout)\b|^evaluation$"),
+    "test": re.compile(
+        r"(?<!la)(?<!con)(?<!pro)(?<!grea)test|\b(tst|eval(set)?|h[eo]ldout|unseen)\b"
+        r"|^evaluat(e|ion)( data| set)?$|\bprueba|тест|测试|テスト"
+    ),
 }
 
 
