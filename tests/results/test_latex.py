@@ -10,7 +10,7 @@ from sumbook.display.pages import comparison
 from sumbook.display.pages.denil2014 import Extracts
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.headline import headline_table, summary_table
-from sumbook.display.tables.paired import comparison_table, table_for_print
+from sumbook.display.tables.paired import Comparison
 from sumbook.display.tables.scores import results_table
 from sumbook.display.tables.table import Table
 from sumbook.display.tables.tuning import tuning_table
@@ -58,9 +58,11 @@ def tables():
     found += [denil.by_correctness(), denil.rationale_table("auc")]
     at = comparable_runs("nallapati2016", records)
     contenders = [Contender.of(system) for system in at.own if system.tested_on == at.corpus]
-    found.append(comparison_table(at.paper, contenders[:4], at.paper.main_metrics, None))
+    found.append(Comparison(at.paper, contenders[:4], at.paper.main_metrics).table())
     named = [replace(each, name=f"τ = {n}, 50% [a_b]") for n, each in enumerate(contenders[:3])]
-    found.append(table_for_print(at.paper, named, [*at.paper.main_metrics, "bleu", "length"], None))
+    found.append(
+        Comparison(at.paper, named, [*at.paper.main_metrics, "bleu", "length"]).for_print()
+    )
     assert found[-1].latex().count(r"\begin{table}") == 1
     return found
 

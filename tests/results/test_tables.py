@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.display.blocks import Sentence
-from sumbook.display.citing import result_sentence
+from sumbook.display.citing import citation
 from sumbook.display.tables.cells import ForestRow
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.forest import track
@@ -90,8 +90,9 @@ def test_smoke_runs_and_other_corpora_are_not_set_beside_the_paper(make_record, 
     table = results_table("rush2015", records)
     assert [row["System"] for row in table.rows] == ["abs"]
     assert "Paper" not in table.markdown()
-    for text in (table.caption, result_sentence("rush2015", records=records)):
-        assert text.startswith("Not a result") == (changes != {"corpus": "mine"})
+    is_no_result = changes != {"corpus": "mine"}
+    assert table.caption.startswith("Not a result") == is_no_result
+    assert ("Not a result" in citation("rush2015", records).sentences[0]) == is_no_result
     assert not headline_table(records).rows
 
 

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.display import yours
-from sumbook.display.citing import citation, result_sentence
+from sumbook.display.citing import citation
 from sumbook.display.pages.comparison import leaderboard
 from sumbook.display.pages.index import AllClaims
 from sumbook.display.pages.primer import main_finding
@@ -105,7 +105,7 @@ def test_a_reader_s_runs_add_to_a_chapter_s_table_and_change_nothing_in_it(book,
 def test_one_gpu_run_adds_to_the_pages_and_takes_nothing_away(book, make_record, variant, corpus):
     run = make_record(variant, rouge(37), scale="gpu", corpus=corpus)
     adding = [results_table, cost_table, citation]
-    keeping = [claims_table, lambda c, r: result_sentence(c, None, r)]
+    keeping = [claims_table]
     keeping.append(lambda chapter, records: say(chapter, "{claim 2} {abs.test.rouge1}", records))
     keeping += [
         lambda _, r, f=f: f(r) for f in (headline_table, leaderboard, main_finding, AllClaims)

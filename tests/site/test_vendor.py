@@ -10,6 +10,7 @@ import pytest
 
 from sumbook.display.site import vendor
 from sumbook.errors import UserError
+from sumbook.paths import cache_root
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_the_named_files_are_installed_and_later_need_no_npm(manifest, tmp_path,
 
 def test_a_damaged_copy_in_the_cache_is_fetched_again(manifest, tmp_path):
     vendor.install(manifest, tmp_path / "first")
-    (cached,) = vendor.cache_folder().iterdir()
+    (cached,) = (cache_root() / "javascript").iterdir()
     cached.write_bytes(cached.read_bytes()[:20])
     vendor.install(manifest, tmp_path / "second")
     assert (tmp_path / "second/toy/toy.js").read_text() == "dist/toy.js"
@@ -49,7 +50,7 @@ def test_another_package_than_the_pinned_one_is_refused(manifest, tmp_path):
     (tmp_path / "toy.tgz").write_bytes(b"something else")
     with pytest.raises(UserError, match="not the pinned package"):
         vendor.install(manifest, tmp_path / "site")
-    assert not list(vendor.cache_folder().iterdir())
+    assert not list((cache_root() / "javascript").iterdir())
 
 
 def test_each_failure_names_its_cause(manifest, tmp_path, monkeypatch):

@@ -45,7 +45,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sumbook.display.tables.paired import comparison_table, table_for_print
+    from sumbook.display.tables.paired import Comparison
     from sumbook.experiments.replication import all_replications, get_replication
 
     contenders, rows = _contenders(args)
@@ -65,8 +65,9 @@ def run(args: argparse.Namespace) -> None:
         label = {"subset_of": subset_of} if subset_of else {}
         print(json.dumps(_as_json(contenders, metrics) | label))
     else:
-        build = table_for_print if args.format == "latex" else comparison_table
-        print(getattr(build(paper, contenders, metrics, subset_of), args.format)(), end="")
+        compared = Comparison(paper, contenders, metrics, subset_of)
+        table = compared.for_print() if args.format == "latex" else compared.table()
+        print(getattr(table, args.format)(), end="")
 
 
 def _contenders(args: argparse.Namespace) -> tuple[list["Contender"], "Rows | None"]:

@@ -12,7 +12,6 @@ examples: sumbook publish runs/rush2015
 """
 
 import argparse
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -30,7 +29,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from sumbook.experiments.records.publish import publish, unpacked
-    from sumbook.experiments.records.record import RECORD
+    from sumbook.experiments.records.record import name_unfinished
 
     root = args.results or RESULTS
     with ExitStack() as stack:
@@ -38,6 +37,5 @@ def run(args: argparse.Namespace) -> None:
         published = publish(folders, args.replace, root, own=bool(args.results))
     for record, action in published:
         print(f"{action} {record.id} {record.folder.relative_to(root).as_posix()}")
-    for model in (model for folder in args.folders for model in folder.rglob("model")):
-        if model.is_dir() and not (model.parent / RECORD).exists():
-            print(f"Left out {model.parent}: that run has not finished.", file=sys.stderr)
+    for folder in args.folders:
+        name_unfinished(folder)

@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
     result = report(rows.only(kept), *systems)
     if warning := ignored_letters(given.rows, rows.protocol):
         print(f"Note: {warning}", file=sys.stderr)
-    statistic = protocol_named(rows.protocol).statistic
+    statistic = protocol_named(rows.protocol).statistic_name
     print(json.dumps(result) if args.json else _table(result, statistic))
 
 
@@ -100,7 +100,7 @@ def _table(result: dict[str, Any], statistic: str) -> str:
     lines = [header]
     for name, label in LABELS.items():
         if ours := result.get(name):
-            line = f"{label.format('F1' if statistic == 'f1' else statistic):14}"
+            line = f"{label.format(statistic):14}"
             line += f"{ours['score']:8.2f}{ours['low']:9.2f} to{ours['high']:7.2f}"
             if "difference" in result:
                 gap = result["difference"][name]

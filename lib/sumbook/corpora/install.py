@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sumbook.corpora.identity import KNOWN, MANIFEST, Content, Manifest, remember
-from sumbook.corpora.kinds import known_as, stated_or_measured
-from sumbook.corpora.measuring import measure
+from sumbook.corpora.kinds import known_as, measure, stated_or_measured
 from sumbook.corpora.rows import SPLITS, Row, canonical
 from sumbook.corpora.store import (
     SAMPLE,

@@ -8,8 +8,8 @@ from sumbook.paths import BOOK
 BOOK_KEY = "sumbook"
 
 
-def bibtex(key: str) -> str:
-    """An entry of book/refs.bib, as it is written there."""
+def bibtex(*keys: str) -> str:
+    """Each of these entries once, as book/refs.bib has it."""
     text = (BOOK / "refs.bib").read_text(encoding="utf-8")
     entries = {found[1]: found[0] for found in re.finditer(r"(?ms)^@\w+\{(\S+),$.*?^\}", text)}
-    return entries[choose("reference", key, entries)]
+    return "\n\n".join(entries[choose("reference", key, entries)] for key in dict.fromkeys(keys))

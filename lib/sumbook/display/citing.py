@@ -1,13 +1,12 @@
 """Sentences that state a result, and citations that make it traceable."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sumbook.display.bibliography import BOOK_KEY, bibtex
-from sumbook.display.blocks import Sentence, html_block
-from sumbook.display.names import metric_label, name_of
+from sumbook.display.blocks import html_block
+from sumbook.display.names import metric_label, name_of, with_statistic
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import NO_RESULT, and_larger_scales, comparable_runs
@@ -15,9 +14,6 @@ from sumbook.experiments.records.identity import code_version
 from sumbook.experiments.records.provenance import Provenance
 from sumbook.experiments.records.systems import System, select
 from sumbook.experiments.replication import get_replication
-from sumbook.experiments.replication.checks import ROUGE
-from sumbook.experiments.replication.claims import Selector
-from sumbook.scoring.protocols import PROTOCOLS
 
 
 @dataclass(frozen=True)
@@ -27,10 +23,7 @@ class Citation:
 
     @property
     def bibtex(self) -> str:
-        keys = dict.fromkeys(
-            [*(get_replication(name).citation for name in self.chapters), BOOK_KEY]
-        )
-        return "\n\n".join(map(bibtex, keys))
+        return bibtex(*(get_replication(name).citation for name in self.chapters), BOOK_KEY)
 
     def _repr_html_(self) -> str:
         text = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.sentences)
@@ -39,30 +32,6 @@ class Citation:
 
     def __repr__(self) -> str:
         return "\n\n".join([*self.sentences, self.bibtex])
-
-
-def result_sentence(
-    chapter: str,
-    variant: str | None = None,
-    records: Records = None,
-    *,
-    metric: str | None = None,
-    tested_on: str | None = None,
-    split: str = "test",
-    scale: str | None = None,
-    corpus: str | None = None,
-    decoding: Mapping[str, Any] | None = None,
-) -> Sentence:
-    """One score with its interval: by default, the main metric of the chapter's main system."""
-    at = comparable_runs(chapter, published_unless(records), scale, corpus)
-    metric, tested_on = metric or at.paper.main_metrics[0], tested_on or at.corpus
-    variant = variant or at.paper.main_system.variant
-    selector = Selector(chapter=chapter, variant=variant, decoding=dict(decoding or {}))
-    system = select(at.systems, selector, tested_on)
-    if system is None or not system.has(split, metric):
-        label = metric_label(at.paper, metric)
-        return Sentence(f"{selector.label} has no {label} score on {tested_on} yet.")
-    return Sentence(_statement(system, split, metric))
 
 
 def citation(chapter: str, records: Records = None) -> Citation:
@@ -74,7 +43,9 @@ def citation(chapter: str, records: Records = None) -> Citation:
         elif number:
             systems += at.own
     if not systems:
-        return Citation([result_sentence(chapter, records=records)], [chapter])
+        at = comparable_runs(chapter, records)
+        name, label = at.paper.main_system.variant, metric_label(at.paper, at.paper.main_metrics[0])
+        return Citation([f"{name} has no {label} score on {at.corpus} yet."], [chapter])
     return cite_systems(systems)
 
 
@@ -85,7 +56,7 @@ def cite_systems(systems: Sequence[System]) -> Citation:
         paper, split = get_replication(system.run.chapter), system.last_split
         metrics = [*paper.main_metrics, *system.records[0].scores[split]]
         metric = next(metric for metric in metrics if system.has(split, metric))
-        sentences.append(f"{_whose(system)}. {_statement(system, split, metric, True)}")
+        sentences.append(f"{_whose(system)}. {_statement(system, split, metric)}")
     return Citation(sentences, [system.run.chapter for system in systems])
 
 
@@ -101,12 +72,10 @@ def _whose(system: System) -> str:
     return f"{paper.name}, {'replicated in' if paper.claims else 'from'} Sumbook"
 
 
-def _statement(system: System, split: str, metric: str, traceable: bool = False) -> str:
+def _statement(system: System, split: str, metric: str) -> str:
     run, paper = system.run, get_replication(system.run.chapter)
     scored, score = system.records[0].splits[split], system.score(split, metric)
-    label = metric_label(paper, metric)
-    if metric in ROUGE:
-        label += f" {PROTOCOLS[scored.protocol].statistic.replace('f1', 'F1')}"
+    label = with_statistic(paper, metric, scored.protocol)
     name = as_text(name_of(system.selector, run.chapter))
     if run.code:  # which is not the paper's model, whatever its name
         name = f"your model ({system.selector.label})"
@@ -118,9 +87,8 @@ def _statement(system: System, split: str, metric: str, traceable: bool = False)
         seeds = len(system.records)
         text += "; one seed" if seeds == 1 else f"; mean of {seeds} seeds"
     text += f") on the {scored.test_set.rows:,} {split} rows of {scored.test_set.corpus}"
-    if traceable:
-        text += f" [{_trace(system)}]"
-    return f"{text}." if run.is_result else f"{NO_RESULT} {text}."
+    text += f" [{_trace(system)}]."
+    return text if run.is_result else f"{NO_RESULT} {text}"
 
 
 def _trace(system: System) -> str:

@@ -11,6 +11,7 @@ from sumbook.experiments.records.systems import System
 from sumbook.experiments.replication import Replication, get_replication
 from sumbook.experiments.replication.checks import ROUGE
 from sumbook.experiments.replication.claims import Selector, describe
+from sumbook.scoring.protocols import PROTOCOLS
 
 LABELS = {
     "bleu": "BLEU",
@@ -38,6 +39,12 @@ def metric_label(paper: Replication, metric: str) -> str:
         if found := re.fullmatch(pattern, metric):
             return found.expand(label)
     return LABELS.get(metric) or metric.replace("_", " ").capitalize()
+
+
+def with_statistic(paper: Replication, metric: str, protocol: str) -> str:
+    """Such as "ROUGE-1 F1", where the label alone would be "ROUGE-1"."""
+    label = metric_label(paper, metric)
+    return f"{label} {PROTOCOLS[protocol].statistic_name}" if metric in ROUGE else label
 
 
 def better_ways(columns: Mapping[str, str]) -> dict[str, Better]:

@@ -22,7 +22,6 @@ from sumbook.experiments.records.record import Record, load_records, marked
 from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.verdicts.claims import judge
-from sumbook.settings import Values
 
 
 def your_results(records: Iterable[Record]) -> Blocks:
@@ -38,9 +37,7 @@ def your_results(records: Iterable[Record]) -> Blocks:
     return blocks
 
 
-def your_scores(
-    chapter: str, records: Iterable[Record], metrics: Sequence[str] | None = None
-) -> Table:
+def your_scores(chapter: str, records: Iterable[Record]) -> Table:
     """The reader's scores first, then the book's for the same variants, with the paper's beside
     them. There is a table for each scale, training corpus and test set, so no run is left out."""
     records = list(records)
@@ -52,7 +49,7 @@ def your_scores(
 
     tables = []
     for (scale, corpus, tested_on, split), systems in places.items():
-        at, shown = ComparableRuns(paper, scale, corpus, systems), _metrics(paper, systems, metrics)
+        at, shown = ComparableRuns(paper, scale, corpus, systems), _metrics(paper, systems)
         unchanged = [system.without(system.run.overrides) for system in systems]
         others = {id(b): b for s in (*systems, *unchanged) if (b := _counterpart(s, books))}
         figures = []
@@ -108,7 +105,6 @@ def your_claims(chapter: str, records: Iterable[Record]) -> Table | Sentence:
         settings.setdefault(repr((system.run.scale, system.run.corpus)), []).append(system)
 
     tables = []
-    shared: Values
     for systems in settings.values():
         changes = {repr(sorted(s.run.overrides.items())): s.run.overrides for s in systems}
         for shared in [{}, *filter(None, changes.values())]:
@@ -184,11 +180,9 @@ def _name(system: System, beside: System) -> Name:
     return Name(name, f"{name.readable}, at scale {run.scale} on {run.corpus}", name.code)
 
 
-def _metrics(
-    paper: Replication, systems: Sequence[System], asked: Sequence[str] | None
-) -> Sequence[str]:
-    """Those asked for, or the paper's. A run that has none of them shows the first that it has."""
-    split, metrics = systems[0].last_split, list(asked or paper.main_metrics)
+def _metrics(paper: Replication, systems: Sequence[System]) -> Sequence[str]:
+    """The paper's. A run that has none of them shows the first that it has."""
+    split, metrics = systems[0].last_split, list(paper.main_metrics)
     for system in systems:
         if not any(system.has(split, metric) for metric in metrics):
             metrics.append(next(iter(system.records[0].scores[split])))

@@ -20,9 +20,13 @@ class Protocol:
     by_sentence: bool = False  # summary-level ROUGE-L
     also_recall: bool = False
 
+    @property
+    def statistic_name(self) -> str:
+        return "F1" if self.statistic == "f1" else self.statistic
+
     def __str__(self) -> str:
         limit = f"at {self.byte_limit} bytes" if self.byte_limit else "at full length"
-        return f"ROUGE is {self.statistic.replace('f1', 'F1')} {limit}."
+        return f"ROUGE is {self.statistic_name} {limit}."
 
     def cut(self, text: str) -> str:
         """The part of a summary or a reference that counts. Half a character is dropped."""

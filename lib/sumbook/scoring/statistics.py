@@ -13,7 +13,7 @@ import numpy as np
 
 from sumbook.scoring.bleu import bleu_of
 
-CorpusKind = Literal["mean", "average", "ratio", "loss", "perplexity", "bleu"]
+MeasureKind = Literal["mean", "average", "ratio", "loss", "perplexity", "bleu"]
 
 COLUMNS = {"mean": 1, "average": 1, "ratio": 2, "loss": 2, "perplexity": 2, "bleu": 10}
 RESAMPLES = 1000
@@ -35,7 +35,7 @@ class Measure:
     Sums are taken in double precision, so the dtype in which rows are stored does not matter.
     """
 
-    kind: CorpusKind
+    kind: MeasureKind
     rows: np.ndarray
     topics: np.ndarray | None = None  # [N]: rows of one topic are drawn together
 

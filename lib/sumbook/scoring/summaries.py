@@ -20,14 +20,14 @@ from sumbook.scoring.protocols import DEFAULT_PROTOCOL, Protocol, ignored_letter
 from sumbook.scoring.rouge import ngrams, rouge_l, rouge_n
 from sumbook.scoring.signature import TestSet, signature
 from sumbook.scoring.spelling import UNKNOWN, Spelling, digits_disagree, mask, usual_unknown
-from sumbook.scoring.statistics import CorpusKind, Interval, Measure
+from sumbook.scoring.statistics import Interval, Measure, MeasureKind
 from sumbook.scoring.words import INVISIBLE, normal_form, spaced, words
 
 UNKNOWN_WORDS = frozenset({"unk", "<unk>", "[unk]"})
 # ROUGE-L takes time in the product of two texts' lengths, and of their numbers of sentences.
 MAX_CHARACTERS = 20_000
 MAX_SENTENCES = 1_000
-KINDS: dict[str, CorpusKind] = {
+KINDS: dict[str, MeasureKind] = {
     "bleu": "bleu",
     "copy_rate": "ratio",
     "new_trigram_rate": "ratio",
@@ -260,7 +260,7 @@ def _among(written: Sequence[str], known: Set[str]) -> tuple[int, int]:
     return sum(word in known for word in written), len(written)
 
 
-def _measure(kind: CorpusKind, rows: Sequence[Any]) -> Measure:
+def _measure(kind: MeasureKind, rows: Sequence[Any]) -> Measure:
     values = np.array(rows)
     compact = np.float32 if kind == "mean" else np.min_scalar_type(values.max())
     return Measure(kind, values.astype(compact))

@@ -28,16 +28,11 @@ class Download:
     spellings: Callable[[Row], Iterable[Row]] = lambda row: [row]
     if_rows_are_missing: Callable[[Splits], Splits] = _shuffled  # a subset keeps the rest
 
-    @property
-    def size(self) -> int | None:
-        """In bytes, if that of every file is known."""
-        sizes = [link.size for link in self.links if link.size]
-        return sum(sizes) if len(sizes) == len(self.links) else None
-
     def describe(self) -> str:
         """Such as "578 MB from huggingface.co"."""
         files = "1 file" if len(self.links) == 1 else f"{len(self.links)} files"
-        amount = f"{self.size / 1e6:,.0f} MB" if self.size else files
+        sizes = [link.size for link in self.links if link.size]
+        amount = f"{sum(sizes) / 1e6:,.0f} MB" if len(sizes) == len(self.links) else files
         return f"{amount} from {self.links[0].host}"
 
 

@@ -15,7 +15,7 @@ from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.interactive import Interactive, rounded
-from sumbook.display.names import LABELS, better_ways, metric_label, name_of
+from sumbook.display.names import LABELS, better_ways, name_of, with_statistic
 from sumbook.display.published import Records, published_unless, with_yours
 from sumbook.display.tables.cells import as_text
 from sumbook.display.tables.costs import Machines
@@ -34,12 +34,7 @@ from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, common_signature, group, select
-from sumbook.experiments.replication import (
-    Replication,
-    all_replications,
-    closing_study,
-    get_replication,
-)
+from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.replication.checks import ROUGE
 from sumbook.experiments.replication.claims import Figure, Selector
 from sumbook.experiments.replication.closing_study import (
@@ -52,7 +47,6 @@ from sumbook.experiments.replication.closing_study import (
     copier,
 )
 from sumbook.scoring.faithfulness import JUDGE
-from sumbook.scoring.protocols import PROTOCOLS
 from sumbook.scoring.statistics import Interval
 
 # Tables across chapters: every summarizer under one protocol
@@ -210,10 +204,7 @@ def _corpus(systems: list[System]) -> dict[str, Any]:
     metrics = []
     for metric in dict.fromkeys([*paper.main_metrics, *SUMMARY_METRICS]):
         if have := [system for system in systems if system.has("test", metric)]:
-            label = metric_label(paper, metric)
-            if metric in ROUGE:
-                rules = PROTOCOLS[have[0].records[0].splits["test"].protocol]
-                label += f" {rules.statistic.replace('f1', 'F1')}"
+            label = with_statistic(paper, metric, have[0].records[0].splits["test"].protocol)
             metrics.append({"name": label, "rows": [_row(system, metric) for system in have]})
     name = run.corpus if tested_on == run.corpus else f"{run.corpus}, tested on {tested_on}"
     return {"name": name, "trained": paper.trained_on(run.corpus), "metrics": metrics}
@@ -335,6 +326,9 @@ def _plain(selector: Selector) -> Selector:
 # Tables on the two arms, on length and on faithfulness
 
 
+FAITHFULNESS = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+
+
 def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
     """Each system's ROUGE-1 in each arm. The test rows differ, so only the orders compare."""
     records = published_unless(records)
@@ -360,7 +354,7 @@ def matched_length(records: Records = None) -> Table:
     at = summarizer_runs(published_unless(records))
     own = [scored(at, model) for model in MODELS]
     own = [system and system.first_seed for system in own]
-    matched = [decoded(at, model, closing_study.at_length(MATCHED_LENGTH)) for model in MODELS]
+    matched = [decoded(at, model, at_length(MATCHED_LENGTH)) for model in MODELS]
     headings = "Lead, own length", f"Lead, {MATCHED_LENGTH} words"
     rows: list[Row] = []
     for place, model in enumerate(MODELS):
@@ -381,25 +375,22 @@ def faithfulness(records: Records = None) -> Table:
     at = summarizer_runs(published_unless(records))
     found = [(model, decoded(at, model, JUDGED)) for model in MODELS]
     found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score if pair[1] else 0)
-    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
 
     def row(name: Cell, system: System | None) -> Row:
-        cells = {heading: score_cell(system, metric) for heading, metric in metrics.items()}
+        cells = {heading: score_cell(system, metric) for heading, metric in FAITHFULNESS.items()}
         return {"System": name, **cells, "Records": record_ids(system)}
 
     rows = [row(name_of(model), system) for model, system in found]
     editors = scored(at, REFERENCE)
     rows.append(row("The editors' headlines", editors) | {LABELS["rouge1"]: None})
     caption = f"{first_seeds_caption(at)} {_judging()}"
-    return study_table(
-        caption, ["System", *metrics], rows, [*(s for _, s in found), editors], metrics
-    )
+    used = [*(system for _, system in found), editors]
+    return study_table(caption, ["System", *FAITHFULNESS], rows, used, FAITHFULNESS)
 
 
 def faithfulness_by_beam(records: Records = None) -> Table:
     """What each model's own beam changes, against greedy search."""
     at = summarizer_runs(published_unless(records))
-    metrics = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
     rows: list[Row] = []
     used: list[System | None] = []
     for model in MODELS:
@@ -408,13 +399,13 @@ def faithfulness_by_beam(records: Records = None) -> Table:
             "System": name_of(model),
             "Beam": str(beam.run.recipe["beam"]) if beam else None,
         }
-        for heading, metric in metrics.items():
+        for heading, metric in FAITHFULNESS.items():
             row[heading] = gain_cell(beam, greedy, metric)
         rows.append(row | {"Records": record_ids(beam, greedy)})
         used += [beam, greedy]
     meaning = "Each figure is the score with the beam, less that of greedy search."
     caption = f"{first_seeds_caption(at)} {meaning} {_judging()}"
-    return study_table(caption, ["System", "Beam", *metrics], rows, used, metrics)
+    return study_table(caption, ["System", "Beam", *FAITHFULNESS], rows, used, FAITHFULNESS)
 
 
 def first_seeds_caption(at: ComparableRuns) -> str:
@@ -545,13 +536,11 @@ def scales_table(records: Records = None) -> Table:
     """The main models at each scale."""
     records = published_unless(records)
     settings = [summarizer_runs(records, scale) for scale in SCALES[1:]]
-    rows: list[dict[str, Cell]] = []
-    for selector in main_models():
-        row: dict[str, Cell] = {"System": name_of(selector)}
-        for at in settings:
-            system = scored(at, selector)
-            row[at.scale] = system.score("test", "rouge1") if system else "not run"
-        rows.append(row)
+    rows: list[Row] = [
+        {"System": name_of(model)}
+        | {at.scale: score_cell(scored(at, model), "rouge1") for at in settings}
+        for model in main_models()
+    ]
     corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
     caption = f"ROUGE-1 on the Gigaword test set. Trained on: {corpora}."
     wrap = dict.fromkeys(["System", *SCALES[1:]], 6)

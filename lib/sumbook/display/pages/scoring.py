@@ -18,14 +18,14 @@ from sumbook.experiments.replication.checks import ROUGE
 from sumbook.paths import BOOK
 from sumbook.scoring.protocols import PROTOCOLS
 from sumbook.scoring.rouge import rouge_l, rouge_n
-from sumbook.scoring.statistics import Interval
+from sumbook.scoring.statistics import Difference
 from sumbook.scoring.words import stems
 
 # Figure: how far each common mistake moves the same summaries
 
 
 MISTAKES_FILE = BOOK / "guide" / "scoring-mistakes.json"  # by benchmarks/scoring_mistakes.py
-METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+METRICS = {metric: LABELS[metric] for metric in ROUGE}
 
 Study = dict[str, Any]
 
@@ -200,7 +200,7 @@ def form_tables() -> Table:
         for form, share in stored["tokens"].items()
     ]
     scores: list[dict[str, Cell]] = [
-        {"Summary; article": name} | {LABELS[metric]: _interval(moves[metric]) for metric in ROUGE}
+        {"Summary; article": name} | {METRICS[m]: Difference(**moves[m]) for m in ROUGE}
         for name, moves in stored["scores"].items()
     ]
     on = f"On {stored['stories']} test stories"
@@ -215,7 +215,3 @@ def form_tables() -> Table:
             ),
         ]
     )
-
-
-def _interval(move: dict[str, float]) -> Interval:
-    return Interval(move["score"], move["low"], move["high"])

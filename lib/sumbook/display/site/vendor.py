@@ -56,7 +56,7 @@ def unpack(pin: Pin, folder: Path) -> None:
 
 def fetch(pin: Pin) -> Path:
     """The package's archive. A copy in the cache is checked too, and replaced if it is damaged."""
-    archive = cache_folder() / f"{pin.package.replace('/', '-')}.tgz"
+    archive = cache_root() / "javascript" / f"{pin.package.replace('/', '-')}.tgz"
     if archive.is_file() and integrity(archive) == pin.integrity:
         return archive
     if not (npm := shutil.which("npm")):
@@ -83,7 +83,3 @@ def fetch(pin: Pin) -> Path:
 
 def integrity(file: Path) -> str:
     return "sha512-" + base64.b64encode(hashlib.sha512(file.read_bytes()).digest()).decode()
-
-
-def cache_folder() -> Path:
-    return cache_root() / "javascript"

@@ -1,7 +1,7 @@
 """Systems side by side on the same test rows, and their differences, paired row by row."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from sumbook.display.names import better_ways, metric_label, name_of
 from sumbook.display.tables.cells import Cell, Name
@@ -19,38 +19,39 @@ from sumbook.scoring.statistics import Difference
 NAMED_LENDERS = 4  # more are named by their chapters
 
 
-def comparison_table(
-    paper: Replication,
-    contenders: Sequence[Contender],
-    metrics: Sequence[str],
-    subset_of: int | None,
-) -> Table:
-    """Each one's scores, and then each of the later ones less the first."""
-    first, *others = contenders
-    pairs = [(Name(f"{other.name} − {first.name}"), other, first) for other in others]
-    scores = _scores(paper, contenders, metrics, subset_of)
-    for each in contenders:
-        if each.system and each.system.run.variant not in each.name:
-            scores.notes.append(f"{each.name} is {each.system.selector.label}.")
-    return together([scores, differences_table(paper, pairs, metrics)])
+@dataclass(frozen=True)
+class Comparison:
+    """Systems that are each set against the first."""
 
+    paper: Replication
+    contenders: Sequence[Contender]
+    metrics: Sequence[str]
+    subset_of: int | None = None  # the test set's size, if only some of its rows were scored
 
-def table_for_print(
-    paper: Replication,
-    contenders: Sequence[Contender],
-    metrics: Sequence[str],
-    subset_of: int | None,
-) -> Table:
-    """The same in one table, with a column for each score."""
-    first, *others = contenders
-    table = _scores(paper, contenders, metrics, subset_of)
-    rows = list(table.rows)
-    for other in others:
-        gaps = {metric_label(paper, m): _in_lines(other.less(first, m)) for m in metrics}
-        rows.append({"System": f"{other.name}{NEW_LINE}− {first.name}", "Seeds": "", **gaps})
-    caption = f"{table.caption} Differences are paired row by row."
-    notes = [*table.notes, *_how_tested(contenders, metrics)]
-    return replace(table, caption=caption, rows=rows, notes=notes, rule_after=len(contenders))
+    def table(self) -> Table:
+        """Each one's scores, and then each of the later ones less the first."""
+        first, *others = self.contenders
+        pairs = [(Name(f"{other.name} − {first.name}"), other, first) for other in others]
+        scores = _scores(self)
+        for each in self.contenders:
+            if each.system and each.system.run.variant not in each.name:
+                scores.notes.append(f"{each.name} is {each.system.selector.label}.")
+        return together([scores, differences_table(self.paper, pairs, self.metrics)])
+
+    def for_print(self) -> Table:
+        """The same in one table, with a column for each score."""
+        (first, *others), table = self.contenders, _scores(self)
+        rows = list(table.rows)
+        for other in others:
+            gaps = {label: _in_lines(other.less(first, m)) for label, m in self.columns.items()}
+            rows.append({"System": f"{other.name}{NEW_LINE}− {first.name}", "Seeds": "", **gaps})
+        caption = f"{table.caption} Differences are paired row by row."
+        notes = [*table.notes, *_how_tested(self.contenders, self.metrics)]
+        return replace(table, caption=caption, rows=rows, notes=notes, rule_after=len(table.rows))
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {metric_label(self.paper, metric): metric for metric in self.metrics}
 
 
 def differences_table(
@@ -83,13 +84,8 @@ def differences_table(
     )
 
 
-def _scores(
-    paper: Replication,
-    contenders: Sequence[Contender],
-    metrics: Sequence[str],
-    subset_of: int | None,
-) -> Table:
-    columns = {metric_label(paper, metric): metric for metric in metrics}
+def _scores(compared: Comparison) -> Table:
+    contenders, columns, subset_of = compared.contenders, compared.columns, compared.subset_of
     rows: list[dict[str, Cell]] = [
         {
             "System": each.name,
@@ -105,7 +101,7 @@ def _scores(
     split = on.split.removesuffix("-subset")
     caption = f"Scores on {count} {split} rows of {on.corpus}, with 95% intervals."
     rules = PROTOCOLS.get(parse_signature(contenders[0].signature)["protocol"])
-    notes = [str(rules)] if rules and set(metrics) & set(ROUGE) else []
+    notes = [str(rules)] if rules and set(compared.metrics) & set(ROUGE) else []
     origins: dict[str, list[str]] = {}
     for each in (each for each in contenders if each.system):
         origins.setdefault(each.origin, []).append(each.name)

@@ -119,13 +119,10 @@ def _cite_box(table: "Table") -> str:
     if not (cite := table.cite):
         return ""
     records = f" Records: {', '.join(cite.records)}." if cite.records else ""
-    keys = dict.fromkeys(
-        [BOOK_KEY, *(get_replication(chapter).citation for chapter in cite.chapters)]
-    )
     parts = {
         "The results": f"Sumbook {__version__}. {table.caption}{records}",
         "How they were scored": "\n".join(cite.signatures),
-        "BibTeX": "\n\n".join(map(bibtex, keys)),
+        "BibTeX": bibtex(BOOK_KEY, *(get_replication(name).citation for name in cite.chapters)),
         "The table in LaTeX, with booktabs": as_latex(table),
     }
     body = "".join(

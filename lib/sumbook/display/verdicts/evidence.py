@@ -98,11 +98,7 @@ def comparison(paper: Replication, outcome: Outcome) -> str:
         system = f"published {term.system}" if term.published else _system(paper, term)
         metric = metric_label(paper, term.metric)
         metric = metric[0].lower() + metric[1:] if metric[1:2].islower() else metric
-        return [
-            system,
-            metric,
-            _place(term),
-        ]
+        return [system, metric, _place(term)]
 
     if len(effect.terms) == 4 and effect.written(lambda _: "x") == "(x − x) − (x − x)":
         a, b, c, d = map(words, effect.terms)

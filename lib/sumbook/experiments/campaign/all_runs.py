@@ -40,10 +40,8 @@ def all_runs(
                 _add(PlannedRun.of(record, "published before"), plan)
 
     def order(planned: PlannedRun) -> tuple[bool, int, bool]:
-        other_corpus = planned.corpus != get_replication(planned.chapter).default_corpus(
-            planned.scale
-        )
-        return "train_rows" in planned.overrides, planned.seed, other_corpus
+        usual = get_replication(planned.chapter).default_corpus(planned.scale)
+        return "train_rows" in planned.overrides, planned.seed, planned.corpus != usual
 
     return sorted(plan.values(), key=order)
 

@@ -289,10 +289,14 @@ def own_records(folder: str | Path) -> list[Record]:
         raise UserError(f"{folder} is not a folder. Name one that holds your records or runs.")
     if not (records := load_records(root)):
         raise UserError(f"{folder} holds no record of a finished run.")
+    name_unfinished(root)
+    return list({record.id: record for record in records}.values())
+
+
+def name_unfinished(root: Path) -> None:
     for model in sorted(root.rglob("model/")):
         if not (model.parent / RECORD).exists():
             print(f"Left out {model.parent}: that run has not finished.", file=sys.stderr)
-    return list({record.id: record for record in records}.values())
 
 
 def marked(records: Iterable[Record]) -> list[Record]:

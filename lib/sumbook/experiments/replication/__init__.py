@@ -69,12 +69,7 @@ class Replication(Paper, BaseModel, frozen=True, extra="forbid"):
 
     def figure(self, term: Term) -> Figure:
         for found in self.figures:
-            same = (found.name, found.test_set, found.metric) == (
-                term.system,
-                term.where,
-                term.metric,
-            )
-            if same:
+            if Term(found.name, found.test_set, found.metric, published=True) == term:
                 return found
         raise ValueError(f"{self.name} has no figure for {term}")
 

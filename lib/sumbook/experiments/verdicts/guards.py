@@ -61,11 +61,9 @@ def objection(facts: Facts, statement: str) -> str | None:
 
 def _cells(page: Path) -> list[str]:
     text = page.read_text("utf-8")
-    return (
-        ["".join(c["source"]) for c in json.loads(text)["cells"]]
-        if page.suffix == ".ipynb"
-        else [text]
-    )
+    if page.suffix != ".ipynb":
+        return [text]
+    return ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
 
 
 def _words_beside(guard: re.Match[str]) -> str:
