@@ -94,7 +94,8 @@ def test_a_bad_recipe_is_refused(chapter, variant, scale, overrides, message):
 @pytest.mark.parametrize("corpus", ["cnndm-25k", "cnndm"])
 def test_documents_may_repeat_so_only_a_strong_model_is_rewarded_for_length(paper, scale, corpus):
     recipe = paper.recipe_for(paper.headline, scale, corpus_kind(corpus))
-    strong = scale == "paper" or (scale, corpus) == ("gpu", "cnndm")
+    sees_all = scale == "gpu" or paper.chapter == "nallapati2016"
+    strong = scale == "paper" or (corpus == "cnndm" and sees_all)
     assert (recipe.no_repeat, recipe.min_length, recipe.length_penalty) == (0, 35, int(strong))
 
 
