@@ -218,6 +218,8 @@ def test_an_unclear_column_is_refused_unless_it_is_ignored(data):
     assert texts("test") == TEST
     write("a.csv", TEST, split="train", old="test")
     assert "the column 'old' may give the splits" in data("import mine --train a.csv", 2)
+    Path("b.csv").write_text("text,title,group\na b,a,tr\nc d,c,te\n")
+    assert "--split-column group" in data("import mine b.csv", 2)
     Path("a.jsonl").write_text('{"text":"a","title":"b"}\n{"text":"c","title":"d","split":"test"}')
     assert "--split-column split" in data("import mine a.jsonl", 2)
     assert "these very rows" in data("import mine a.csv --split test")

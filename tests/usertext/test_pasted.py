@@ -31,6 +31,8 @@ BEFORE = [
     "Sydney, 4 March 2026 - ",
     "4 March 2026: ",
     "By Ann Roe LONDON (Bloomberg) - ",
+    "CORRECTED-UPDATE 2-",
+    '<div class="cookie-bar"><p>We use cookies to improve your visit.</p></div>',
     "Storm hits coast\n",
     "Is this the worst storm yet?\n\n",
     "Storm closes the main harbour in Sydney as ferries stay in port\n",

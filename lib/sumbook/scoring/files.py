@@ -6,6 +6,7 @@ every row, and at most one the row's id. Both are known by name, or else the use
 
 import dataclasses
 import json
+import math
 import re
 import shlex
 import sys
@@ -35,6 +36,7 @@ LIKELY = {  # taken only if no other field could be meant
     "references": "summary|summaries|headline|title|highlights|label|text",
 }
 SOURCE = "source|src|article|document|input|prompt|instruction"
+OUTPUT = re.compile("output|pred|generat|hyp|response|completion|answer", re.IGNORECASE)
 SEVERAL = {"references", "refs", "targets", "summaries"}  # whose lists are not of tokens
 ID = re.compile(r"(?i:(.*[_. -])?(id|idx|index)|[gu]?uid|docid|key)|.*[a-z]I[dD]")
 NO_ID = "none"
@@ -314,13 +316,20 @@ def _text_field(names: Sequence[str], rows: Sequence[Fields], role: Role, file: 
     prose is named as the source or as the other side."""
 
     prose = [name for name in names if any(_is_prose(row.get(name)) for row in rows)]
+    if role == "summaries":  # a run that failed leaves its own field empty
+        prose += [
+            n for n in names if OUTPUT.search(n) and all(r.get(n) in (None, "") for r in rows)
+        ]
+    size = {name.lower(): sum(len(str(row.get(name))) for row in rows) for name in names}
     likely = [name for name in names if _is_named(name, LIKELY[role])]
     found = [name for name in names if _is_named(name, SURE[role])]
     if not found:
         found = [name for name in names if name in prose + likely and not _is_named(name, SOURCE)]
         has_source = len(likely) > 1 and any(_is_named(name, SOURCE) for name in prose)
-        if len(found) > 1 and not has_source:  # beside another text, "text" is what was summarized
+        if len(found) > 1 and not has_source:  # a longer "text" is what was summarized
             found = [name for name in found if name.lower() != "text"]
+            is_short = any(size.get("text", math.inf) < 1.5 * size[n.lower()] for n in found)
+            found = [] if is_short else found
         found = [name for name in found if not _is_named(name, *SURE.values())]
     elif found[0] not in prose:  # as in "target": "en"
         found += [name for name in likely if name in prose]

@@ -40,6 +40,11 @@ BYTE = regex.compile(r"<0x(?!0A)[\dA-F]{2}>")
 
 # What is wrapped around a summary, if most of a file's have it.
 WRAPPING = regex.compile(r"""^(?:```\w*\s*)?\{\s*"\w+":|^<(?!unk>)\w+>|</?(?!unk>)\w+>$""", regex.I)
+# What no rule can undo, and what to do about it.
+UNDECODED = {
+    r"&apos;": "Moses's escapes, such as &apos;. Run its detokenizer first",
+    r"\w[^\w<]*+(?:<\|endoftext\|>\s*)++\w": "text after <|endoftext|>. Save each summary alone",
+}
 ROW_NUMBER = regex.compile(r"(?:[A-Z]+ )?(\d{1,6})(?:[.,:)](?!\d)| \|\|\|)")
 
 
@@ -55,11 +60,16 @@ def unmarked(text: str) -> str:
 
 def require_bare(summaries: Sequence[str], file: str) -> None:
     """Refuse a file whose summaries are numbered, or wrapped in JSON or in a mark that we lack."""
+    for pattern, fault in UNDECODED.items():
+        if any(map(regex.compile(pattern).search, summaries)):
+            raise UserError(f"{file} has {fault}.")
     texts = [unmarked(text).strip() for text in summaries[:100]]
     found = [mark[0] for text in texts if (mark := WRAPPING.search(text))]
     numbers = [mark for text in texts if (mark := ROW_NUMBER.match(text))]
     if len({mark[1] for mark in numbers}) == len(texts):
         found = [mark[0] for mark in numbers]
+    if len(texts) > 2 and all(regex.fullmatch(r"\d+(?:,? \d+){2,}", text) for text in texts):
+        raise UserError(f"{file} has token ids. Decode them first.")
     if len(found) > max(len(texts) / 2, 2):
         raise UserError(
             f"{file}: most rows have a mark such as {found[0]!r}, which would be scored as a word. "

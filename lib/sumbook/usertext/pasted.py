@@ -11,6 +11,7 @@ from sumbook.usertext.english import DANGLING, LISTS, OPENERS
 from sumbook.usertext.sentences import ABBREVIATED, FINISHED, HAS_STOP, split
 
 _ASIDES = "script style head title nav header footer aside figure figcaption"
+_NOTICES = "cookie|consent|advert|newsletter"  # in a class or an id
 _BLOCKS = r"p|div|br|hr|li|ul|ol|h[1-6]|blockquote|article|section|main|body|tr"
 _ATTRIBUTES = r"(?:[\s/][^<>]*)?>"
 _EMOJI = "[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?"
@@ -23,6 +24,7 @@ MARKUP = {
         tag: (rf"(?is)<{tag}{_ATTRIBUTES}(?:(?!<{tag}).)*?</{tag}>", "\n\n")
         for tag in _ASIDES.split()
     },
+    "notice": (rf"(?is)<div\s[^<>]{{0,200}}?(?:{_NOTICES})(?:(?!<div).){{0,2000}}?</div>", "\n\n"),
     "block tag": (rf"(?i)</?(?:{_BLOCKS}){_ATTRIBUTES}", "\n\n"),
     "other tag": (rf"(?i)<[/!?]?(?!unk>)[a-z][\w:-]*{_ATTRIBUTES}", ""),
     "front matter": (r"(?s)^---\n\w+:.{0,2000}?\n---\n", ""),
@@ -44,6 +46,7 @@ SPELLING = {
     "other emoji": (_EMOJI, " "),
     "closing hashtags": (r"(?m)(?<=[.!?])(?: [#@][A-Za-z]\w*)+ *$", ""),
     "hashtag or handle": (r"(?<!\S)(?:#(?=[A-Z])|@(?=\w))", ""),
+    "wire's slug": (r"(?m)^(?:(?:UPDATE|WRAPUP) \d{1,2}-|(?:CORRECTED|REFILE|RPT)-)+", ""),
     "apostrophe": (r"(?<=\w)[´`ʼ‘′](?=\w)", "'"),
     "hyphen or minus": (r"[\u2010-\u2012\u2212]|(?<=\d)—(?=\d)", "-"),
     "space": (r"[^\S\n]+", " "),

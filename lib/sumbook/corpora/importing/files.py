@@ -190,8 +190,8 @@ def _parallel(files: Sequence[Path]) -> InputTable:
     if len(sources) != 1 or len({sides[file] for file in targets}) != 1:
         raise UserError(
             f"{', '.join(map(str, files))}: parallel text needs one file of texts and its "
-            "partner, such as train.src and train.tgt. Give both. A table's name must end in "
-            ".csv or .tsv."
+            "partner, such as train.src and train.tgt. Give both, and rename them if they differ "
+            "in more than that ending. A table's name must end in .csv or .tsv."
         )
     names = [str(file) for file in (*sources, *targets)]
 

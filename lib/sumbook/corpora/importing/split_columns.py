@@ -101,4 +101,4 @@ def _may_hold_out(name: str, values: list[str]) -> bool:
         return False
     by_name = "split" in name or hinted_at(name) or not SUSPECT_NAMES.isdisjoint(words_of(name))
     by_value = map(hinted_at if len(values) <= MOST_VALUES else split_called, values)
-    return bool(by_name or any(by_value))
+    return bool(by_name or any(by_value)) or {"tr", "te"} <= set(map(str.lower, values))
