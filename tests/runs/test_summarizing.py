@@ -13,11 +13,11 @@ def test_the_seed_fixes_the_weights(tmp_path, brief):
     """With every source of chance: word2vec, dropout, feedback and the order of the batches."""
     overrides = brief | {"dropout": 0.2, "feedback": 0.2, "word2vec_epochs": 1}
 
-    def weights(seed):
-        sumbook.train("lopyrev2015", tmp_path, seed=seed, device="cpu", overrides=overrides)
-        return read_record(tmp_path).run.weights
+    def weights(folder, seed):
+        sumbook.train("lopyrev2015", folder, seed=seed, device="cpu", overrides=overrides)
+        return read_record(folder).run.weights
 
-    assert weights(1) == weights(1) != weights(2)
+    assert weights(tmp_path / "a", 1) == weights(tmp_path / "b", 1) != weights(tmp_path / "c", 2)
 
 
 @pytest.mark.parametrize(

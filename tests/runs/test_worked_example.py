@@ -13,7 +13,14 @@ from sumbook.paths import BOOK
 def test_coverage_trains_from_a_warm_start_and_ends_in_a_latex_table(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     page = papermill.execute_notebook(BOOK / "guide/new-idea.ipynb", None, cwd=tmp_path)
-    table = "".join(output["text"] for output in page.cells[-1].outputs)
+    printed = {
+        cell.source: "".join(output["text"] for output in cell.outputs)
+        for cell in page.cells
+        if cell.cell_type == "code" and cell.source.startswith("!")
+    }
+    (table,) = (text for line, text in printed.items() if "--format latex" in line)
+    (searched,) = (text for line, text in printed.items() if "--search" in line)
+    assert "rouge1" in searched
     assert r"\end{tabular}" in table and "control" in table
 
     (folder,) = tmp_path.glob("runs/*/coverage")

@@ -91,6 +91,8 @@ def _in_words(setting: str, value: Any) -> str:
             return f"beam of {value}"
         case "source_only", True:
             return "source words only"
+        case "no_repeat", 3:
+            return "trigram blocking"
         case "no_unknown", False:
             return "unknown word allowed"
         case "selection_weights", [0, 0]:

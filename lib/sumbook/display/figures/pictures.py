@@ -34,11 +34,12 @@ def training_curves(
     *,
     show: Sequence[str] = ("perplexity", "train_loss"),
     variants: Sequence[str] | None = None,
+    corpus: str | None = None,
     caption: str = "",
 ) -> Picture | Sentence:
     """A panel for each of `show`, and a line for each system, or for those that `variants` names,
     as in "abs". A band spans the seeds."""
-    at = comparable_runs(chapter, published_unless(records))
+    at = comparable_runs(chapter, published_unless(records), corpus=corpus)
     drawn = [system for system in at.own if variants is None or system.label in variants]
     points = pd.DataFrame(
         {"variant": as_text(name_of(system, chapter)), **point.model_dump()}
