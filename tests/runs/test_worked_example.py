@@ -16,7 +16,7 @@ def test_coverage_trains_from_a_warm_start_and_ends_in_a_latex_table(tmp_path, m
     printed = {
         cell.source: "".join(output["text"] for output in cell.outputs)
         for cell in page.cells
-        if cell.cell_type == "code" and cell.source.startswith("!")
+        if cell.cell_type == "code" and ("!cd " in cell.source or "!sumbook " in cell.source)
     }
     (table,) = (text for line, text in printed.items() if "--format latex" in line)
     (searched,) = (text for line, text in printed.items() if "--search" in line)
