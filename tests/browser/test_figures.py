@@ -6,15 +6,8 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect
 
-from sumbook.display.figures import (
-    alignments,
-    beams,
-    coverage,
-    encoders,
-    hierarchy,
-    overlaps,
-    pointers,
-)
+from sumbook.display.figures import alignments
+from sumbook.display.pages import chopra2016, nallapati2016, rush2015, scoring
 from sumbook.display.pages.denil2014 import saliency_figure
 from sumbook.display.pages.lopyrev2015 import committed_record, unit_explorer
 from sumbook.experiments.runs.reader import Reader
@@ -30,17 +23,17 @@ def model(chapter):
 
 MAKERS = {
     "alignment": lambda: alignments.alignment_figure(model("rush2015"), ""),
-    "positions": alignments.positions_figure,
-    "encoders": encoders.encoders_figure,
-    "beam": lambda: beams.beam_figure(model("rush2015")),
-    "switch": lambda: pointers.switch_figure(model("nallapati2016")),
-    "sentences": hierarchy.hierarchy_figure,
-    "coverage": coverage.coverage_figure,
+    "positions": chopra2016.positions_figure,
+    "encoders": rush2015.encoders_figure,
+    "beam": lambda: rush2015.beam_figure(model("rush2015")),
+    "switch": lambda: nallapati2016.switch_figure(model("nallapati2016")),
+    "sentences": nallapati2016.hierarchy_figure,
+    "coverage": nallapati2016.coverage_figure,
     "units": lambda: unit_explorer(
         model("lopyrev2015"), committed_record().run.notes["attention_units"]
     ),
     "saliency": lambda: saliency_figure(Reader.load("denil2014", "cpu")),
-    "rouge": overlaps.overlap_figure,
+    "rouge": scoring.overlap_figure,
 }
 
 
@@ -171,8 +164,8 @@ def test_the_scores_shown_are_those_of_the_chosen_rules(draw):
     page, _ = draw("rouge")
     page.get_by_label("Stem").uncheck()
     page.get_by_label("References").select_option(index=2)
-    summary = next(iter(overlaps.SUMMARIES.values()))
-    found = overlaps.scored(summary, overlaps.REFERENCES, False, True, 2, "recall")["scores"]
+    summary = next(iter(scoring.SUMMARIES.values()))
+    found = scoring.scored(summary, scoring.REFERENCES, False, True, 2, "recall")["scores"]
     shown = [float(text) for text in page.locator(".sb-scores b").all_inner_texts()]
     assert shown == pytest.approx(list(found.values()), abs=0.051)
     expect(page.locator(".sb-unused")).to_have_count(3)
