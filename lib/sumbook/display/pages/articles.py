@@ -20,7 +20,7 @@ from sumbook.experiments.records.systems import System, group
 from sumbook.experiments.replication.checks import ROUGE
 
 # On one Tesla K40m, from Section 5 of See et al. (2017), which we know as others quote it.
-OUTSIDE_HOURS = {"see2017-baseline": 110, "see2017-pointer": 76, "see2017-coverage": 78}
+OUTSIDE_HOURS = {"see2017-baseline": 110, "see2017-pointer": 76, "see2017-coverage": 76}
 MEASURES = ("length", "repetition_rate", "new_trigram_rate", "lead_trigram_rate")
 TEST = KNOWN[TOKENIZED].splits["test"]
 NOTES = [
@@ -109,8 +109,8 @@ def cost_plot(records: Records = None) -> Picture:
     caption = (
         "A hollow mark is the same network with the other search that the table gives it. Our "
         "hours at scale cpu are those of one core, on a shared machine. See et al.'s are those of "
-        "a Tesla K40m GPU, from their Section 5 as others quote it. SimCLS is left out, since most "
-        "of its cost is pretraining."
+        "a Tesla K40m GPU, from their Section 5 as others quote it, without the short stage that "
+        "adds coverage. SimCLS is left out, since most of its cost is pretraining."
     )
     return Picture(figure, f"ROUGE-1 against hours of training. {'. '.join(told)}.", caption)
 
