@@ -160,10 +160,13 @@ def _require_agreement(file: TextFile, places: Sequence[int], references: TextFi
     """Refuse a match that another field contradicts: a URL, a copied reference or a row number."""
     texts = ["".join(row[:1]) for row in references.rows]
     for name, values in file.others.items():
-        numbers = [] if file.ids else [str(n + ("0" not in values)) for n in range(len(texts))]
+        distinct = set(values)
+        if len(distinct) <= DISTINCT * len(values):
+            continue
+        first = 0 if "0" in distinct else 1
+        numbers = [] if file.ids else [str(first + n) for n in range(len(texts))]
         for theirs in (references.others.get(name, numbers), texts):
-            is_key = len(set(values)) > DISTINCT * len(values) and set(values) <= set(theirs)
-            if is_key and values != [theirs[place] for place in places]:
+            if distinct <= set(theirs) and values != [theirs[place] for place in places]:
                 raise UserError(
                     f'By its field "{name}", {file.name} does not line up with {references.name}. '
                     f"Give its rows their ids there, or add --id {shlex.quote(name)} if that is "
@@ -320,7 +323,6 @@ def _text_field(names: Sequence[str], rows: Sequence[Fields], role: Role, file: 
         prose += [
             n for n in names if OUTPUT.search(n) and all(r.get(n) in (None, "") for r in rows)
         ]
-    size = {name.lower(): sum(len(str(row.get(name))) for row in rows) for name in names}
     likely = [name for name in names if _is_named(name, LIKELY[role])]
     found = [name for name in names if _is_named(name, SURE[role])]
     if not found:
@@ -328,6 +330,7 @@ def _text_field(names: Sequence[str], rows: Sequence[Fields], role: Role, file: 
         has_source = len(likely) > 1 and any(_is_named(name, SOURCE) for name in prose)
         if len(found) > 1 and not has_source:  # a longer "text" is what was summarized
             found = [name for name in found if name.lower() != "text"]
+            size = {n.lower(): sum(len(str(row.get(n))) for row in rows) for n in names}
             is_short = any(size.get("text", math.inf) < 1.5 * size[n.lower()] for n in found)
             found = [] if is_short else found
         found = [name for name in found if not _is_named(name, *SURE.values())]
