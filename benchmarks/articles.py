@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 from opennmt import VERSION, Peer, install
-from peer import CPU, ROOT, ROUNDS, STEPS, say
+from peer import CPU, ROOT, ROUNDS, STEPS, examples_a_second, say
 from report import report
 from throughput import WARM_UP, Timed
 
@@ -54,15 +54,12 @@ THEIRS = {
 
 def training(peer: Peer) -> dict[str, list[float]]:
     """Articles a second, in each round."""
-    rows = prepare(CORPUS, RECIPE, TIMED_ROWS)
-    peer.write("train.src", list(rows.sources))
-    peer.write("train.tgt", list(rows.targets))
-    peer.write_vocabulary(rows.vocabulary())
+    peer.write_training(prepare(CORPUS, RECIPE, TIMED_ROWS))
     ours = Timed("free2026", "articles", CPU, corpus=CORPUS, train_rows=TIMED_ROWS)
     found: dict[str, list[float]] = {"ours": [], "peer": []}
     for seed in range(1, ROUNDS + 1):
         times = peer.train("articles", THEIRS | {"seed": seed})["times"]
-        found["peer"].append(STEPS * RECIPE.batch_size / (times[-1] - times[WARM_UP - 1]))
+        found["peer"].append(examples_a_second(times, RECIPE.batch_size))
         found["ours"].append(ours.timed(STEPS)["examples_a_second"])
         say(f"articles a second: {found}")
     return found

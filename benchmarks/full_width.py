@@ -12,11 +12,15 @@ from itertools import islice
 
 from report import FOLDER, report
 
-from sumbook.corpora.prepared import Pairs
 from sumbook.experiments.chapter.parameters import parse_settings
 from sumbook.experiments.fast.trainer import FastTrainer
 from sumbook.experiments.runs.job import Job
-from sumbook.experiments.runs.summarizing import attention_spread, pairs_of, untrained_writer
+from sumbook.experiments.runs.summarizing import (
+    attention_spread,
+    pairs_of,
+    training_pairs,
+    untrained_writer,
+)
 from sumbook.experiments.runs.training import flushing_denormals
 from sumbook.experiments.runs.variants import Variant
 from sumbook.training.loop import budget_of, mean_loss, row_losses
@@ -29,7 +33,7 @@ def first_updates(chapter: str, changes: dict[str, object]) -> dict[str, object]
     job = Job.planned(Variant.named(chapter, None), "gpu", "", **options)
     train = job.prepared()
     writer = untrained_writer(job, train)
-    network, pairs = writer.network, Pairs(train, writer.vocabulary, writer.features)
+    network, pairs = writer.network, training_pairs(writer, train)
     held = pairs_of(writer, job.split("valid"))[:VALID_ROWS]
     updates = budget_of(job.recipe, train) // job.recipe.batch_size  # of the whole run
     settings = job.recipe.changed({"batch_size": BATCH, "examples": BATCH * updates})

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import torch
 
+from sumbook.corpora.prepared import Prepared
 from sumbook.experiments.allocator import KEPT
 from sumbook.experiments.runs.writer import Writer
-from sumbook.text.vocabulary import END, PAD, SPECIALS, UNK, Vocabulary
+from sumbook.text.vocabulary import END, PAD, SPECIALS, UNK
 
 VERSION = "3.5.1"
 # It asks for an older PyTorch, but runs on ours, so both sides get the same kernels.
@@ -52,9 +53,11 @@ class Peer:
     def write(self, name: str, texts: list[list[str]]) -> None:
         (self.folder / name).write_text("".join(" ".join(t) + "\n" for t in texts), "utf-8")
 
-    def write_vocabulary(self, vocabulary: Vocabulary) -> None:
-        """Our words in our order, with their ranks standing in for counts."""
-        words = vocabulary.words[len(SPECIALS) :]
+    def write_training(self, pairs: Prepared) -> None:
+        """The pairs, and our words in our order, with their ranks standing in for counts."""
+        self.write("train.src", list(pairs.sources))
+        self.write("train.tgt", list(pairs.targets))
+        words = pairs.vocabulary().words[len(SPECIALS) :]
         self.write("words", [[word, str(len(words) - rank)] for rank, word in enumerate(words)])
 
     def call(self, task: str, arguments: list[str]) -> dict:

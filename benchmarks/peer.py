@@ -107,6 +107,11 @@ def train(chapter: str, variant: str, out: Path, seed: int = 1, **overrides: obj
     return run_job(Job.checked(chapter, variant, "cpu", out, **settings)).run
 
 
+def examples_a_second(times: Sequence[float], batch_size: int) -> float:
+    """From the time at the end of each of the peer's updates, leaving out the warm-up."""
+    return STEPS * batch_size / (times[-1] - times[WARM_UP - 1])
+
+
 def training(peer: Peer) -> dict[str, Any]:
     ours = Timed("chopra2016", "luong-nmt", CPU, **OUR_LUONG, **PLAIN, bucket_batches=550)
     peers = {"peer": peer, "peer_as_installed": replace(peer, keeps_memory=False)}
@@ -116,8 +121,7 @@ def training(peer: Peer) -> dict[str, Any]:
             theirs = each.train(
                 "luong", THEIR_LUONG | {"train_steps": WARM_UP + STEPS, "seed": seed}
             )
-            seconds = theirs["times"][-1] - theirs["times"][WARM_UP - 1]
-            found[side].append(STEPS * THEIR_LUONG["batch_size"] / seconds)
+            found[side].append(examples_a_second(theirs["times"], THEIR_LUONG["batch_size"]))
         found["ours"].append(ours.timed(STEPS)["examples_a_second"])
         say(f"training, pairs a second: {found}")
     parameters = sum(p.numel() for p in ours.network.parameters())
@@ -205,9 +209,7 @@ def main() -> None:
     found: dict[str, object] = {"peer": VERSION}
     with tempfile.TemporaryDirectory() as folder:
         peer = Peer(install(options.peer.absolute()), Path(folder), options.threads)
-        peer.write("train.src", list(pairs.sources))
-        peer.write("train.tgt", list(pairs.targets))
-        peer.write_vocabulary(pairs.vocabulary())
+        peer.write_training(pairs)
         for split in (valid, test):
             sources = [read_source(row["source"], recipe).words for row in split.rows]
             peer.write(f"{split.name}.src", sources)

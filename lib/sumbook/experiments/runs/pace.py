@@ -19,6 +19,7 @@ from sumbook.experiments.runs.summarizing import (
     measure_on,
     pairs_of,
     training_collate,
+    training_pairs,
     untrained_writer,
 )
 from sumbook.experiments.runs.training import flushing_denormals
@@ -63,7 +64,7 @@ def measure_pace(job: Job) -> Pace:
         model = Path(folder), writer.network, job.run, writer.vocabulary
         saving = _timed(job, lambda: model_files.save(*model))
 
-    pairs = Pairs(train, writer.vocabulary, writer.features, writer.recipe.sort_by_summary)
+    pairs = training_pairs(writer, train)
     example = _seconds_an_example(job, writer, pairs)  # last, as it may leave the weights diverged
 
     rows = len(valid) + study.rows_of_work(job, valid) + (len(job.split("test")) if job.test else 0)

@@ -98,6 +98,10 @@ def untrained_writer(job: Job, train: Prepared) -> Writer:
     return Writer(network, recipe, vocabulary, features)
 
 
+def training_pairs(writer: Writer, train: Prepared) -> Pairs:
+    return Pairs(train, writer.vocabulary, writer.features, writer.recipe.sort_by_summary)
+
+
 def training_collate(job: Job, writer: Writer) -> Collate:
     return partial(collate, device=batch_device(writer.network, job.device))
 
@@ -108,7 +112,7 @@ class SummarizerTrainer(RunTrainer):
         self.valid_split = valid
         predicts = fingerprint(writer.vocabulary) + ("+source" if writer.network.switch else "")
         run = job.describe([train, valid], vocabulary=predicts)
-        pairs = Pairs(train, writer.vocabulary, writer.features, writer.recipe.sort_by_summary)
+        pairs = training_pairs(writer, train)
         held = pairs_of(writer, valid)
         super().__init__(job, run, writer.network, pairs, held, training_collate(job, writer))
 
