@@ -51,10 +51,13 @@ class HierarchicalScore(nn.Module):
         self.sentences = AdditiveScore(query, size)
 
     def forward(self, query: Tensor, memory: Memory) -> Tensor:
+        return self.words(query, memory) + self.by_sentence(query, memory)
+
+    def by_sentence(self, query: Tensor, memory: Memory) -> Tensor:
+        """The score of each word's sentence."""
         assert memory.sentence_keys is not None and memory.sentence is not None
-        by_word = self.words(query, memory)  # [B, T, S]
-        by_sentence = self.sentences(query, memory._replace(keys=memory.sentence_keys))  # [B, T, N]
-        return by_word + by_sentence.gather(-1, memory.sentence[:, None].expand_as(by_word))
+        scores = self.sentences(query, memory._replace(keys=memory.sentence_keys))  # [B, T, N]
+        return scores.gather(-1, memory.sentence[:, None].expand(-1, query.shape[1], -1))
 
 
 def temporal(scores: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:

@@ -10,7 +10,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sumbook.experiments.fast.attention import FastAdditiveScore, FastAttend, FastDotScore
+from sumbook.experiments.fast.attention import (
+    FastAdditiveScore,
+    FastAttend,
+    FastDotScore,
+    FastHierarchicalScore,
+)
 from sumbook.experiments.fast.by_hand import GRUs, StepProducts, additive_scores
 from sumbook.experiments.fast.precision import without_autocast
 from sumbook.nn.attention import temporal
@@ -44,13 +49,15 @@ class FastRASDecoder(RASDecoder):
 
 class FastGRUDecoder(GRUDecoder):
     def forward(self, previous: Tensor, memory: Memory, state: State) -> Readout:
+        hierarchy = self.score if type(self.score) is FastHierarchicalScore else None
+        words = hierarchy.words if hierarchy else self.score
         usual = FastAdditiveScore, FastAttend, nn.GRUCell
-        if not (self.training and are_among(usual, self.score, self.attend, self.cell)):
+        if not (self.training and are_among(usual, words, self.attend, self.cell)):
             return super().forward(previous, memory, state)
-        assert isinstance(self.score, FastAdditiveScore)
-        if self.score.W.bias is not None or self.score.v.bias is not None:  # ours have none
+        assert isinstance(words, FastAdditiveScore)
+        if words.W.bias is not None or words.v.bias is not None:  # ours have none
             return super().forward(previous, memory, state)
-        y, cell, W, v = self.embedding(previous.T), self.cell, self.score.W, self.score.v
+        y, cell, W, v = self.embedding(previous.T), self.cell, words.W, words.v
         (T, B, D), H = y.shape, cell.hidden_size
         queries = StepProducts(W.weight[:, :H].T, F.linear(y, W.weight[:, H:]))
         from_input = StepProducts(
@@ -62,8 +69,11 @@ class FastGRUDecoder(GRUDecoder):
 
         (h, past), steps = (part.to(y.dtype) for part in state), []
         with without_autocast(y):
-            for _ in range(T):
+            for y_t in y:
                 scores = score(queries(h))
+                if hierarchy:
+                    query = torch.cat([h, y_t], dim=-1)[:, None]
+                    scores = scores + hierarchy.by_sentence(query, memory)
                 if self.damp_repeats:
                     scores, past = temporal(scores, past)
                 scores = scores + barred
