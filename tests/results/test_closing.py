@@ -3,10 +3,10 @@ import pytest
 from sumbook.display.pages import comparison
 from sumbook.display.pages.comparison import (
     leaderboard,
-    results_explorer,
     rouge_by_length,
     summarizer_runs,
 )
+from sumbook.display.pages.explorer import results_explorer
 from sumbook.display.verdicts.scoreboard import Arms
 from sumbook.experiments.replication.closing_study import JUDGED, MODELS, at_length
 

@@ -6,10 +6,10 @@ from sumbook.display.pages import comparison as shown
 from sumbook.display.pages.comparison import (
     by_training_size,
     learning_curves,
-    results_explorer,
     scales_table,
     summarizer_runs,
 )
+from sumbook.display.pages.explorer import results_explorer
 from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.replication import get_replication
