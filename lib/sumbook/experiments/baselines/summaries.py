@@ -61,6 +61,8 @@ def extract(name: str, row: Row) -> str:
             return oracle(source, reference, int(words))
         case ["three", "sentences"]:
             return first_sentences(source)
+        case ["whole", "source"]:
+            return " ".join(source.split())
         case ["reference"]:
             return reference
     return prefix(source)

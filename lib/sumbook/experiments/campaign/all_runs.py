@@ -29,7 +29,7 @@ def all_runs(
     nothing asks for are wanted too, so that they keep up with the recipes."""
     papers, records = [get_replication(chapter)] if chapter else all_replications(), list(records)
     plan: dict[str, PlannedRun] = {}
-    for source in (_headline, _for_claims, _variants, _declared, _for_closing_chapter):
+    for source in (_headline, _for_claims, _variants, _declared, _for_closing_chapter, _to_beat):
         for paper in papers:
             for planned in source(paper, paper.only_scale or scale):
                 _add(planned, plan)
@@ -117,6 +117,15 @@ def _for_closing_chapter(paper: Replication, scale: str) -> Iterator[PlannedRun]
     for selector, decoding, why in runs:
         if scale == "cpu" and selector.chapter == paper.chapter:
             yield replace(first_seed(selector, scale, why=why), decoding=decoding)
+
+
+def _to_beat(paper: Replication, scale: str) -> Iterator[PlannedRun]:
+    """A paper's own baselines are among the runs that it declares."""
+    leads = (closing_study.copier("lead", words) for words in closing_study.OWN_LENGTHS)
+    own_length = product([closing_study.REWARDS_COPYING], leads)
+    for corpus, selector in [*closing_study.HARDEST.items(), *own_length]:
+        if scale == "cpu" and selector.chapter == paper.chapter and not paper.claims:
+            yield first_seed(selector, scale, corpus, "baseline to beat")
 
 
 def _on_fewer_rows(planned: PlannedRun, rows: int) -> PlannedRun:

@@ -10,6 +10,7 @@ from sumbook.experiments.records.record import Record, is_result
 from sumbook.experiments.records.systems import System, group, select
 from sumbook.experiments.replication import Replication, get_replication
 from sumbook.experiments.replication.claims import Selector
+from sumbook.experiments.replication.closing_study import HARDEST, REWARDS_COPYING, copier
 from sumbook.paths import RESULTS
 from sumbook.settings import Values
 
@@ -42,6 +43,17 @@ class ComparableRuns:
     @property
     def is_result(self) -> bool:
         return is_result(self.scale, self.corpus)
+
+    def to_beat(self, tested_on: str, models: Iterable[System] = ()) -> list[System]:
+        """The baselines beside which these models belong, whichever chapter ran them: any lead of
+        a model's own length, and last the one that is hardest to beat."""
+        wanted = []
+        if tested_on == REWARDS_COPYING:
+            trained = (model for model in models if model.budget and model.has("test", "length"))
+            lengths = {round(model.score("test", "length").score) for model in trained}
+            wanted += [copier("lead", words) for words in sorted(lengths)]
+        wanted += [HARDEST[tested_on]] if tested_on in HARDEST else []
+        return [found for each in wanted if (found := select(self.systems, each, tested_on))]
 
     @property
     def _of_chapter(self) -> list[System]:

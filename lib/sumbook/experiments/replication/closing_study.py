@@ -1,4 +1,4 @@
-"""What the closing chapter measures on every committed summarizer: length and faithfulness."""
+"""What the book measures across chapters: the baselines to beat, length and faithfulness."""
 
 from sumbook.experiments.replication.claims import Selector
 from sumbook.settings import Values
@@ -14,6 +14,20 @@ LENGTHS = (6, 8, 10, 12, 14)
 MATCHED_LENGTH = 8  # the nearest to the mean of Gigaword's validation headlines
 JUDGED: Values = {"judged_rows": 500}
 REFERENCE = Selector(chapter="free2026", variant="reference", recipe=JUDGED)
+
+# For each test set, the baseline with no training that has the best ROUGE-1 on validation rows.
+# DUC has none, but its limit of 75 bytes makes PREFIX of any longer lead.
+HARDEST = {
+    "gigaword-35k": Selector(chapter="free2026", variant="lead-16"),
+    "highlights": Selector(chapter="free2026", variant="whole-source"),
+    "reuters21578": Selector(chapter="free2026", variant="lead-12"),
+    "duc2004": Selector(chapter="rush2015", variant="prefix"),
+    "cnndm-25k": Selector(chapter="nallapati2016", variant="three-sentences"),
+    "cnndm-ptb": Selector(chapter="nallapati2016", variant="three-sentences"),
+}
+# Where each further word copied raises F1, a model is also set beside the lead of its own length.
+REWARDS_COPYING = "highlights"
+OWN_LENGTHS = (11, 12, 13, 16)
 
 
 def at_length(words: int) -> Values:
