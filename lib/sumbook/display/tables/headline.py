@@ -8,7 +8,13 @@ from sumbook.choices import SCALES
 from sumbook.display.names import metric_label, name_of
 from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.cells import Cell, Name
-from sumbook.display.tables.scores import ScoreRow, paper_figures, score_table, sources_note
+from sumbook.display.tables.scores import (
+    ScoreRow,
+    paper_figures,
+    score_table,
+    sources_note,
+    with_baselines,
+)
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.errors import choose
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs
@@ -45,7 +51,8 @@ def headlines(records: Records = None, scale: str | None = None) -> list[Headlin
             for name in dict.fromkeys([corpus, papers[0].default_corpus(each)]):
                 if name in ran_on:
                     at = comparable_runs(papers[0].chapter, records, each, name)
-                    found.append(Headline(at, [row for p in papers for row in _rows(p, at)]))
+                    rows = [row for paper in papers for row in _rows(paper, at)]
+                    found.append(Headline(at, with_baselines(rows, at.to_beat(name))))
     return [headline for headline in found if any(row.system for row in headline.rows)]
 
 

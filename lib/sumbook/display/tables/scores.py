@@ -14,11 +14,13 @@ from sumbook.experiments.records.systems import System, common_signature, select
 from sumbook.experiments.replication import Replication, all_replications
 from sumbook.experiments.replication.checks import ROUGE
 from sumbook.experiments.replication.claims import Figure, Selector, paper_test_sets
+from sumbook.experiments.replication.closing_study import REWARDS_COPYING
 from sumbook.scoring.protocols import PROTOCOLS
 
 INTERVALS = "Ours have 95% intervals, over rows and over any seeds."
 BY_TOPIC = "The rows come in {} topics, and the intervals are over those."
 ONE_SEED = "With one seed, the luck of training is judged from other systems' seeds, if any."
+COPYING_PAYS = "This corpus rewards copying: its pairs were chosen for the words that they share."
 LONG = 8  # rows. A longer table folds those whose settings were changed.
 
 
@@ -171,6 +173,8 @@ def _how_scored(system: System, split: str, metric: str) -> list[str]:
     scored, notes = system.records[0].splits[split], [INTERVALS]
     if metric in ROUGE and (rules := PROTOCOLS.get(scored.protocol)):
         notes.append(str(rules))
+    if metric in ROUGE and scored.test_set.corpus == REWARDS_COPYING:
+        notes.append(COPYING_PAYS)
     if (topics := scored.test_set.topics) is not None:
         notes.append(BY_TOPIC.format(len(set(topics))))
     if is_filtered(metric):
@@ -242,6 +246,12 @@ def score_rows(
     return sorted(rows.values(), key=lambda row: row_order(at.paper, row.variant, row.name))
 
 
+def with_baselines(rows: list[ScoreRow], baselines: Sequence[System]) -> list[ScoreRow]:
+    have = [row.system.records[0].id for row in rows if row.system]
+    added = [system for system in baselines if have and system.records[0].id not in have]
+    return rows + [ScoreRow(name_of(system, system.run.chapter), system, []) for system in added]
+
+
 def command_note(scale: str, chapter: str | None = None) -> str:
     only = f" --chapter {chapter}" if chapter else ""
     return f"The command for what is not run is “sumbook campaign --scale {scale}{only}”."
@@ -255,15 +265,21 @@ def _table(
     metrics: Sequence[str],
     show: Sequence[str] | None,
 ) -> Table:
+    baselines: list[System] = []
+
     def is_folded(row: ScoreRow) -> bool:
-        if row.system and row.system.yours:
+        if row.system and (row.system.yours or any(row.system is each for each in baselines)):
             return False
         if show is not None:
             has_own_title = bool(row.system and row.system.selector.title)  # such as a control
             return row.name not in show and (has_own_title or row.name.code not in show)
         run = row.system.run if row.system else None
-        return len(rows) > LONG and bool(run and (run.overrides or run.decoding))
+        return is_long and bool(run and (run.overrides or run.decoding))
 
+    is_long = len(rows) > LONG
+    if any(metric.startswith(ROUGE) for metric in metrics):
+        baselines = at.to_beat(tested_on, [r.system for r in rows if r.system and not is_folded(r)])
+        rows = with_baselines(rows, baselines)
     caption = f"{at} Scored on the {split} split of {tested_on}." if rows else f"{at} No runs yet."
     table = score_table(at.paper, caption, sorted(rows, key=is_folded), split, metrics)
     notes = []
