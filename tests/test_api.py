@@ -1,4 +1,6 @@
+import inspect
 import math
+import re
 import subprocess
 import sys
 
@@ -107,3 +109,10 @@ def test_train_returns_the_records_scores_as_plain_data(tmp_path, brief):
     rouge = read_record(tmp_path).scores["test"]["rouge1"]
     assert scores["test"]["rouge1"] == {"score": rouge.score, "low": rouge.low, "high": rouge.high}
     assert set(scores) == {"valid", "test"}
+
+
+@pytest.mark.parametrize("name", [name for name in sumbook.__all__ if name[0].islower()])
+def test_the_reference_explains_every_argument(name):
+    function = getattr(sumbook, name)
+    arguments = inspect.signature(function).parameters
+    assert [a for a in arguments if not re.search(f"`{a}`|:param {a}:", function.__doc__)] == []

@@ -1,7 +1,7 @@
 """A Sphinx extension that states a corpus's caveat once on a page.
 
 Every caption says what its training corpus is, so that a table can be cited alone. On a page, only
-the first keeps that. The text in a "Cite this" box is left whole.
+the first keeps that in full. The text in a "Cite this" box is left whole.
 """
 
 import json
@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sumbook.experiments.replication import all_replications
 
 CAPTION = re.compile(r"<p style[^>]*>[^<]*")
+IN_BRIEF = {"gigaword-35k": "gigaword-35k (a 1% sample)"}
 
 
 def state_once(app: Sphinx, page: str, source: list[str]) -> None:
@@ -24,7 +25,7 @@ def state_once(app: Sphinx, page: str, source: list[str]) -> None:
     def shorten(caption: re.Match[str]) -> str:
         text = caption[0]
         for caveat in stated:
-            text = text.replace(caveat, caveats[caveat])
+            text = text.replace(caveat, IN_BRIEF.get(caveats[caveat], caveats[caveat]))
         stated.update(caveat for caveat in caveats if caveat in text)
         return text
 

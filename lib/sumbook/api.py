@@ -116,7 +116,8 @@ def load_model(
 ) -> Model:
     """Load a committed model by its name, a chapter's or `articles`, or a run's by its folder.
 
-    If a run's folder has a chapter's name, say which you mean: `./rush2015` or `book:rush2015`.
+    If a run's folder has a chapter's name, say which `model` you mean: `./rush2015` or
+    `book:rush2015`. `device` is as for `train`.
 
     A model of your own needs the code that builds it, and no code runs just because a file names
     it. Give `variant` as you did to `train`, or as `FILE.py:function` for the copy in the run.
@@ -136,9 +137,9 @@ def summarize(
     tokens: bool = False,
     **decoding: Any,
 ) -> list[str]:
-    """Load a model and call `Model.summarize`, in one step.
+    """Load a model and call `Model.summarize` with `texts`, `tokens` and `decoding`, in one step.
 
-    `model` is a chapter's name, `articles` or a run's folder.
+    `model` is a chapter's name, `articles` or a run's folder. `device` is as for `train`.
     """
     return load_model(model, device=device)._summarize(texts, tokens, decoding)
 
@@ -156,8 +157,16 @@ def train(
 ) -> Scores:
     """Train and score one variant in the folder `out`, as `sumbook train` does.
 
-    `variant` is one of the chapter's, or your own `build`: the function, or `module:function`. If
-    the run was interrupted, the same call goes on from its checkpoint.
+    - `chapter`, such as "rush2015", names the paper whose recipe is used.
+    - `variant` is one of the chapter's, by default its main one, or your own `build`: the function,
+      or `module:function`.
+    - `scale` sets the sizes and the budget: "smoke", which is no result, "cpu", "gpu" or "paper".
+    - `corpus` names one that you have fetched or imported. Each scale has a default.
+    - `seed` fixes the first weights and the order of the rows.
+    - `device` is "cpu", "cuda" or the like. "auto" takes a GPU if there is one.
+    - `overrides` changes the recipe's settings, as in `{"dropout": 0.1}`.
+
+    If the run was interrupted, the same call goes on from its checkpoint.
 
     Returns `scores[split][metric]`, each with a `score` and its 95% interval, `low` to `high`.
     """
@@ -182,6 +191,8 @@ def check(
 
     No step may read a later word, padding and batch-mates must change nothing, and decoding a word
     at a time must equal the whole pass. A `UserError` says which rule is broken.
+
+    `chapter`, `variant`, `scale` and `overrides` are as for `train`.
     """
     from sumbook.experiments.runs.checking import check_variant
     from sumbook.experiments.runs.variants import Variant

@@ -20,5 +20,5 @@ def test_only_a_page_s_first_caption_has_the_caveat_and_every_citation_keeps_it(
         for cell in json.loads(source[0])["cells"][::2]
     )
     assert "trained on gigaword-35k (a convenience sample" in first.p.text
-    assert "trained on gigaword-35k. Scored on" in second.p.text
+    assert "trained on gigaword-35k (a 1% sample). Scored on" in second.p.text
     assert "a convenience sample" in second.select_one(".sumbook-cite").text

@@ -46,6 +46,9 @@ def test_the_box_names_the_records_and_both_works(records):
     table = results_table("rush2015", records)
     text = BeautifulSoup(table._repr_html_(), "html.parser").select_one(".sumbook-cite").text
     assert all(record.id in text for record in records)
+    opening = BeautifulSoup(table._repr_html_(), "html.parser").pre.text
+    assert f"ROUGE-1 {records[0].scores['test']['rouge1'].score:.2f} (" in opening
+    assert not any(record.id in opening for record in records)
     assert "@misc{sumbook," in text and "@inproceedings{rush2015neural," in text
     assert records[0].splits["test"].signature in text
 

@@ -14,10 +14,10 @@ def test_the_two_levels_multiply_to_the_model_s_attention(untrained):
     assert rescaled == pytest.approx(np.array(story["attention"]), abs=0.002)
 
 
-def test_the_figure_shows_the_stored_study_and_names_its_record(untrained, tmp_path, monkeypatch):
+def test_the_figure_shows_the_stored_study_and_names_its_corpus(untrained, tmp_path, monkeypatch):
     monkeypatch.setattr(stories, "FOLDER", tmp_path)
     data = sentence_study(untrained("nallapati2016", HIERARCHICAL, min_length=3), count=1)
-    study = stories.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="", data=data)
+    study = stories.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="x", data=data)
     (tmp_path / f"{HIERARCHICAL}.json").write_text(study.model_dump_json(), "utf-8")
     figure = hierarchy_figure()
-    assert figure.data["stories"] == data and "f00d" in figure.caption
+    assert figure.data["stories"] == data and figure.caption.endswith("on x.")

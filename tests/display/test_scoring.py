@@ -20,4 +20,4 @@ def test_a_bar_is_the_wrong_score_less_the_right_one():
     assert "slip, +5.00" in picture.alt
     widths = [axes.containers[0][0].get_width() for axes in picture.figure.axes]
     assert widths == pytest.approx([5, 0.5, -3])
-    assert mistakes_table([study])["ROUGE-L"].tolist() == [20, 17]
+    assert [row["ROUGE-L"] for row in mistakes_table([study]).rows] == ["20.00", "17.00"]

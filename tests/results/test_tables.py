@@ -175,7 +175,7 @@ def test_text_stays_text_in_every_form():
     table = Table(odd, list(cells), [cells], [odd])
 
     assert "<b>" not in table._repr_html_()
-    assert table._repr_html_().count("&lt;b&gt;") == 6
+    assert table._repr_html_().partition("sumbook-cite")[0].count("&lt;b&gt;") == 6
     assert "<b>" not in Sentence(odd)._repr_html_()
 
     header, line = csv.reader(io.StringIO(table.csv()))

@@ -8,6 +8,7 @@ from sumbook.display.bibliography import BOOK_KEY, bibtex
 from sumbook.display.blocks import html_block
 from sumbook.display.names import metric_label, name_of, with_statistic
 from sumbook.display.published import Records, published_unless
+from sumbook.display.stages import also_trained_on
 from sumbook.display.tables.cells import as_text
 from sumbook.experiments.records.comparable import NO_RESULT, and_larger_scales, comparable_runs
 from sumbook.experiments.records.identity import code_version
@@ -87,7 +88,7 @@ def _statement(system: System, split: str, metric: str) -> str:
         seeds = len(system.records)
         text += "; one seed" if seeds == 1 else f"; mean of {seeds} seeds"
     text += f") on the {scored.test_set.rows:,} {split} rows of {scored.test_set.corpus}"
-    text += f" [{_trace(system)}]."
+    text = " ".join([f"{text} [{_trace(system)}].", *also_trained_on(run)])
     return text if run.is_result else f"{NO_RESULT} {text}"
 
 

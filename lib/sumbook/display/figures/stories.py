@@ -81,5 +81,4 @@ def load_study(variant: str) -> Study:
 
 def provenance(*studies: Study) -> str:
     settings = dict.fromkeys(f"scale {study.scale} on {study.corpus}" for study in studies)
-    records = ", ".join(f"{study.record} ({study.variant})" for study in studies)
-    return f"Trained at {' or '.join(settings)}; record{'s' * (len(studies) > 1)} {records}."
+    return f"Trained at {' or '.join(settings)}."

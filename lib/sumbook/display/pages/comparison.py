@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle, pairwise
-from statistics import fmean
 
 from matplotlib import ticker
 
@@ -13,6 +12,7 @@ from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.names import LABELS, better_ways, name_of
 from sumbook.display.published import Records, published_unless
+from sumbook.display.stages import by_stage
 from sumbook.display.tables.cells import as_text
 from sumbook.display.tables.costs import Machines
 from sumbook.display.tables.headline import NOTHING, gain, headlines
@@ -26,7 +26,6 @@ from sumbook.display.tables.scores import (
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.campaign.all_runs import all_runs
 from sumbook.experiments.campaign.planned_run import Published
-from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, common_signature, select
@@ -106,7 +105,7 @@ def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
         if trained:
             row["Seeds"] = str(len(system.records))
             row["Size"] = f"{system.run.parameters / 1e6:.1f}M"
-            row["Training"] = duration(fmean(r.run.train_seconds for r in system.records))
+            row["Training"] = by_stage(system, lambda run: run.train_seconds)
             if machines.mixed:
                 row["Training"] = f"{row['Training']} ({machines.of(system)})"
         rows.append(row | {"Records": record_ids(system)})

@@ -113,7 +113,7 @@ def unit_figure(record: Record | None = None) -> Picture:
         f"Bars for the best trained unit against the best untrained one: {', '.join(scores)}.",
         f"Notice the gap in each pair, not the length of a bar. The trained unit is ahead for "
         f"{ahead} of {len(study)} classes. One seed, on the validation split of "
-        f"{record.run.corpus}; record {record.id}.",
+        f"{record.run.corpus}.",
     )
 
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-import pandas as pd
 import seaborn as sns
 
 from sumbook.display.figures.canvas import Picture, canvas
@@ -35,14 +34,15 @@ def load_mistakes() -> list[Study]:
     return json.loads(MISTAKES_FILE.read_text(encoding="utf-8"))["studies"]
 
 
-def mistakes_table(studies: list[Study]) -> pd.DataFrame:
-    """The scores themselves: a line for each baseline and way of scoring it."""
-    lines = {}
+def mistakes_table(studies: list[Study]) -> Table:
+    rows: list[dict[str, Cell]] = []
     for study in studies:
         right = {metric: figure["score"] for metric, figure in study["right"].items()}
         for way, scores in ({"right": right} | study["mistakes"]).items():
-            lines[study["title"], way] = scores
-    return pd.DataFrame.from_dict(lines, orient="index").rename(columns=METRICS).round(2)
+            figures = {label: f"{scores[metric]:.2f}" for metric, label in METRICS.items()}
+            rows.append({"Baseline": study["title"], "Scoring": way, **figures})
+    caption = "Each baseline's scores, with the right scoring and with each mistake."
+    return Table(caption, list(rows[0]), rows, wrap={"Baseline": 8, "Scoring": 10})
 
 
 def mistakes_figure(studies: list[Study]) -> Picture:

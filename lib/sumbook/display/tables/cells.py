@@ -63,7 +63,7 @@ Cell = str | Interval | Figure | Folded | Strong | None
 
 def as_text(cell: Cell) -> str:
     if isinstance(cell, Interval):
-        return f"{cell.score:.2f} ({span(cell)})"
+        return f"{cell.score:z.2f} ({span(cell)})"
     if isinstance(cell, Name):
         return f"{cell.readable} ({cell.code})" if cell.code else cell.readable
     return "–" if cell is None else str(cell)
@@ -71,4 +71,4 @@ def as_text(cell: Cell) -> str:
 
 def span(interval: Interval) -> str:
     between = " to " if interval.low < 0 else "–"
-    return f"{interval.low:.2f}{between}{interval.high:.2f}"
+    return f"{interval.low:z.2f}{between}{interval.high:z.2f}"

@@ -1,16 +1,17 @@
 """What each run cost, and on what hardware."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from statistics import fmean
+from functools import partial
 from string import ascii_uppercase
 
 from sumbook.display.names import name_of
 from sumbook.display.published import Records, with_yours
+from sumbook.display.stages import by_stage
 from sumbook.display.tables.scores import record_ids
 from sumbook.display.tables.table import Cell, Cite, Table, together
-from sumbook.experiments.durations import duration
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales
+from sumbook.experiments.records.record import Run
 from sumbook.experiments.records.systems import System
 
 
@@ -52,21 +53,28 @@ def _costs(at: ComparableRuns) -> Table:
         return Table(f"{at} No runs yet.", [], [])
 
     machines = Machines(timed)
-    rows: list[dict[str, Cell]] = []
-    for system in timed:
-        runs = [record.run for record in system.records]
-        rows.append(
-            {
-                "System": name_of(system, at.paper.chapter),
-                "Parameters": f"{system.run.parameters:,}",
-                "Examples seen": f"{fmean(run.examples for run in runs):,.0f}",
-                "Training": duration(fmean(run.train_seconds for run in runs)),
-                "Whole run": duration(fmean(run.seconds for run in runs)),
-                "Hardware": machines.of(system),
-                "Records": record_ids(system),
-            }
-        )
+    whole_run = partial(_whole_run, [record.run for system in timed for record in system.records])
+    rows: list[dict[str, Cell]] = [
+        {
+            "System": name_of(system, at.paper.chapter),
+            "Parameters": f"{system.run.parameters:,}",
+            "Examples seen": by_stage(system, lambda run: run.examples, "{:,.0f}".format),
+            "Training": by_stage(system, lambda run: run.train_seconds),
+            "Whole run": by_stage(system, whole_run),
+            "Hardware": machines.of(system),
+            "Records": record_ids(system),
+        }
+        for system in timed
+    ]
     notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
     notes += machines.notes()
     caption, wrap = f"{at} The mean cost of one seed.", {"System": 11, "Hardware": 10}
     return Table(caption, list(rows[0]), rows, notes, wrap, cite=Cite.of(timed))
+
+
+def _whole_run(runs: Sequence[Run], run: Run) -> float:
+    """A variant that reused another's network, as ABS+ does, has not counted its training."""
+    alike = (each for each in runs if each.weights and each.weights == run.weights)
+    first = next((each for each in alike if each.train_seconds == run.train_seconds), run)
+    reused = first is not run or run.seconds < run.train_seconds
+    return run.seconds + reused * run.train_seconds

@@ -46,7 +46,8 @@ def as_latex(table: "Table") -> str:
     if not table.rows:
         return _escaped(table.caption) + "\n"
     lines = [table.headings, *([_text(row.get(c)) for c in table.columns] for row in table.rows)]
-    room = HEIGHT - 1.6 * LINE * _count(table.caption, WIDTH) - LINE * _count(table.footnote, WIDTH)
+    whole = table.whole_caption
+    room = HEIGHT - 1.6 * LINE * _count(whole, WIDTH) - LINE * _count(table.footnote, WIDTH)
     grids: list[list[str]] = []  # of each float
     left = -math.inf
     for block in _by_width(lines):
@@ -60,7 +61,7 @@ def as_latex(table: "Table") -> str:
 
     floats = []
     for number, grid in enumerate(grids, 1):
-        caption = table.caption if number == 1 else f"{table.caption} Continued."
+        caption = whole if number == 1 else f"{whole} Continued."
         label = _label(table) if number == 1 else f"{_label(table)}-{number}"
         parts = [r"\begin{table}", rf"\caption{{{_escaped(caption)}}}", rf"\label{{{label}}}"]
         parts += [rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"]

@@ -18,21 +18,22 @@ def as_aligned(table: "Table") -> str:
     lines = _lines(table)
     widths = [max(map(len, column)) for column in zip(*lines)]
     grid = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-    return _paragraphs(textwrap.fill(table.caption, 100), grid, textwrap.fill(table.footnote, 100))
+    caption, footnote = (textwrap.fill(text, 100) for text in (table.whole_caption, table.footnote))
+    return _paragraphs(caption, grid, footnote)
 
 
 def as_markdown(table: "Table") -> str:
     grid = [f"| {' | '.join(map(_escaped, line))} |" for line in _lines(table)]
     if grid:
         grid.insert(1, "|" + " --- |" * len(table.columns))
-    return _paragraphs(_escaped(table.caption), "\n".join(grid), _escaped(table.footnote))
+    return _paragraphs(_escaped(table.whole_caption), "\n".join(grid), _escaped(table.footnote))
 
 
 def as_csv(tables: Sequence["Table"]) -> str:
     """One sheet. An interval takes three columns, and each row carries its table's caption."""
     rows = [
         {key: value for name, cell in row.items() for key, value in _fields(name, cell)}
-        | {"Caption": " ".join([table.caption, *table.notes])}
+        | {"Caption": " ".join([table.whole_caption, *table.notes])}
         for table in tables
         for row in table.rows
     ]

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from sumbook.display.stages import also_trained_on
 from sumbook.display.tables import latex, plain, web
 from sumbook.display.tables.cells import Cell, Folded, Strong
 from sumbook.experiments.records.systems import System
+from sumbook.experiments.replication import get_replication
 
 __all__ = ["Anchor", "Better", "Cell", "Cite", "Folded", "Strong", "Table", "together"]
 
@@ -24,11 +26,13 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Cite:
-    """What goes in a table's "Cite this" box."""
+    """What goes in a table's "Cite this" box, and what its caption must say."""
 
     chapters: Sequence[str] = ()  # whose papers to cite, beside the book
     records: Sequence[str] = ()
     signatures: Sequence[str] = ()
+    corpora: Mapping[str, str] = field(default_factory=dict)  # trained on: each name, in full
+    also_trained_on: Sequence[str] = ()
 
     @classmethod
     def of(cls, systems: Iterable[System | None], *splits: str) -> "Cite | None":
@@ -36,10 +40,13 @@ class Cite:
         records = [record for system in systems if system for record in system.records]
         if not records or not all(record.run.is_result for record in records):
             return None
+        runs = [record.run for record in records if record.run.kind == "neural"]
         return cls(
             list(dict.fromkeys(record.run.chapter for record in records)),
             list(dict.fromkeys(record.id for record in records)),
             list(dict.fromkeys(r.splits[s].signature for r in records for s in splits)),
+            {run.corpus: get_replication(run.chapter).trained_on(run.corpus) for run in runs},
+            list(dict.fromkeys(fact for run in runs for fact in also_trained_on(run))),
         )
 
 
@@ -61,6 +68,14 @@ class Table:
     @property
     def parts(self) -> list["Table"]:
         return [self, *(part for table in self.further for part in table.parts)]
+
+    @property
+    def whole_caption(self) -> str:
+        """The caption, and whatever else the table's models were trained on."""
+        cite = self.cite or Cite()
+        unsaid = any(f"{name} (" not in self.caption for name in cite.corpora)
+        corpora = [f"Training data: {'; '.join(cite.corpora.values())}."] if unsaid else []
+        return " ".join([self.caption, *corpora, *cite.also_trained_on])
 
     @property
     def headings(self) -> list[str]:

@@ -10,6 +10,7 @@ from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.tables import forest
 from sumbook.display.tables.cells import Cell, Folded, Name, Strong, as_text, span
 from sumbook.display.tables.latex import as_latex
+from sumbook.display.tables.plain import as_csv
 from sumbook.experiments.replication import get_replication
 from sumbook.scoring.statistics import Interval
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 # Colours derive from the text's, so they suit light and dark themes alike.
 RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
 CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
+TO_COPY = "white-space:pre-wrap;max-height:14em;overflow:auto"
 QUIET = "font-size:.85em;opacity:.85"
 PLOTTED = 4  # rows of a cell's plot that are in plain view
 LONG_NOTES = 500  # characters, beyond which a table's notes are folded
@@ -28,7 +30,7 @@ def as_html(table: "Table") -> str:
     layout = _stack if table.stacked else _grid
     numbers = range(len(table.rows))
     shown = len(numbers) - table.folded
-    parts = [f'<p style="margin-bottom:.5em">{escape(table.caption)}</p>']
+    parts = [f'<p style="margin-bottom:.5em">{escape(table.whole_caption)}</p>']
     if any(isinstance(c, Folded) and c.plot for row in table.rows for c in row.values()):
         parts.append(f'<p style="{QUIET}">{forest.KEY}</p>')
     if shown:
@@ -39,7 +41,7 @@ def as_html(table: "Table") -> str:
     if table.footnote:
         notes = f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>'
         parts.append(fold("Notes", notes) if len(table.footnote) > LONG_NOTES else notes)
-    return html_block("".join(parts) + _cite_box(table))
+    return html_block("".join(parts) + (_take_away(table) if table.rows else ""))
 
 
 def fold(summary: str, content: str) -> str:
@@ -99,7 +101,7 @@ def _target(table: "Table", number: int) -> str:
 def _cell(cell: Cell) -> str:
     match cell:
         case Interval():
-            score, ends = (text.replace("-", "−") for text in (f"{cell.score:.2f}", span(cell)))
+            score, ends = (text.replace("-", "−") for text in (f"{cell.score:z.2f}", span(cell)))
             return f'{score}<br><span style="{QUIET}">{ends}</span>'
         case Name() if cell.code:
             return f'{escape(cell.readable)}<br><span style="{QUIET}">{escape(cell.code)}</span>'
@@ -115,20 +117,30 @@ def _cell(cell: Cell) -> str:
     return escape(as_text(cell))
 
 
-def _cite_box(table: "Table") -> str:
-    if not (cite := table.cite):
-        return ""
-    records = f" Records: {', '.join(cite.records)}." if cite.records else ""
-    parts = {
-        "The results": f"Sumbook {__version__}. {table.caption}{records}",
-        "How they were scored": "\n".join(cite.signatures),
-        "BibTeX": bibtex(BOOK_KEY, *(get_replication(name).citation for name in cite.chapters)),
-        "The table in LaTeX, with booktabs": as_latex(table),
-    }
+def _take_away(table: "Table") -> str:
+    """On the site, book.js offers each text that has a `data-suffix` as a file too."""
+    parts = [("CSV", as_csv([table]), "csv"), ("LaTeX, with booktabs", as_latex(table), "tex")]
+    if cite := table.cite:
+        keys = [get_replication(name).citation for name in cite.chapters]
+        parts.insert(0, ("To quote", _to_quote(table), ""))
+        parts.append(("BibTeX", bibtex(BOOK_KEY, *keys), "bib"))
+        parts.append(("How they were scored", "\n".join(cite.signatures), ""))
+        parts.append(("Records", " ".join(cite.records), ""))
     body = "".join(
-        f'<p>{title}</p><div class="highlight"><pre style="white-space:pre-wrap">{escape(text)}'
-        "</pre></div>"
-        for title, text in parts.items()
+        f'<p data-suffix="{suffix}">{title}</p><div class="highlight"><pre style="{TO_COPY}">'
+        f"{escape(text)}</pre></div>"
+        for title, text, suffix in parts
         if text
     )
-    return f'<details class="sumbook-cite"><summary>Cite this</summary>{body}</details>'
+    title = "Cite this, or copy it" if cite else "Copy this"
+    return f'<details class="sumbook-cite"><summary>{title}</summary>{body}</details>'
+
+
+def _to_quote(table: "Table") -> str:
+    """Each row's scores, and then what they are."""
+    lines = []
+    for row in table.rows:
+        named = [name for name in table.columns if isinstance(row.get(name), Interval)]
+        if scores := [f"{name} {as_text(row[name])}" for name in named]:
+            lines.append(f"{as_text(row.get(table.columns[0]))}: {', '.join(scores)}.")
+    return "\n".join([*lines, f"Sumbook {__version__}. {table.whole_caption}"])

@@ -101,8 +101,8 @@ def explain(
     for the label, and False if against it. The `top` best scores are selected, of either side. Each
     word is `{"text", "start", "score"}`, where `start` is its place in the sentence's text.
 
-    `model` is a chapter's name or a run's folder. A review may hold up to 1,000,000 characters.
-    One that is not in the model's language gets no label: it raises `UserError`.
+    `model` is a chapter's name or a run's folder. `device` is as for `train`. `text` may hold up to
+    1,000,000 characters. A review that is not in the model's language raises `UserError`.
     """
     return Reader.load(model_files.chosen(model), device).explain(text, top)
 
