@@ -20,4 +20,4 @@ def test_the_figure_shows_the_stored_study_and_names_its_corpus(untrained, tmp_p
     study = stories.Study(record="f00d", variant=HIERARCHICAL, scale="", corpus="x", data=data)
     (tmp_path / f"{HIERARCHICAL}.json").write_text(study.model_dump_json(), "utf-8")
     figure = hierarchy_figure()
-    assert figure.data["stories"] == data and figure.caption.endswith("on x.")
+    assert figure.data["stories"] == data and "on x. " in figure.caption
