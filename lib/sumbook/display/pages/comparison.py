@@ -1,6 +1,7 @@
 """The closing chapter's tables and figures, which set the papers side by side."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle, pairwise
 
 from matplotlib import ticker
@@ -10,12 +11,11 @@ from sumbook.corpora.identity import KNOWN
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
-from sumbook.display.names import LABELS, better_ways, name_of
+from sumbook.display.names import LABELS, better_ways, name_of, readable
 from sumbook.display.published import Records, published_unless
 from sumbook.display.stages import by_stage
-from sumbook.display.tables.cells import as_text
 from sumbook.display.tables.costs import Machines
-from sumbook.display.tables.headline import NOTHING, gain, headlines
+from sumbook.display.tables.headline import gain
 from sumbook.display.tables.scores import (
     INTERVALS,
     ONE_SEED,
@@ -24,8 +24,6 @@ from sumbook.display.tables.scores import (
     sources_note,
 )
 from sumbook.display.tables.table import Cell, Cite, Table
-from sumbook.experiments.campaign.all_runs import all_runs
-from sumbook.experiments.campaign.planned_run import Published
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, common_signature, select
@@ -33,6 +31,7 @@ from sumbook.experiments.replication import Replication, all_replications, get_r
 from sumbook.experiments.replication.checks import ROUGE
 from sumbook.experiments.replication.claims import Figure, Selector
 from sumbook.experiments.replication.closing_study import (
+    HARDEST,
     JUDGED,
     LENGTHS,
     MATCHED_LENGTH,
@@ -41,6 +40,7 @@ from sumbook.experiments.replication.closing_study import (
     at_length,
     copier,
 )
+from sumbook.scoring.effects import score_of
 from sumbook.scoring.faithfulness import JUDGE
 from sumbook.scoring.statistics import Interval
 
@@ -90,6 +90,7 @@ def every_system() -> list[Selector]:
 def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
     """Best first. A system that writes no summary is left out, and one with no run is named."""
     at, selectors = summarizer_runs(published_unless(records), scale), every_system()
+    selectors += [system.selector for system in at.to_beat(at.corpus)]
     found = [(selector, system) for selector in selectors if (system := scored(at, selector))]
     found.sort(key=lambda pair: -pair[1].score("test", "rouge1").score)
     rows: list[dict[str, Cell]] = []
@@ -132,37 +133,6 @@ def leaderboard(records: Records = None, scale: str = "cpu") -> Table:
         wrap={"System": 11, "Paper R-1, R-2, R-L": 3},
         better=better_ways({LABELS[metric]: metric for metric in ROUGE}),
         cite=Cite.of((system for _, system in found), "test"),
-    )
-
-
-def filtered_table(records: Records = None) -> Table:
-    """The headline systems on all the test rows, and on those that pass Rush's filter."""
-    metrics = ["rouge1", "rouge1_filtered", "rouge2", "rouge2_filtered"]
-    found = headlines(records, "cpu")
-    return found[0].table(metrics) if found else NOTHING
-
-
-def best_sentence(records: Records = None) -> Sentence:
-    """The papers' variant with the best validation score, and how it stands to ABS+ on test."""
-    at = summarizer_runs(published_unless(records))
-    papers = [s for s in every_system() if get_replication(s.chapter).claims]
-    found = [system for s in papers if (system := scored(at, s)) and system.run.kind == "neural"]
-    if not (found := [system for system in found if system.has("valid", "rouge1")]):
-        return Sentence(f"No summarizer is run yet. {command_note(at.scale)}")
-    best = max(found, key=lambda system: system.score("valid", "rouge1").score)
-    ours = best.score("test", "rouge1")
-    theirs = published(Selector(chapter="rush2015", variant="abs-plus"))
-    assert theirs
-    relation = "Our interval spans"
-    if not ours.low <= theirs.value <= ours.high:
-        relation = "That is above" if ours.low > theirs.value else "That is below"
-    return Sentence(
-        f"Of the papers' variants that we have run, {as_text(name_of(best))} "
-        f"has the best validation ROUGE-1. Trained on "
-        f"{best.run.data['train'].rows:,} pairs, it scores "
-        f"{ours.score:.2f} on the test set (95% interval {ours.low:.2f} to {ours.high:.2f}). "
-        f"{relation} the {theirs} that ABS+ reached with the full training set ({theirs.paper}, "
-        f"{theirs.source})."
     )
 
 
@@ -218,7 +188,9 @@ def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Tab
     for row, (was, now) in zip(rows[1:], pairwise(systems)):
         row |= {"Gain": gain_cell(now, was), "Records": record_ids(now, was)}
     columns, wrap = ["Adds", "Gain", "ROUGE-1", "System"], {"Adds": 7, "System": 9}
-    return study_table(str(at), columns, rows, systems, {"ROUGE-1": "rouge1"}, wrap)
+    return study_table(
+        f"{at} {_to_beat(at, systems)}", columns, rows, systems, {"ROUGE-1": "rouge1"}, wrap
+    )
 
 
 def controls(records: Records = None) -> Table:
@@ -254,9 +226,17 @@ def _before_and_after(
         row |= {heading: score_cell(each, "rouge1") for heading, each in zip(headings, (was, now))}
         rows.append(row | {"Records": record_ids(was, now)})
         used += [was, now]
-    caption = f"{at} ROUGE-1 F1 on the test split."
+    caption = f"{at} ROUGE-1 F1 on the test split. {_to_beat(at, used)}"
     metrics = dict.fromkeys(headings, "rouge1")
     return study_table(caption, ["System", *headings, "Gain"], rows, used, metrics)
+
+
+def _to_beat(at: ComparableRuns, systems: Iterable[System | None]) -> str:
+    found = [
+        f"{readable(each.selector).lower()}, {each.score('test', 'rouge1').score:.2f}"
+        for each in at.to_beat(at.corpus, filter(None, systems))
+    ]
+    return f"With no training: {'; '.join(found)}." if found else ""
 
 
 def _named(name: str) -> list[Selector]:
@@ -275,23 +255,40 @@ FAITHFULNESS = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "
 
 
 def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
-    """Each system's ROUGE-1 in each arm. The test rows differ, so only the orders compare."""
+    """Each system's ROUGE-1 in each arm, and what is left of it on highlights without copying."""
     records = published_unless(records)
-    arms = {"On Gigaword": summarizer_runs(records), "On highlights": second_arm_runs(records)}
+    first, second = summarizer_runs(records), second_arm_runs(records)
+    whole = scored(second, HARDEST[second.corpus])
     rows: list[Row] = []
     used: list[System | None] = []
     for selector in systems:
-        found = {heading: scored(at, selector) for heading, at in arms.items()}
-        cells = {heading: score_cell(system, "rouge1") for heading, system in found.items()}
-        seeds = " and ".join(str(len(s.records) if s else 0) for s in found.values())
-        is_trained = any(system and system.budget for system in found.values())
-        row: Row = {"System": name_of(selector), **cells, "Seeds": seeds if is_trained else None}
-        rows.append(row | {"Records": record_ids(*found.values())})
-        used += found.values()
-    caption = "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column."
-    return study_table(
-        caption, ["System", *arms, "Seeds"], rows, used, dict.fromkeys(arms, "rouge1")
+        here, there = scored(first, selector), scored(second, selector)
+        row: Row = {"System": name_of(selector), "On highlights": score_cell(there, "rouge1")}
+        row["On Gigaword"] = here and score_cell(here, "rouge1")
+        *leads, _ = second.to_beat(second.corpus, [there]) if there and whole else [None]
+        if there and whole:
+            row["Over the lead"] = gain(there, leads[0]) if leads and leads[0] else None
+            row["Least copied third"] = on_least_copied(there, whole)
+        found = [*filter(None, [here]), there, *leads]
+        rows.append(row | {"Records": record_ids(*found)})
+        used += found
+    scores = dict.fromkeys(["On Gigaword", "On highlights", "Least copied third"], "rouge1")
+    columns = ["System", "On Gigaword", "On highlights", "Over the lead", "Least copied third"]
+    caption = (
+        "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column. The last "
+        "two are on highlights: the gain over as many first words as the model writes, and the "
+        "score on the third of the rows whose highlights take fewest words from their sentences."
     )
+    return study_table(caption, columns, rows, used, scores)
+
+
+def on_least_copied(system: System, whole: System) -> Interval:
+    """The recall of the `whole` source is the share of a reference's words that were copied."""
+    copied = whole.measures("test", "rouge1_recall")[0].rows[:, 0]
+    third = copied.argsort(kind="stable")[: len(copied) // 3].tolist()
+    every = system.seeds("test", "rouge1")
+    runs, *peers = ([run.take(third) for run in each] for each in (every.runs, *every.peers))
+    return score_of(replace(every, runs=runs, peers=peers))
 
 
 def matched_length(records: Records = None) -> Table:
@@ -491,29 +488,3 @@ def scales_table(records: Records = None) -> Table:
     wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
     cite = Cite.of((scored(at, s) for at in settings for s in main_models()), "test")
     return Table(caption, ["System", *SCALES[1:]], rows, [INTERVALS], wrap, cite=cite)
-
-
-def remaining_table(records: Records = None) -> Table:
-    """What `sumbook campaign` has still to do at each scale."""
-    records = published_unless(records)
-    have = Published(records)
-    rows: list[dict[str, Cell]] = []
-    for scale in SCALES[1:]:
-        plan = [planned for planned in all_runs(scale) if planned.scale == scale]
-        left = sum(not have.current(planned) for planned in plan)
-        absent = sum(planned.name not in have.records for planned in plan)
-        rows.append(
-            {
-                "Scale": scale,
-                "Done": str(len(plan) - left),
-                "Outdated": str(left - absent),
-                "Not run": str(absent),
-                "Command": f"sumbook campaign --scale {scale}",
-            }
-        )
-    caption = "The records that each scale should have."
-    notes = [
-        "An outdated record was made with an earlier recipe. The book shows it until it is "
-        "replaced. Denil's records serve every scale, and are counted under paper.",
-    ]
-    return Table(caption, list(rows[0]), rows, notes, {"Command": 9})
