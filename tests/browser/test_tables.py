@@ -64,7 +64,7 @@ def test_on_a_phone_a_link_to_a_claim_shows_it_with_its_evidence(paper, open_pag
     for claim in paper.claims:
         page.evaluate(f"location.hash = 'claim-{claim.number}'")
         row = page.locator(f"#claim-{claim.number}")
-        for part in (row.get_by_text(claim.text), row.get_by_text("Evidence:")):
+        for part in (row.get_by_text(claim.text), row.get_by_text("What we found:")):
             box = part.bounding_box()
             assert 0 <= box["x"] <= 375 - box["width"], claim.number
             assert 0 <= box["y"] <= 667 - box["height"], claim.number

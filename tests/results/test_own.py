@@ -8,7 +8,7 @@ import pytest
 
 import sumbook
 from sumbook.cli import main
-from sumbook.display.tables.table import Folded, Strong, Table
+from sumbook.display.tables.table import Strong, Table
 from sumbook.errors import UserError
 from sumbook.experiments.records import publish
 from sumbook.experiments.records.record import load_records
@@ -75,14 +75,12 @@ def test_an_installed_book_is_never_written_to(make_record, monkeypatch, tmp_pat
     ["=1+1", " @SUM(A1)", "\t-2+3", "a\r=1", 'a",=1\n+2', "<img src=x>", r"\input{x}$&%#_^^5c~"],
 )
 def test_a_users_text_stays_text_in_every_part_of_every_form(text):
-    cells = [text, Strong(text), Folded(text, [text])]
+    cells = [text, Strong(text)]
     table = Table(text, [text], [{text: cell} for cell in cells], [text])
-    plain = Table(
-        "x", ["x"], [{"x": cell} for cell in ("x", Strong("x"), Folded("x", ["x"]))], ["x"]
-    )
+    plain = Table("x", ["x"], [{"x": cell} for cell in ("x", Strong("x"))], ["x"])
 
     lines = list(csv.reader(io.StringIO(table.csv(), newline="")))
-    assert [len(line) for line in lines] == [2] * 4
+    assert [len(line) for line in lines] == [2] * 3
     assert lines[1][0].removeprefix("'") == text.replace("\r", "\n")
     assert not any(cell.lstrip()[0] in "=+-@" for line in lines for cell in line)
 

@@ -3,8 +3,12 @@ import pytest
 
 from sumbook.errors import UserError
 from sumbook.experiments.verdicts import guards
-from sumbook.experiments.verdicts.prose import Facts, fill
+from sumbook.experiments.verdicts.prose import Facts
 from sumbook.paths import BOOK, RESULTS
+
+
+def fill(chapter, template, records):
+    return Facts(chapter, records).say(template)
 
 
 def objection(chapter, statement, records):
@@ -38,6 +42,7 @@ def test_a_sentence_may_speak_of_another_training_corpus(make_record):
     ]
     assert fill("nallapati2016", "{lvt.test.rouge1}", records) == "29.00"
     assert fill("nallapati2016/cnndm-25k", "{lvt.test.rouge1}", records) == "21.00"
+    assert fill("nallapati2016", "{lvt.test.rouge1 @cnndm-25k:.0f}", records) == "21"
     assert objection("nallapati2016/cnndm-25k", "lvt.test.rouge1 > 25", records)
     absent = fill("nallapati2016/reuters21578", "{lvt.test.rouge1}", records)
     assert "“sumbook campaign --chapter nallapati2016”" in absent
@@ -52,11 +57,10 @@ def test_a_verdict_in_prose_is_that_of_the_corpus_that_is_named(make_record):
 
     records = [run("simple", "gigaword-35k", 50, 9), run("complex", "gigaword-35k", 60, 7)]
     records += [run("simple", "reuters21578", 60, 7), run("complex", "reuters21578", 50, 9)]
-    assert fill("lopyrev2015", "{claim 1}", records) == "held, but reversed on reuters21578"
-    assert fill("lopyrev2015/reuters21578", "{claim 1}", records).startswith("reversed")
+    assert fill("lopyrev2015", "{claim 1}", records) == "held"
+    assert fill("lopyrev2015/reuters21578", "{claim 1}", records) == "reversed"
     assert objection("lopyrev2015/reuters21578", "claim 1 held", records)
-    assert not objection("lopyrev2015", "claim 1 held, but reversed on reuters21578", records)
-    assert objection("lopyrev2015", "claim 1 held, but reversed at twice the budget", records)
+    assert not objection("lopyrev2015", "claim 1 held", records)
     with pytest.raises(ValueError, match="not judged on cnndm-25k"):
         fill("nallapati2016/cnndm-25k", "{claim 1}", records)
 
@@ -113,7 +117,36 @@ def test_a_failed_guard_names_its_page_and_its_words(records, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("bow", "elsewhere", "rests_on", "why"),
+    [
+        (18, False, ["held"], None),
+        (18, False, [], "lacks “held @gigaword-35k”"),
+        (18, True, ["held"], "lacks “held @highlights”"),
+        (18, True, ["held", "reversed @highlights"], "claim 2 is now held"),
+        (18, False, ["held", "abs.test.rouge1 > 30"], "the figure is now 25.00"),
+        (30, False, ["reversed"], "a figure is now −5.0"),
+    ],
+)
+def test_what_a_claim_says_that_we_found_fails_once_it_is_false(
+    make_record, bow, elsewhere, rests_on, why
+):
+    records = [
+        make_record(variant, {"rouge1": score}, corpus=corpus)
+        for variant, score in [("abs", 25), ("bow", bow)]
+        for corpus in ["gigaword-35k", *["highlights"] * elsewhere]
+    ]
+    facts, gain = Facts("rush2015", records), "abs.test.rouge1 - bow.test.rouge1"
+    written = {"found": f"It leads by {{{gain}}}, not {{{gain} @paper}}.", "rests_on": rests_on}
+    claim = facts.paper.claims[1].model_copy(update=written)
+    found = list(guards.objections(facts, claim))
+    if why:
+        assert len(found) == 1 and why in found[0]
+    else:
+        assert not found and facts.say(claim.found, claim) == "It leads by 7.0, not 6.3."
+
+
 def test_the_published_records_give_what_the_pages_state():
-    found = list(guards.verify_prose(BOOK, RESULTS))
+    found = [*guards.verify_prose(BOOK, RESULTS), *guards.verify_claims(RESULTS)]
     wrong = [f"{page.name}: {problem}" for page in found for problem in page.problems]
     assert found and not wrong, "Rewrite these words:\n" + "\n".join(wrong)

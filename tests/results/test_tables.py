@@ -1,26 +1,18 @@
 import csv
 import io
-import math
 import re
-from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.display.blocks import Sentence
 from sumbook.display.citing import citation
-from sumbook.display.tables.cells import ForestRow
 from sumbook.display.tables.costs import cost_table
-from sumbook.display.tables.forest import track
 from sumbook.display.tables.headline import headline_table
 from sumbook.display.tables.scores import results_table
-from sumbook.display.tables.table import Folded, Table
-from sumbook.display.verdicts import claims_table
-from sumbook.display.verdicts.evidence import comparison
+from sumbook.display.tables.table import Strong, Table
 from sumbook.errors import UserError
 from sumbook.experiments.records.metrics import passes_filter
-from sumbook.experiments.replication import get_replication
-from sumbook.experiments.replication.checks import parse
 from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.scoring.statistics import Interval
 
@@ -160,22 +152,13 @@ def test_cost_names_one_machine_in_full_and_several_by_letter(make_record, make_
     assert "(A) Fast chip; (B) Slow chip." in mixed.notes[-1]
 
 
-def test_a_verdict_shows_its_evidence_its_data_and_its_one_seed(make_record):
-    records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
-    table = claims_table("rush2015", records)
-    assert "a convenience sample" in table.caption
-    assert str(table.rows[1]["Verdict"]) == "held"
-    assert "one seed" in str(table.rows[1]["Basis"])
-    assert "5.00 (4." in table.rows[1]["Evidence"].text
-
-
 def test_text_stays_text_in_every_form():
     odd = "=1+1 <b>|*x*\n\\input{a} 5% & $y_1$"
-    cells = {odd: odd, "b": Interval(-1, -2, 0.5), "c": Folded(odd, [odd])}
+    cells = {odd: odd, "b": Interval(-1, -2, 0.5), "c": Strong(odd)}
     table = Table(odd, list(cells), [cells], [odd])
 
     assert "<b>" not in table._repr_html_()
-    assert table._repr_html_().count("&lt;b&gt;") == 6
+    assert table._repr_html_().count("&lt;b&gt;") == 5
     assert "<b>" not in Sentence(odd)._repr_html_()
 
     header, line = csv.reader(io.StringIO(table.csv()))
@@ -199,37 +182,3 @@ def test_a_table_says_which_way_is_better_and_folds_the_rows_not_asked_for(make_
     names = [row.td.get_text("/") for row in page.select("tbody tr")]
     assert names == ["Convolutional encoder/conv", "Bag of words/bow", "Attention/abs"]
     assert len(page.select("details tbody tr")) == 2 and "Bag of words (bow)" in table.markdown()
-
-
-def test_a_claim_s_plot_places_ours_and_the_paper_s_effect_on_one_scale(make_record):
-    records = [make_record("abs", {"rouge1": 30}), make_record("bow")]
-    page = BeautifulSoup(claims_table("rush2015", records)._repr_html_(), "html.parser")
-    assert "ours 5.00" in page.select_one("#claim-2").text
-
-    plot = BeautifulSoup(
-        track(ForestRow("", Interval(1, -1, 3), 4, claimed=(2, math.inf))), "html.parser"
-    )
-    ours, theirs, claimed = plot.circle["cx"], plot.svg.svg["x"], plot.rect["x"]
-    places = [float(place[:-1]) - 50 for place in (ours, claimed, theirs)]
-    assert places == pytest.approx([places[0] * value for value in (1, 2, 4)]) and places[0] > 0
-
-
-def test_no_sentence_of_the_evidence_is_exported_twice(make_record):
-    scores = {"abs": 30, "conv": 25, "bow": 20, "nnlm": 10}
-    records = [make_record(v, valid={"perplexity": 100 - s}) for v, s in scores.items()]
-    evidence = str(claims_table("rush2015", records).rows[0]["Evidence"])
-    found = re.findall(r"we find \S+ \(.*?\)", evidence)
-    assert len(found) == len(set(found)) > 1
-
-
-@pytest.mark.parametrize(
-    ("second_gap", "words"),
-    [
-        ("abs.duc2004.rouge1 - bow.duc2004.rouge1", "Attention − Bag of words, ROUGE-1: the gap"),
-        ("bow.duc2004.rouge1 - abs.duc2004.rouge1", "(Attention on the test rows − Bag of words"),
-        ("bow.test.rouge1 - conv.test.rouge1", "(Attention − Bag of words) − (Bag of words"),
-    ],
-)
-def test_only_one_gap_in_two_places_is_named_once(second_gap, words):
-    (check,) = parse(f"(abs.test.rouge1 - bow.test.rouge1) - ({second_gap}) > 0")
-    assert comparison(get_replication("rush2015"), SimpleNamespace(check=check)).startswith(words)

@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from scipy import stats
 
-from sumbook.display.verdicts import evidence
+from sumbook.display.verdicts.cards import Card
 from sumbook.display.verdicts.claims import comparisons_table
-from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.records.systems import group
 from sumbook.experiments.replication import Replication, get_replication
 from sumbook.experiments.replication.checks import Term, parse
@@ -26,7 +26,8 @@ def verdict(records, *checks, paper=RUSH, corpus="gigaword-35k", **fields):
 
 
 def told(found):
-    return evidence.summary(RUSH, found)
+    """All the words of its card."""
+    return BeautifulSoup(Card(RUSH, [found]).html(), "html.parser").text
 
 
 def test_arithmetic_follows_the_text():
@@ -89,7 +90,7 @@ def test_the_interval_decides(make_record, check, status):
 def test_our_effect_is_set_beside_the_paper_s(make_record, gain, status):
     records = [make_record("abs", {"rouge1": 25 + gain}), make_record("bow")]
     found = verdict(records, f"{GAIN} > 0", in_paper=AS_IN_PAPER)
-    assert found.status == status and "against the paper's 6.33" in told(found)
+    assert found.status == status and "The paper: 6.33" in told(found)
     assert found.outcomes[0].theirs.sources == ("Rush et al. 2015, Table 3",)
 
 
@@ -139,51 +140,44 @@ def test_a_curve_that_still_falls_vetoes_nothing(make_record, curve):
     assert verdict(records, f"{GAIN} > 0").label == "held"
 
 
-def test_a_claim_about_size_names_the_scale_that_decides_it(make_record):
+def test_a_claim_about_size_says_why_a_small_corpus_cannot_test_it(make_record):
     size = {"decided_on": ["gigaword"], "because": "It is about size."}
     for corpus, status in {"gigaword-35k": "not testable here", "gigaword": "reversed"}.items():
         records = [make_record(corpus=corpus), make_record("bow", {"rouge1": 27}, corpus=corpus)]
         found = verdict(records, f"{GAIN} > 0", corpus=corpus, **size)
         assert found.status == status and found.outcomes[0].effect.score == pytest.approx(-2, 1e-3)
-        assert ("The gpu scale decides it" in told(found)) == (corpus == "gigaword-35k")
+        assert ("It is about size." in told(found)) == (corpus == "gigaword-35k")
 
 
-def test_a_verdict_says_where_it_differs(make_record):
+def test_a_claim_that_needs_more_than_its_checks_is_measured_and_not_judged(make_record):
+    records = [make_record("abs", {"rouge1": 20}), make_record("bow")]
+    found = verdict(records, f"{GAIN} > 0", needs="a wider model")
+    assert (found.status, found.reason) == ("not tested", "It needs a wider model.")
+    assert "−5.00" in told(found) and "reversed" not in told(found)
+
+
+def retested(found):
+    return {each.condition: each.status for each in found.retests}
+
+
+@pytest.mark.parametrize(("control", "status"), [(26, "held"), (20, "reversed")])
+def test_a_retest_has_its_own_verdict_and_leaves_the_label_alone(make_record, control, status):
     settings = RUSH.systems["control"].recipe
     plain = {name: None if value == "none" else value for name, value in settings.items()}
-    check = "abs.test.rouge1 - prefix.test.rouge1 > 0"
     records = [make_record("abs", {"rouge1": 27}), make_record("prefix", kind="baseline")]
-
-    def label(control):
-        without = make_record("abs", {"rouge1": control}, overrides=plain)
-        return verdict([*records, without], check).label
-
-    assert label(control=26) == "held"
-    assert label(control=20) == "held, but reversed without the small-data changes"
-    records += [
-        make_record(name, {"rouge1": n}, corpus="gigaword")
-        for name, n in [("abs", 20), ("prefix", 25)]
-    ]
-    assert verdict(records, check).label == "held, but reversed on gigaword"
-    assert label(control=20) == "held, but reversed without the small-data changes and on gigaword"
-    assert label(control=25) == (
-        "held, but inconclusive without the small-data changes, and reversed on gigaword"
-    )
+    records.append(make_record("abs", {"rouge1": control}, overrides=plain))
+    found = verdict(records, "abs.test.rouge1 - prefix.test.rouge1 > 0")
+    assert found.label == "held" and retested(found) == {"without the small-data changes": status}
 
 
-@pytest.mark.parametrize(("loser", "said"), [(25, "does not clearly move"), (26, "moves")])
-def test_twice_the_budget_says_whether_the_difference_moves(make_record, loser, said):
+def test_twice_the_budget_needs_both_sides_doubled(make_record):
     once, twice = ({"recipe": {"examples": count}} for count in (100, 200))
     records = [make_record("abs", {"rouge1": 27}, **once), make_record("bow", **once)]
     twice["overrides"] = {"examples": 200}
     records.append(make_record("abs", {"rouge1": 27}, **twice))
-    assert "twice" not in told(verdict(records, f"{GAIN} > 0")), "only one side is doubled"
-    records.append(make_record("bow", {"rouge1": loser}, **twice))
-    found = verdict(records, f"{GAIN} > 0")
-    assert (
-        found.label == "held"
-        and f"At twice the budget: held, with one seed. The difference {said}:" in told(found)
-    )
+    assert not verdict(records, f"{GAIN} > 0").retests
+    records.append(make_record("bow", **twice))
+    assert retested(verdict(records, f"{GAIN} > 0")) == {"at twice the budget": "held"}
 
 
 def test_a_second_pass_is_twice_the_budget(make_record):
@@ -197,14 +191,14 @@ def test_a_second_pass_is_twice_the_budget(make_record):
 
     records = [trained("abs", 27, 1), trained("bow", 25, 1)]
     records += [trained("abs", 28, 2), trained("bow", 35, 3)]
-    assert verdict(records, f"{GAIN} > 0", corpus="highlights").label == "held"
+    assert verdict(records, f"{GAIN} > 0", corpus="highlights").retests == ()
     found = verdict([*records, trained("bow", 30, 2)], f"{GAIN} > 0", corpus="highlights")
-    assert found.label == "held, but reversed at twice the budget"
-    assert "we find −2.00" in told(found).partition("At twice the budget")[2]  # 28 against 30
+    assert retested(found) == {"at twice the budget": "reversed"}
+    assert "Highlights, at twice the budget: −2.00" in told(found)  # 28 against 30
     records += [trained("bow", 25, 2), trained("conv", 20, 1)]
     checks = f"{GAIN} > 0", "abs.test.rouge1 > conv.test.rouge1"
     found = verdict(records, *checks, corpus="highlights")
-    assert "At twice the budget, for 1 of the 2 comparisons: held" in told(found)
+    assert "at twice the budget: held, from 1 of 2 comparisons" in told(found)
 
 
 def test_both_arms_answer_to_the_paper_s_effect(make_record):
@@ -218,23 +212,6 @@ def test_both_arms_answer_to_the_paper_s_effect(make_record):
         found = verdict(records, check, paper=get_replication("chopra2016"), corpus=corpus)
         assert found.outcomes[0].theirs.value == pytest.approx(33.78 - 29.55)
         assert found.status == "partly held"
-
-
-@pytest.mark.parametrize(
-    ("new", "alone", "together"), [(30, "held", "held"), (25.5, "not found", "inconclusive")]
-)
-def test_new_seeds_are_judged_alone(make_record, new, alone, together):
-    def seeds(numbers, score):
-        scores = {"abs": score, "bow": 25}
-        return [make_record(v, {"rouge1": s}, seed=n) for v, s in scores.items() for n in numbers]
-
-    first = seeds([1, 2, 3], 30)
-    assert Scoreboard(first).confirmations() == "No verdict has been tested on new seeds yet."
-    (row,) = Scoreboard(first + seeds([4, 5], new)).confirmations().rows
-    claim, *statuses = map(str, row.values())
-    assert claim.startswith("Rush 2.") and statuses == ["held", alone, together]
-    evidence = told(verdict(first + seeds([4, 5], new), f"{GAIN} > 2"))
-    assert ("On the first 3 seeds: held." in evidence) == (together != "held")
 
 
 @pytest.mark.parametrize(("same_models", "status"), [(True, "held"), (False, "inconclusive")])
@@ -361,15 +338,6 @@ def test_a_ratio_has_the_interval_of_a_t_test_on_its_logarithm(make_record, rati
     assert found.p(found.interval.low) == pytest.approx(0.05)
 
 
-def test_a_verdict_that_flips_in_the_other_arm_shows_the_comparison_that_flipped(make_record):
-    scores = [("abs", 30, 20, "gigaword-35k"), ("bow", 25, 15, "gigaword-35k")]
-    scores += [("abs", 30, 15, "highlights"), ("bow", 30.01, 20, "highlights")]
-    records = [make_record(v, {"rouge1": a, "rouge2": b}, corpus=on) for v, a, b, on in scores]
-    found = verdict(records, f"{GAIN} > 0", f"{GAIN.replace('rouge1', 'rouge2')} > 0")
-    in_second_arm = told(found).split("On highlights: reversed")[1]
-    assert "ROUGE-2" in in_second_arm and "we find −5.00" in in_second_arm
-
-
 def test_each_scale_has_its_own_verdict_and_smoke_has_none(make_record):
     scores = {"smoke": 30, "cpu": 20, "gpu": 30}
     records = [make_record("abs", {"rouge1": n}, scale=scale) for scale, n in scores.items()]
@@ -385,9 +353,7 @@ def test_with_no_records_every_claim_says_what_it_needs(chapter):
     assert [v.claim.number for v in found] == list(
         range(1, len(get_replication(chapter).claims) + 1)
     )
-    for each in found:
-        start = "See " if each.claim.illustrated_by else "Needs "
-        assert evidence.summary(get_replication(chapter), each).startswith(start)
+    assert all(v.claim.illustrated_by or v.reason.startswith("It needs ") for v in found)
 
 
 def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
@@ -410,9 +376,9 @@ def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
         make_record("ir", rouge(11.06, 1.67, 9.67), on="duc2004"),
     ]
     labels = [v.status for v in verdicts(RUSH, records)]
-    assert labels == ["held"] * 6 + ["not testable here", "illustrated"]
+    assert labels == ["held"] * 6 + ["not testable here", "illustrated", "not tested"]
     rows = comparisons_table("rush2015", records).rows
-    assert len(rows) == 33 and {row["Finding"] for row in rows} == {"held"}
+    assert len(rows) == 34 and {row["Finding"] for row in rows} == {"held"}
     assert [row["Ours"].score for row in rows] == pytest.approx(
         [float(row["Paper"]) for row in rows], abs=0.006
     )

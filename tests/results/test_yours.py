@@ -62,9 +62,9 @@ def test_a_note_on_the_book_s_runs_does_not_pass_for_one_on_the_reader_s(book, m
         make_record(variant, rouge(score), {"perplexity": score}, chapter="chopra2016")
         for variant, score in [("ras-elman", 20), ("ras-lstm", 25)]
     ]
-    assert "of its own runs: “The paper blames" in str(yours.your_claims("chopra2016", runs))
-    in_the_book = str(claims_table("chopra2016", runs))
-    assert "The paper blames" in in_the_book and "of its own runs" not in in_the_book
+    card = yours.your_claims("chopra2016", runs)._repr_html_()
+    assert "Of its own runs the book says: The paper blames" in card
+    assert "What we found:" not in card and 'id="claim-' not in card and "Gigaword sample" in card
 
 
 def test_no_run_is_left_out(book, make_record):

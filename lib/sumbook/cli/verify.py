@@ -2,7 +2,8 @@
 
 Scores and intervals are rebuilt from the per-row scores, which needs no corpus. Where a run's
 summaries are published and its corpus is under SUMBOOK_DATA, they are scored afresh as well.
-Words on a page that have a "rests on" comment are checked against the records too.
+Words on a page that have a "rests on" comment, and what each claim says that we found, are checked
+against the records too.
 
 example: sumbook verify
 """
@@ -19,11 +20,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from sumbook.experiments.records.verify import verify, verify_outside
-    from sumbook.experiments.verdicts.guards import verify_prose
+    from sumbook.experiments.verdicts.guards import verify_claims, verify_prose
 
     checked = failed = 0
     findings = verify(RESULTS, WEIGHTS), verify_outside(OUTSIDE), verify_prose(BOOK, RESULTS)
-    for finding in chain(*findings):
+    for finding in chain(*findings, verify_claims(RESULTS)):
         print(f"{'FAILED' if finding.problems else 'ok':6} {finding.name}: {finding.checked}")
         for problem in finding.problems:
             print(f"       {problem}")

@@ -14,7 +14,7 @@ from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.paired import differences_table
 from sumbook.display.tables.scores import ScoreRow, paper_figures, score_table
 from sumbook.display.tables.table import Table, together
-from sumbook.display.verdicts.claims import verdicts_table
+from sumbook.display.verdicts.claims import claim_cards
 from sumbook.errors import UserError
 from sumbook.experiments.records.comparable import ComparableRuns, row_order
 from sumbook.experiments.records.contenders import Contender, require_same_rows
@@ -117,7 +117,7 @@ def your_claims(chapter: str, records: Iterable[Record]) -> Table | Sentence:
                 caption = f"The claims of {paper.name}, judged on your runs alone"
                 said = ", ".join(f"{name}={value}" for name, value in sorted(shared.items()))
                 caption += f", all with {said}." if shared else "."
-                tables.append(verdicts_table(paper, found, caption))
+                tables.append(claim_cards(paper, found, caption))
     if tables:
         return together(tables)
     return Sentence(

@@ -2,13 +2,12 @@
 
 from html import escape
 
-from sumbook.display.blocks import html_block, unbroken
+from sumbook.display.blocks import html_block
 from sumbook.display.published import Records
-from sumbook.display.tables import forest
 from sumbook.display.tables.web import QUIET, RULE, fold
-from sumbook.display.verdicts import evidence
-from sumbook.display.verdicts.claims import link_to
+from sumbook.display.verdicts import forest
 from sumbook.display.verdicts.scoreboard import Scoreboard
+from sumbook.display.verdicts.words import link_to
 from sumbook.experiments.replication import Replication
 from sumbook.experiments.verdicts.claims import Verdict
 
@@ -29,29 +28,24 @@ class AllClaims:
         )
 
     def _repr_html_(self) -> str:
-        parts = [f'<p style="{QUIET}">{forest.KEY} Each row has its own scale.</p>']
+        parts = [f'<p style="{QUIET}">{forest.KEY} Each plot has its own scale.</p>']
         for paper, verdicts in self.verdicts:
             parts.append(
                 f'<p style="font-weight:700;margin:1em 0 0;{RULE}">{escape(paper.name)}</p>'
             )
-            parts += [
-                self._row(paper, verdict) for verdict in verdicts if evidence.telling(verdict)
-            ]
-            if others := [verdict for verdict in verdicts if not evidence.telling(verdict)]:
+            parts += [self._row(paper, verdict) for verdict in verdicts if verdict.is_measured]
+            if others := [verdict for verdict in verdicts if not verdict.is_measured]:
                 items = "".join(f"<li>{self._claim(paper, verdict)}</li>" for verdict in others)
                 summary = f"{len(others)} more, which no figure of ours decides"
                 parts.append(fold(summary, f'<ul style="font-size:.9em">{items}</ul>'))
-        note = "Of a claim's several comparisons, the plot has the one that tells most against it."
-        parts.append(f'<p style="{QUIET};margin-top:1em">{escape(self.caption)} {note}</p>')
+        parts.append(f'<p style="{QUIET};margin-top:1em">{escape(self.caption)}</p>')
         return html_block(f'<div role="figure" aria-label="All the claims">{"".join(parts)}</div>')
 
     def _row(self, paper: Replication, verdict: Verdict) -> str:
-        row = evidence.plotted(paper, evidence.telling(verdict)[0])
-        name = f'<div style="font-size:.8em;text-align:center">{unbroken(row.name)}</div>'
-        plot = forest.beside(self._claim(paper, verdict), name + forest.track(row))
-        return f'<div style="{RULE}">{plot}</div>'
+        plot = forest.deciding_plot(paper, [verdict])
+        return f'<div style="padding-top:.5em;{RULE}">{self._claim(paper, verdict)}{plot}</div>'
 
     def _claim(self, paper: Replication, verdict: Verdict) -> str:
-        href = self.folder + link_to(paper.chapter, verdict).href
+        href = self.folder + link_to(paper.chapter, verdict.claim)
         link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
         return f"<strong>{link}.</strong> {escape(verdict.claim.text)}"

@@ -1,7 +1,5 @@
 """What a table's cell can hold, and each kind as plain text."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,35 +28,7 @@ class Strong:
         return self.text
 
 
-@dataclass(frozen=True)
-class ForestRow:
-    """One effect in a forest plot: our interval, and the paper's mark."""
-
-    name: str
-    ours: Interval
-    theirs: float | None = None
-    null: float = 0  # its value if there is no effect
-    claimed: tuple[float, float] = (-math.inf, math.inf)
-    unit: str = ""  # rows of one plot that share a unit share a scale
-    digits: int = 2
-
-    def number(self, value: float) -> str:
-        return f"{value:.{self.digits}f}".replace("-", "−")
-
-
-@dataclass(frozen=True)
-class Folded:
-    """Text with further lines, which a web page shows on request, and perhaps a plot."""
-
-    text: str
-    lines: list[str]
-    plot: Sequence[ForestRow] = ()
-
-    def __str__(self) -> str:
-        return " ".join([self.text, *(f"[{line}]" for line in self.lines)]).strip()
-
-
-Cell = str | Interval | Figure | Folded | Strong | None
+Cell = str | Interval | Figure | Strong | None
 
 
 def as_text(cell: Cell) -> str:

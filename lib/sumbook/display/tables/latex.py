@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from sumbook.display.tables.cells import Cell, Folded, as_text
+from sumbook.display.tables.cells import as_text
 
 if TYPE_CHECKING:
     from sumbook.display.tables.table import Table
@@ -45,7 +45,7 @@ Line = Sequence[str]
 def as_latex(table: "Table") -> str:
     if not table.rows:
         return _escaped(table.caption) + "\n"
-    lines = [table.headings, *([_text(row.get(c)) for c in table.columns] for row in table.rows)]
+    lines = [table.headings, *([as_text(row.get(c)) for c in table.columns] for row in table.rows)]
     room = HEIGHT - 1.6 * LINE * _count(table.caption, WIDTH) - LINE * _count(table.footnote, WIDTH)
     grids: list[list[str]] = []  # of each float
     left = -math.inf
@@ -172,8 +172,3 @@ def _breakable(text: str) -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r"(?<!\w)-(?=\d)", "−", _breakable(text)).translate(ESCAPES)
-
-
-def _text(cell: Cell) -> str:
-    """What a web page folds away could fill a page of print, so it is left out."""
-    return cell.text if isinstance(cell, Folded) else as_text(cell)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sumbook.display.tables import latex, plain, web
-from sumbook.display.tables.cells import Cell, Folded, Strong
+from sumbook.display.tables.cells import Cell, Strong
 from sumbook.experiments.records.systems import System
 
-__all__ = ["Anchor", "Better", "Cell", "Cite", "Folded", "Strong", "Table", "together"]
+__all__ = ["Anchor", "Better", "Cell", "Cite", "Strong", "Table", "together"]
 
 Better = Literal["higher", "lower"]
 ARROWS = {"higher": "↑", "lower": "↓"}
@@ -16,9 +16,8 @@ ARROWS = {"higher": "↑", "lower": "↓"}
 
 @dataclass(frozen=True)
 class Anchor:
-    """On a web page, a row may be the target of links, and its first cell may be a link."""
+    """On a web page, a row's first cell may be a link."""
 
-    id: str = ""
     href: str = ""
 
 

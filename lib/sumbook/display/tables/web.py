@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from sumbook import __version__
 from sumbook.display.bibliography import BOOK_KEY, bibtex
 from sumbook.display.blocks import html_block, unbroken
-from sumbook.display.tables import forest
-from sumbook.display.tables.cells import Cell, Folded, Name, Strong, as_text, span
+from sumbook.display.tables.cells import Cell, Name, Strong, as_text, span
 from sumbook.display.tables.latex import as_latex
 from sumbook.experiments.replication import get_replication
 from sumbook.scoring.statistics import Interval
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 RULE = "border-bottom:1px solid color-mix(in srgb,currentColor 25%,transparent)"
 CELL = f"padding:.3em .6em;text-align:left;vertical-align:top;{RULE}"
 QUIET = "font-size:.85em;opacity:.85"
-PLOTTED = 4  # rows of a cell's plot that are in plain view
 LONG_NOTES = 500  # characters, beyond which a table's notes are folded
 
 
@@ -29,8 +27,6 @@ def as_html(table: "Table") -> str:
     numbers = range(len(table.rows))
     shown = len(numbers) - table.folded
     parts = [f'<p style="margin-bottom:.5em">{escape(table.caption)}</p>']
-    if any(isinstance(c, Folded) and c.plot for row in table.rows for c in row.values()):
-        parts.append(f'<p style="{QUIET}">{forest.KEY}</p>')
     if shown:
         parts.append(layout(table, numbers[:shown]))
     if table.folded:
@@ -39,7 +35,7 @@ def as_html(table: "Table") -> str:
     if table.footnote:
         notes = f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>'
         parts.append(fold("Notes", notes) if len(table.footnote) > LONG_NOTES else notes)
-    return html_block("".join(parts) + _cite_box(table))
+    return html_block("".join(parts) + cite_box(table))
 
 
 def fold(summary: str, content: str) -> str:
@@ -58,7 +54,7 @@ def _grid(table: "Table", numbers: Sequence[int]) -> str:
     for number in numbers:
         cells = zip(table.columns, _cells(table, number))
         row = "".join(f'<td style="{CELL};{style(name)}">{cell}</td>' for name, cell in cells)
-        body += f"<tr{_target(table, number)}>{row}</tr>"
+        body += f"<tr>{row}</tr>"
     return (
         '<div style="overflow-x:auto" tabindex="0">'
         '<table style="border-collapse:collapse;table-layout:auto;margin:0;font-size:.9em;'
@@ -78,8 +74,8 @@ def _stack(table: "Table", numbers: Sequence[int]) -> str:
             if table.rows[number].get(name)
         )
         rows += (
-            f'<div{_target(table, number)}><div style="padding:.7em 0;overflow-wrap:anywhere;'
-            f'{RULE}"><div style="font-weight:600">{first}</div>{lines}</div></div>'
+            f'<div style="padding:.7em 0;overflow-wrap:anywhere;{RULE}">'
+            f'<div style="font-weight:600">{first}</div>{lines}</div>'
         )
     return rows
 
@@ -91,11 +87,6 @@ def _cells(table: "Table", number: int) -> list[str]:
     return cells
 
 
-def _target(table: "Table", number: int) -> str:
-    name = table.anchors[number].id if table.anchors else ""
-    return f' id="{escape(name)}" style="scroll-margin-top:5em"' if name else ""
-
-
 def _cell(cell: Cell) -> str:
     match cell:
         case Interval():
@@ -105,17 +96,10 @@ def _cell(cell: Cell) -> str:
             return f'{escape(cell.readable)}<br><span style="{QUIET}">{escape(cell.code)}</span>'
         case Strong(text):
             return f"<strong>{escape(text)}</strong>"
-        case Folded(text, lines, plot):
-            items = "".join(f"<li>{escape(line)}</li>" for line in lines)
-            rest = forest.forest(plot[PLOTTED:], plot)
-            if lines:
-                rest += f'<ul style="{QUIET};padding-left:1.2em">{items}</ul>'
-            details = fold("Details", rest) if rest else ""
-            return unbroken(text) + forest.forest(plot[:PLOTTED], plot) + details
     return escape(as_text(cell))
 
 
-def _cite_box(table: "Table") -> str:
+def cite_box(table: "Table") -> str:
     if not (cite := table.cite):
         return ""
     records = f" Records: {', '.join(cite.records)}." if cite.records else ""

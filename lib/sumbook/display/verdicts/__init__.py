@@ -1,4 +1,4 @@
-"""The verdicts on the papers' claims, as sentences, tables and plots."""
+"""The verdicts on the papers' claims, as cards, tables and sentences."""
 
 from sumbook.display.verdicts.claims import claims_table, say
 

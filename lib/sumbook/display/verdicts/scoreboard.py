@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import get_args
 
 from sumbook.choices import SCALES
-from sumbook.display.blocks import Sentence
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Cell, Cite, Strong, Table, together
-from sumbook.display.verdicts.claims import claim_text, link_to
+from sumbook.display.tables.table import Anchor, Cell, Cite, Strong, Table, together
+from sumbook.display.verdicts.words import claim_text, link_to
 from sumbook.experiments.replication import Replication, all_replications, get_replication
-from sumbook.experiments.verdicts.claims import FIRST_SEEDS, Verdict, judge, scored_systems
+from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
 from sumbook.experiments.verdicts.outcomes import Status
 
 DECIDED = ("held", "partly held", "not found", "reversed")
@@ -51,8 +50,6 @@ class Scoreboard:
             rows.append({"Paper": name, **cells, "Claims": str(len(each))})
         rows[-1] = {column: Strong(str(cell)) for column, cell in rows[-1].items()}
         notes = []
-        if fragile := sum(verdict.label != verdict.status for verdict in found["All"]):
-            notes.append(f"Verdicts that change with recipe, corpus, budget or seeds: {fragile}.")
         if single := sum(verdict.seeds == 1 for verdict in found["All"]):
             notes.append(f"Verdicts in this table that rest on one seed: {single}.")
         if waiting := sum(bool(verdict.missing) for verdict in found["All"]):
@@ -60,38 +57,14 @@ class Scoreboard:
         cite = Cite.of((system for verdict in found["All"] for system in verdict.systems), "test")
         return Table(self.caption(scale), list(rows[0]), rows, notes, cite=cite)
 
-    def confirmations(self, scale: str = "cpu") -> Table | Sentence:
-        """The verdicts that have been tested again, on seeds newer than the method."""
-        rows: list[dict[str, Cell]] = []
-        anchors, systems = [], []
-        for paper in self.papers:
-            for verdict in self.at(paper, scale):
-                if verdict.on_new_seeds:
-                    rows.append(
-                        {
-                            "Claim": f"{first_author(paper.chapter)} {claim_text(verdict)}",
-                            f"First {FIRST_SEEDS} seeds": verdict.on_first_seeds,
-                            "New seeds alone": verdict.on_new_seeds.status,
-                            "All seeds": Strong(verdict.status),
-                        }
-                    )
-                    anchors.append(link_to(paper.chapter, verdict))
-                    systems += verdict.systems
-        if not rows:
-            return Sentence("No verdict has been tested on new seeds yet.")
-        caption = "Every claim that has had new seeds. The last column is the book's verdict."
-        wrap = dict.fromkeys(rows[0], 4) | {"Claim": 9}
-        cite = Cite.of(systems, "test")
-        return Table(caption, list(rows[0]), rows, wrap=wrap, anchors=anchors, cite=cite)
-
     def tables(self) -> Table:
         return together([self.table(paper.chapter) for paper in self.papers])
 
     def table(self, chapter: str) -> Table:
-        """Each claim links to its row in the chapter, which gives the figures."""
+        """Each claim links to its card in the chapter, which gives the figures."""
         paper = get_replication(chapter)
         first = self.at(paper, "cpu")
-        rows: list[dict[str, Cell]] = [{"Claim": claim_text(verdict)} for verdict in first]
+        rows: list[dict[str, Cell]] = [{"Claim": claim_text(verdict.claim)} for verdict in first]
         for scale in SCALES[1:]:
             for row, verdict in zip(rows, self.at(paper, scale)):
                 if verdict.missing:
@@ -111,7 +84,7 @@ class Scoreboard:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 13, **dict.fromkeys(SCALES[1:], 5)},
-            anchors=[link_to(chapter, verdict) for verdict in first],
+            anchors=[Anchor(link_to(chapter, verdict.claim)) for verdict in first],
             cite=Cite.of((system for verdict in every for system in verdict.systems), "test"),
         )
 
@@ -176,14 +149,14 @@ class Arms:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 9, "On Gigaword": 4, "On highlights": 4},
-            anchors=[link_to(pair.paper.chapter, pair.first) for pair in pairs],
+            anchors=[Anchor(link_to(pair.paper.chapter, pair.first.claim)) for pair in pairs],
             cite=Cite.of((system for verdict in verdicts for system in verdict.systems), "test"),
             folded=sum(not pair.has_run for pair in pairs),
         )
 
 
 def _cell(verdict: Verdict, stands_out: bool) -> Cell:
-    if verdict.status == "not tested":
+    if verdict.missing:
         return "not run"
     text = f"{verdict.status}*" if verdict.seeds == 1 else verdict.status
     return Strong(text) if stands_out else text

@@ -5,14 +5,14 @@
     abs.duc2004.ROUGE > paper['TOPIARY'].duc2004.ROUGE
 
 A term is SYSTEM.WHERE.METRIC. Terms and numbers combine with + - * / and brackets, into sides
-that are joined by < or >. ROUGE stands for each of rouge1, rouge2 and rougeL in turn. The text is
-parsed as Python, and never run.
+that are joined by < or >. ROUGE stands for each of rouge1, rouge2 and rougeL in turn. A comment
+after a # is the title of the comparison's plot. The text is parsed as Python, and never run.
 """
 
 import ast
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -23,7 +23,6 @@ OPERATORS = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-SYMBOLS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
 ROUGE = ("rouge1", "rouge2", "rougeL")
 
 
@@ -65,10 +64,6 @@ class Expression:
     def evaluate(self, values: Mapping[Term, float]) -> float:
         return float(_evaluate(self.node, values))
 
-    def written(self, name: Callable[[Term], str]) -> str:
-        """For a reader, with each term under the given name."""
-        return _written(self.node, name)
-
 
 @dataclass(frozen=True)
 class Check:
@@ -79,11 +74,16 @@ class Check:
     low: float = -math.inf
     high: float = math.inf
 
+    @property
+    def title(self) -> str:
+        """What the effect is: in the words of the line's comment, or else as a formula."""
+        return self.text.partition("#")[2].strip() or ast.unparse(self.effect.node)
+
 
 def parse(text: str) -> list[Check]:
     """The checks that a line stands for. A malformed line raises ValueError."""
-    if "ROUGE" in text:
-        return [check for metric in ROUGE for check in parse(text.replace("ROUGE", metric))]
+    if ".ROUGE" in text:
+        return [check for name in ROUGE for check in parse(text.replace(".ROUGE", f".{name}"))]
     tree = _tree(text)
     signs = {type(sign) for sign in getattr(tree, "ops", [])}
     if not isinstance(tree, ast.Compare) or signs not in ({ast.Lt}, {ast.Gt}):
@@ -125,20 +125,6 @@ def _less(text: str, below: Expression, above: Expression) -> Check:
     if not above.terms:
         return Check(text, below, high=above.evaluate({}))
     return Check(text, Expression(ast.BinOp(above.node, ast.Sub(), below.node)), low=0.0)
-
-
-def _written(node: ast.expr, name: Callable[[Term], str]) -> str:
-    def operand(part: ast.expr) -> str:
-        return f"({_written(part, name)})" if isinstance(part, ast.BinOp) else _written(part, name)
-
-    match node:
-        case ast.Constant(number):
-            return str(number)
-        case ast.UnaryOp(_, part):
-            return f"−{operand(part)}"
-        case ast.BinOp(left, sign, right):
-            return f"{operand(left)} {SYMBOLS[type(sign)]} {operand(right)}"
-    return name(_term(node))
 
 
 def _terms(node: ast.expr) -> list[Term]:

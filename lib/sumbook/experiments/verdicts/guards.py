@@ -1,4 +1,4 @@
-"""Checking the comments that hold a page's fixed words to the records."""
+"""Holding fixed words to the records: a page's, and what each claim says that we found."""
 
 import json
 import re
@@ -11,7 +11,9 @@ from typing import get_args
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.record import load_records
 from sumbook.experiments.records.verify import Finding
+from sumbook.experiments.replication import all_replications
 from sumbook.experiments.replication.checks import parse
+from sumbook.experiments.replication.claims import Claim
 from sumbook.experiments.verdicts.outcomes import NotRun, Status
 from sumbook.experiments.verdicts.prose import Facts, NotCompared
 
@@ -39,15 +41,47 @@ def verify_prose(book: Path, results: Path) -> Iterator[Finding]:
             yield Finding(name, f"{len(guards)} of its statements, from the records", problems)
 
 
+def verify_claims(results: Path) -> Iterator[Finding]:
+    """A finding for each paper whose claims say what we found."""
+    for paper in all_replications():
+        if written := [claim for claim in paper.claims if claim.found]:
+            facts = Facts(paper.chapter, load_records(results))
+            problems = [
+                f"Claim {claim.number} says “{claim.found}”, but {why}."
+                for claim in written
+                for why in objections(facts, claim)
+            ]
+            checked = f"what {len(written)} claims say that we found, from the records"
+            yield Finding(f"papers/{paper.chapter}.toml", checked, problems)
+
+
+def objections(facts: Facts, claim: Claim) -> Iterator[str]:
+    """Why the records do not give a claim's sentence. It must state each verdict that it has.
+    Its words give each figure's direction, so no figure may be negative."""
+    usual = facts.paper.corpus_for(claim, facts.scale)
+    stated = set()
+    for line in claim.rests_on:
+        statement, _, corpus = line.partition(" @")
+        if statement in get_args(Status):
+            statement = f"claim {claim.number} {statement}"
+            stated.add(corpus or usual)
+        if why := objection(facts.on(corpus or usual), statement):
+            yield f"it rests on “{line}”, and {why}"
+    for corpus in facts.paper.corpora_for(claim):
+        if corpus not in stated and (verdict := facts.on(corpus).verdict(str(claim.number))).scale:
+            yield f"its rests_on lacks “{verdict.status} @{corpus}”"
+    try:
+        if negative := re.findall(r"−[\d.]+\d", facts.fill(claim.found, claim)):
+            yield f"a figure is now {negative[0]}"
+    except (NotRun, NotCompared) as error:
+        yield f"it cannot be filled in: {error.args[0]}"
+
+
 def objection(facts: Facts, statement: str) -> str | None:
-    """Why the records do not give a statement: "claim N STATUS", "claim N" and its whole
-    label, or a check on mean scores."""
+    """Why the records do not give a statement: "claim N STATUS", or a check on mean scores."""
     if claim := re.fullmatch(r"claim (\d+) (.+)", statement):
-        status, qualified, _ = claim[2].partition(", but ")
-        choose("verdict", status, get_args(Status))
-        verdict = facts.verdict(claim[1])
-        found = verdict.label if qualified else verdict.status
-        return None if found == claim[2] else f"claim {claim[1]} is now {found}"
+        stated, found = choose("verdict", claim[2], get_args(Status)), facts.verdict(claim[1])
+        return None if found.status == stated else f"claim {claim[1]} is now {found.status}"
     try:
         for check in parse(statement):
             if not check.low < (value := facts.value(check.effect)) < check.high:

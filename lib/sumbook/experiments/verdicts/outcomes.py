@@ -63,26 +63,18 @@ def choose_systems(paper: Replication, expression: Expression, find: Find, corpu
     return _pair_timings(chosen)
 
 
-def our_effect(paper: Replication, expression: Expression, *choices: Chosen) -> Effect:
-    """With two choices of systems, it is the first's effect less the second's."""
+def our_effect(paper: Replication, expression: Expression, chosen: Chosen) -> Effect:
     constants = {t: float(paper.figure(t).value) for t in expression.terms if t.published}
     figures = []
-    for chosen in choices:
-        for term, system in chosen.items():
-            seeds = system.seeds(term.split, term.metric)
-            figures.append(replace(seeds, models="timed") if _is_timing(term) else seeds)
+    for term, system in chosen.items():
+        seeds = system.seeds(term.split, term.metric)
+        figures.append(replace(seeds, models="timed") if _is_timing(term) else seeds)
 
     def combine(*means: float) -> float:
-        each = iter(means)
-        first, *others = (
-            expression.evaluate(constants | {term: next(each) for term in chosen})
-            for chosen in choices
-        )
-        return first - sum(others)
+        return expression.evaluate(constants | dict(zip(chosen, means)))
 
     found = effect(figures, combine)
-    is_ratio = expression.is_ratio and len(choices) == 1 and found.score > 0
-    return Ratio.of(found) if is_ratio else found
+    return Ratio.of(found) if expression.is_ratio and found.score > 0 else found
 
 
 def paper_effect(
