@@ -82,7 +82,7 @@ def test_other_runs_get_a_card_without_the_book_s_sentence(make_record):
     table = claims_table("rush2015", records, numbers=[2, 3])
     judged, waiting = (c.text for c in shut(table._repr_html_()).select(".sumbook-claim"))
     assert "What we found" not in judged + waiting and "a convenience sample" in table.caption
-    for part in ("Gigaword sample", "one seed", "Held", "5.00 (4.", "The paper: 6.33"):
+    for part in ("Gigaword sample", "one run of each", "Held", "5.00 (4.", "The paper: 6.33"):
         assert part in judged
     assert "Not tested" in waiting and "needs runs" in waiting and "beam=1" not in waiting
     assert "beam=1" in table._repr_html_()

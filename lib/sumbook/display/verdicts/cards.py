@@ -57,12 +57,11 @@ class Card:
 
     def _label(self, verdict: Verdict) -> str:
         lines = [f'<b style="font-size:1.1em">{verdict.label.capitalize()}</b>']
+        if verdict.is_measured and len(verdict.outcomes) > 1:
+            lines[0] += f' <span style="{QUIET}">{words.tally(verdict)}</span>'
         if verdict.scale:
-            name, basis = escape(words.corpus_name(self.paper, verdict)), words.basis(verdict)
-            lines.insert(0, f'Trained on {name} <span style="{QUIET}">({basis})</span>')
-        if verdict.is_measured and (count := len(verdict.outcomes)) > 1:
-            held = sum(outcome.finding == "held" for outcome in verdict.outcomes)
-            lines[-1] += f' <span style="{QUIET}">{held} of {count} comparisons hold</span>'
+            lines.insert(0, escape(words.corpus_name(self.paper, verdict)))
+            lines.append(f'<span style="{QUIET}">Trained on {words.basis(verdict)}</span>')
         colour = COLOURS.get(verdict.status, "#808080")
         return (
             f'<div style="flex:1 1 13em;font-size:.9em;padding:.3em .6em;background:{colour}18;'
@@ -92,7 +91,7 @@ class Card:
             notes.append(f"The paper’s effects are from: {'; '.join(sorted(sources))}.")
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         plots = (forest.plot(self.paper, every, check, advice=True) for check in claim.comparisons)
-        return f'<ul style="font-size:.85em">{items}</ul>{"".join(plots)}' if notes else ""
+        return "".join([items and f'<ul style="font-size:.85em">{items}</ul>', *plots])
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,7 @@
 """What claims, corpora and comparisons are called, and what would settle an open one."""
 
 import math
+from collections import Counter
 
 from sumbook.display.names import metric_label
 from sumbook.experiments.replication import Replication
@@ -9,8 +10,8 @@ from sumbook.experiments.verdicts.claims import Verdict
 from sumbook.experiments.verdicts.outcomes import Outcome
 
 CORPORA = {  # each training corpus's plain name, and what a stranger must know of it
-    "gigaword-35k": ("Gigaword sample", "1% of the headline corpus"),
-    "gigaword": ("Gigaword", "the whole headline corpus"),
+    "gigaword-35k": ("Gigaword sample", "1% of the Gigaword headlines"),
+    "gigaword": ("Gigaword", "all the Gigaword headlines"),
     "highlights": ("Highlights", "other news, where copying pays"),
     "reuters21578": ("Reuters", "a small corpus, not the paper’s"),
     "cnndm-25k": ("CNN/Daily Mail sample", "9% of the paper’s articles"),
@@ -40,8 +41,15 @@ def corpus_name(paper: Replication, verdict: Verdict) -> str:
 def basis(verdict: Verdict) -> str:
     """What the corpus is, and how many times its models were trained."""
     _, about = CORPORA.get(verdict.corpus, ("", "your own corpus"))
-    seeds = {None: "", 1: "one seed"}.get(verdict.seeds, f"{verdict.seeds} seeds")
-    return "; ".join(filter(None, [about, seeds]))
+    seeds = "one run" if verdict.seeds == 1 else f"{verdict.seeds} runs"
+    return f"{about}; {seeds} of each model" if verdict.seeds else about
+
+
+def tally(verdict: Verdict) -> str:
+    """Such as "(3 comparisons: 2 held, 1 not found)"."""
+    counts = Counter(map(finding, verdict.outcomes)).most_common()
+    each = ", ".join(f"{count} {name}" for name, count in counts)
+    return f"({len(verdict.outcomes)} comparisons{f': {each}' if len(counts) > 1 else ''})"
 
 
 def finding(outcome: Outcome) -> str:
