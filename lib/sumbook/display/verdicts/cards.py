@@ -8,7 +8,7 @@ from mdit_py_plugins.anchors.index import slugify
 
 from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.tables.table import Table
-from sumbook.display.tables.web import QUIET, cite_box, fold
+from sumbook.display.tables.web import QUIET, fold, take_away
 from sumbook.display.verdicts import forest, words
 from sumbook.experiments.replication import Replication
 from sumbook.experiments.verdicts.claims import Verdict
@@ -103,7 +103,7 @@ class Cards(Table):
 
     def _repr_html_(self) -> str:
         caption = f"<p>{escape(self.caption)}</p>" if self.captioned else ""
-        block = html_block(caption + "".join(card.html() for card in self.cards) + cite_box(self))
+        block = html_block(caption + "".join(card.html() for card in self.cards) + take_away(self))
         return block + "".join(table._repr_html_() for table in self.further)
 
 
