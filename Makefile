@@ -106,7 +106,8 @@ pack: env
 	$(BIN)/python benchmarks/pack.py $(ARGS)
 
 readme: env
-	{ sed '/<!-- headline -->/q' README.md && $(BIN)/sumbook export && \
+	{ sed '/<!-- findings -->/q' README.md && $(BIN)/python -m sumbook.display.pages.findings && \
+	  sed -n '/<!-- .findings -->/,/<!-- headline -->/p' README.md && $(BIN)/sumbook export && \
 	  sed -n '/<!-- .headline -->/,$$p' README.md; } > $(VENV)/README.md
 	mv $(VENV)/README.md README.md
 

@@ -1,7 +1,7 @@
 """Judge a committed model's readable headlines for the present-day leads of `wikinews`.
 
-For each row it stores ROUGE-1, whether the headline ends on a dangling word, and whether an
-entailment model finds that the source contradicts it. It stores no text. The judge needs the extra
+For each row it stores ROUGE-1, whether the headline ends on a dangling word, and whether the
+judge flags it. It stores no text. The judge needs the extra
 `pretrained`, and downloads 1.6 GB from Hugging Face.
 
     python -m benchmarks.headlines free2026 nallapati2016 human

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from sumbook.display.pages import comparison
@@ -8,6 +9,7 @@ from sumbook.display.pages.comparison import (
 )
 from sumbook.display.pages.explorer import results_explorer
 from sumbook.display.verdicts.scoreboard import Arms
+from sumbook.experiments.replication.claims import paper_test_sets
 from sumbook.experiments.replication.closing_study import JUDGED, MODELS, at_length
 
 SEARCH = at_length(10) | {"beam": 20}  # as ABS has it
@@ -41,7 +43,7 @@ def test_a_claim_holds_in_both_arms_only_if_it_does_in_each(make_record):
 
     def cells(found):
         (row,) = (row for row in found.table().rows if row["Claim"].startswith("Rush 2."))
-        return [str(row[arm]) for arm in ("On Gigaword", "On highlights")]
+        return [str(row[arm]) for arm in ("On Gigaword", "On Highlights")]
 
     both = arms(gigaword_35k=20, highlights=20)
     assert cells(both) == ["held*", "held*"]
@@ -78,11 +80,14 @@ def test_faithfulness_is_ranked_by_rouge_and_paired_by_beam(run):
         run("reference", 80, kind="baseline", overrides=JUDGED, unsupported=85, contradicted=12),
     ]
     table = comparison.faithfulness(records)
-    shares = [getattr(row["Contradicted %"], "score", None) for row in table.rows]
-    assert shares == [30, 20, None, None, None, 12] and "model-labelled" in table.caption
+    shares = [getattr(row["Flagged %"], "score", None) for row in table.rows]
+    passing = np.delete(np.linspace(-10, 10, 1951), paper_test_sets()["gigaword"].fail_filter)
+    on_those = [n and n + passing.mean() for n in (30, 20, None, None, None, 12)]
+    assert shares == pytest.approx(on_those, abs=0.05) and passing.mean() < -0.3
+    assert "balanced accuracy" in table.caption
     first = comparison.faithfulness_by_beam(records).rows[0]
-    changes = [first[name].score for name in ("ROUGE-1", "Unsupported %", "Contradicted %")]
-    assert changes == pytest.approx([1, -10, 2], abs=1e-3) and first["Beam"] == "20"
+    changes = [first[name].score for name in ("ROUGE-1", "Unsupported %", "Flagged %")]
+    assert changes == pytest.approx([1, -10, 2], abs=0.1) and first["Beam"] == "20"
 
 
 def test_a_probe_is_in_no_ranking(run):
@@ -98,3 +103,15 @@ def test_with_no_records_everything_says_how_to_get_them():
     shown = [comparison.matched_length, comparison.faithfulness, comparison.faithfulness_by_beam]
     for show in (*shown, rouge_by_length, lambda none: comparison.two_arms(MODELS, none)):
         assert "sumbook campaign" in show([])._repr_html_()
+
+
+def test_the_least_copied_third_is_chosen_by_the_whole_source_s_recall(make_record):
+    """Rows get easier in order, so that third is the first: its mean is 6.7 points under all's."""
+    scores, on = {"rouge1": 40, "rouge1_recall": 70, "length": 12}, {"corpus": "highlights"}
+    records = [make_record("abs", scores | {"rouge1": 33}, recipe={"examples": 9}, **on)]
+    for name, score in (("whole-source", 47), ("lead-12", 39)):
+        copier = {"chapter": "free2026", "kind": "baseline", "examples": 0}
+        records.append(make_record(name, scores | {"rouge1": score}, **copier, **on))
+    (row,) = comparison.two_arms(MODELS[:1], records).rows
+    assert row["Least copied third"].score == pytest.approx(33 - 6.7, abs=0.4)
+    assert row["Over the lead"].score == pytest.approx(-6, abs=1e-3)

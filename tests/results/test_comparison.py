@@ -71,15 +71,6 @@ def test_times_from_different_hardware_are_told_apart(records, run, make_run):
     assert "(A) a test machine; (B) another." in " ".join(table.notes)
 
 
-def test_the_best_variant_is_chosen_on_validation_data(records):
-    sentence = shown.best_sentence(records)
-    assert (
-        "Rush: Attention (abs)" in sentence
-        and "25.00" in sentence
-        and "below the 29.76" in sentence
-    )
-
-
 def test_a_rung_s_gain_needs_both_runs(records):
     first, second, third, fourth = ladder(records).rows
     assert "Gain" not in first and second["Gain"].score == pytest.approx(7)
@@ -135,7 +126,7 @@ def test_each_claim_links_to_its_row_in_its_chapter(records):
 
 
 def test_with_no_records_everything_says_how_to_get_them():
-    for show in (shown.leaderboard, shown.best_sentence, ladder, learning_curves):
+    for show in (shown.leaderboard, ladder, learning_curves):
         assert "sumbook campaign" in show([])._repr_html_()
     assert {row["gpu"] for row in scales_table([]).rows} == {"not run"}
     assert results_explorer([]).data["corpora"] == []

@@ -50,7 +50,7 @@ def tables():
     found.append(results_table("rush2015", records, split="valid", metrics=["perplexity"]))
     found += [
         show(records)
-        for show in (comparison.leaderboard, comparison.filtered_table, comparison.controls)
+        for show in (comparison.leaderboard, comparison.faithfulness, comparison.controls)
     ]
     board, denil = Scoreboard(records), Extracts(records)
     found += [board.tally(), board.tables(), comparison.scales_table(records)]

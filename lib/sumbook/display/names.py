@@ -21,7 +21,7 @@ LABELS = {
     "repetition_rate": "Repeated %",
     "unknown_rate": "Unknown %",
     "unsupported": "Unsupported %",
-    "contradicted": "Contradicted %",
+    "contradicted": "Flagged %",
     "length": "Words",
     "loss": "Loss in nats",
     "train_loss": "Training loss",

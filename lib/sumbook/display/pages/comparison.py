@@ -11,6 +11,7 @@ from sumbook.corpora.identity import KNOWN
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
 from sumbook.display.figures.canvas import Picture, canvas
+from sumbook.display.judge import agreement_note
 from sumbook.display.names import LABELS, better_ways, name_of, readable
 from sumbook.display.published import Records, published_unless
 from sumbook.display.stages import by_stage
@@ -25,6 +26,7 @@ from sumbook.display.tables.scores import (
 )
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
+from sumbook.experiments.records.metrics import FILTERED
 from sumbook.experiments.records.record import Record
 from sumbook.experiments.records.systems import System, common_signature, select
 from sumbook.experiments.replication import Replication, all_replications, get_replication
@@ -251,7 +253,7 @@ def _plain(selector: Selector) -> Selector:
 # Tables on the two arms, on length and on faithfulness
 
 
-FAITHFULNESS = {LABELS[metric]: metric for metric in ("rouge1", "unsupported", "contradicted")}
+FAITHFULNESS = {LABELS[m]: m + FILTERED for m in ("rouge1", "unsupported", "contradicted")}
 
 
 def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
@@ -263,7 +265,7 @@ def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
     used: list[System | None] = []
     for selector in systems:
         here, there = scored(first, selector), scored(second, selector)
-        row: Row = {"System": name_of(selector), "On highlights": score_cell(there, "rouge1")}
+        row: Row = {"System": name_of(selector), "On Highlights": score_cell(there, "rouge1")}
         row["On Gigaword"] = here and score_cell(here, "rouge1")
         *leads, _ = second.to_beat(second.corpus, [there]) if there and whole else [None]
         if there and whole:
@@ -272,11 +274,11 @@ def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
         found = [*filter(None, [here]), there, *leads]
         rows.append(row | {"Records": record_ids(*found)})
         used += found
-    scores = dict.fromkeys(["On Gigaword", "On highlights", "Least copied third"], "rouge1")
-    columns = ["System", "On Gigaword", "On highlights", "Over the lead", "Least copied third"]
+    scores = dict.fromkeys(["On Gigaword", "On Highlights", "Least copied third"], "rouge1")
+    columns = ["System", "On Gigaword", "On Highlights", "Over the lead", "Least copied third"]
     caption = (
         "ROUGE-1 F1 at scale cpu. Each arm has its own test rows, so read down a column. The last "
-        "two are on highlights: the gain over as many first words as the model writes, and the "
+        "two are on Highlights: the gain over as many first words as the model writes, and the "
         "score on the third of the rows whose highlights take fewest words from their sentences."
     )
     return study_table(caption, columns, rows, used, scores)
@@ -351,15 +353,15 @@ def faithfulness_by_beam(records: Records = None) -> Table:
 
 
 def first_seeds_caption(at: ComparableRuns) -> str:
-    return (
-        f"The first seed of each chapter's model, at scale {at.scale} on {at.corpus}. "
-        "The two-stage model learnt from highlights first."
-    )
+    return f"The first seed of each chapter's model, at scale {at.scale} on {at.corpus}."
 
 
 def _judging() -> str:
     rows = JUDGED["judged_rows"]
-    return f"Contradictions are model-labelled, by {JUDGE}, on {rows} of the test rows."
+    return (
+        f"Scored on the test rows that pass Rush's filter. The judge, {JUDGE}, read those among a "
+        f"draw of {rows}. {agreement_note()}"
+    )
 
 
 # ROUGE-1 against the number of training pairs, for each chapter's main model
@@ -467,7 +469,7 @@ def rouge_by_length(records: Records = None) -> Picture | Sentence:
                 scores = ", ".join(f"{score:.1f} at {words}" for words, score in points.items())
                 told.append(f"{label}, {name}: {scores}")
             axes.set(xticks=LENGTHS, xlabel="Words written", title=label)
-    caption = f"{first_seeds_caption(at)} Scored on the test split."
+    caption = f"{first_seeds_caption(at)} The two-stage model learnt from Highlights first."
     return Picture(figure, f"ROUGE-1 against length. {'. '.join(told)}.", caption)
 
 

@@ -7,7 +7,7 @@ from sumbook.display.published import Records
 from sumbook.display.tables.web import QUIET, RULE, fold
 from sumbook.display.verdicts import forest
 from sumbook.display.verdicts.scoreboard import Scoreboard
-from sumbook.display.verdicts.words import link_to
+from sumbook.display.verdicts.words import corpus_name, link_to
 from sumbook.experiments.replication import Replication
 from sumbook.experiments.verdicts.claims import Verdict
 
@@ -48,4 +48,5 @@ class AllClaims:
     def _claim(self, paper: Replication, verdict: Verdict) -> str:
         href = self.folder + link_to(paper.chapter, verdict.claim)
         link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
-        return f"<strong>{link}.</strong> {escape(verdict.claim.text)}"
+        on = f" ({escape(corpus_name(paper, verdict))})" if verdict.scale else ""
+        return f"<strong>{link}</strong>{on}. {escape(verdict.claim.text)}"

@@ -102,31 +102,31 @@ def package_live() -> Table:
     )
     moves = package_less_script(written, [row["targets"][0] for row in rows])
     caption = (
-        f"The same network and the two scorers, run as this page was built, on the {len(rows)} "
-        "model-written pairs of the sample. It is a check, and no result."
+        "Not a result: the same network and the two scorers, run as this page was built, on "
+        f"{len(rows)} model-written pairs of the sample."
     )
     return Table(caption, ["Change", *COLUMNS], _rows(moves), wrap={"Change": 12})
 
 
 def smallest_differences(
-    test_sets: Mapping[str, str], gains: Mapping[str, Gain], records: Records = None
+    test_sets: Mapping[str, str], *gains: Mapping[str, Gain], records: Records = None
 ) -> Table:
-    """`test_sets` gives a title to each corpus."""
+    """`test_sets` gives a title to each corpus, and each has its published `gains`."""
     plain = [r for r in published_unless(records) if not (r.run.overrides or r.run.decoding)]
     networks = [s.first_seed for s in group(plain) if s.budget and s.run.corpus in test_sets]
     rows: list[dict[str, Cell]] = []
     used, sources = [], []
-    for corpus, title in test_sets.items():
+    for (corpus, title), claimed in zip(test_sets.items(), gains, strict=True):
         systems = [s for s in networks if s.tested_on == corpus and s.has("test", "rouge1")]
         least = {LABELS[metric]: _typical_reach(systems, metric) for metric in ROUGE}
         sides: dict[bool, list[str]] = {True: [], False: []}
-        for name, gain in gains.items():
-            if corpus in paper_test_sets()[gain[0]].corpora:
-                points, tables = _published(gain)
-                sides[float(points) < least["ROUGE-1"]].append(f"{name}, {points}")
-                sources += tables
+        for name, gain in claimed.items():
+            points, tables = _published(gain)
+            sides[float(points) < least["ROUGE-1"]].append(f"{name}, {points}")
+            sources += tables
+        size = f"{title}: {systems[0].records[0].splits['test'].test_set.rows:,} rows"
         rows.append(
-            {"Test set": title, "Networks": str(len(systems)), "Records": record_ids(*systems)}
+            {"Test set": f"{size}, {len(systems)} networks", "Records": record_ids(*systems)}
             | {label: f"{reach:.2f}" for label, reach in least.items()}
             | {"Gains below it": "; ".join(sides[True]) or None}
             | {"Gains above it": "; ".join(sides[False]) or None}
@@ -139,7 +139,8 @@ def smallest_differences(
         [
             "Each figure is half the width of the paired 95% interval between two networks: the "
             "median over all pairs of ours. It is over rows, or on DUC-2004 over topics, and the "
-            f"luck of a seed comes on top. Published figures: {'; '.join(dict.fromkeys(sources))}."
+            "luck of a seed comes on top. † On the authors' own sample of 2,000 pairs, or their "
+            f"anonymised text. Published figures: {'; '.join(dict.fromkeys(sources))}."
         ],
         wrap={"Test set": 6, "Gains below it": 10, "Gains above it": 9},
         cite=Cite.of(used, "test"),

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sumbook.display.judge import agreement_note
 from sumbook.display.names import LABELS, better_ways, metric_label, name_of
 from sumbook.display.published import Records, with_yours
 from sumbook.display.tables.cells import Cell, Name
 from sumbook.display.tables.table import Cite, Table, together
 from sumbook.errors import UserError, choose
 from sumbook.experiments.records.comparable import ComparableRuns, and_larger_scales, row_order
-from sumbook.experiments.records.metrics import is_filtered
+from sumbook.experiments.records.metrics import is_filtered, stored_as
 from sumbook.experiments.records.systems import System, common_signature, select
 from sumbook.experiments.replication import Replication, all_replications
 from sumbook.experiments.replication.checks import ROUGE
@@ -175,6 +176,8 @@ def _how_scored(system: System, split: str, metric: str) -> list[str]:
         notes.append(str(rules))
     if metric in ROUGE and scored.test_set.corpus == REWARDS_COPYING:
         notes.append(COPYING_PAYS)
+    if stored_as(metric) == "contradicted":
+        notes.append(agreement_note())
     if (topics := scored.test_set.topics) is not None:
         notes.append(BY_TOPIC.format(len(set(topics))))
     if is_filtered(metric):

@@ -137,7 +137,7 @@ class Arms:
             {
                 "Claim": f"{pair.name}. {pair.first.claim.text}",
                 "On Gigaword": _cell(pair.first, pair.holds_in_both),
-                "On highlights": _cell(pair.second, pair.holds_in_both),
+                "On Highlights": _cell(pair.second, pair.holds_in_both),
             }
             for pair in pairs
         ]
@@ -145,10 +145,10 @@ class Arms:
         starred = any(verdict.seeds == 1 and not verdict.missing for verdict in verdicts)
         return Table(
             "Each claim's verdict in the two arms, at scale cpu. A claim links to its evidence.",
-            ["Claim", "On Gigaword", "On highlights"],
+            ["Claim", "On Gigaword", "On Highlights"],
             rows,
             ["* One seed."] if starred else [],
-            wrap={"Claim": 9, "On Gigaword": 4, "On highlights": 4},
+            wrap={"Claim": 9, "On Gigaword": 4, "On Highlights": 4},
             anchors=[Anchor(link_to(pair.paper.chapter, pair.first.claim)) for pair in pairs],
             cite=Cite.of((system for verdict in verdicts for system in verdict.systems), "test"),
             folded=sum(not pair.has_run for pair in pairs),
