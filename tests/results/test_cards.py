@@ -16,7 +16,7 @@ from sumbook.paths import BOOK
 AGREES = {  # with a verdict, given the words beside its rows in the plot
     "held": lambda rows: rows == {"held"},
     "partly held": lambda rows: (
-        rows != {"held"} and rows & {"held", "smaller than claimed", "larger than claimed"}
+        rows != {"held"} and rows & {"held", "clearly smaller", "clearly larger"}
     ),
     "not found": lambda rows: rows == {"not found"},
     "reversed": lambda rows: "held" not in rows and rows & {"reversed", "outside the claim"},

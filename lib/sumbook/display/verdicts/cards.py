@@ -56,16 +56,15 @@ class Card:
         return list(dict.fromkeys(verdict.reason for verdict in self.verdicts if verdict.reason))
 
     def _label(self, verdict: Verdict) -> str:
-        lines = [f'<b style="font-size:1.1em">{verdict.label.capitalize()}</b>']
-        if verdict.is_measured and len(verdict.outcomes) > 1:
-            lines[0] += f' <span style="{QUIET}">{words.tally(verdict)}</span>'
+        text = f'<div style="font-size:1.1em;font-weight:700">{verdict.label.capitalize()}</div>'
         if verdict.scale:
-            lines.insert(0, escape(words.corpus_name(self.paper, verdict)))
-            lines.append(f'<span style="{QUIET}">Trained on {words.basis(verdict)}</span>')
+            about = f"Trained on {words.basis(verdict)}. {words.tally(verdict)}"
+            text = escape(words.corpus_name(self.paper, verdict)) + text
+            text += f'<div style="{QUIET};line-height:1.35">{about}</div>'
         colour = COLOURS.get(verdict.status, "#808080")
         return (
             f'<div style="flex:1 1 13em;font-size:.9em;padding:.3em .6em;background:{colour}18;'
-            f'border-left:4px solid {colour}">{"<br>".join(lines)}</div>'
+            f'border-left:4px solid {colour}">{text}</div>'
         )
 
     def _details(self) -> str:
@@ -84,8 +83,8 @@ class Card:
                 ends = " to ".join(dict.fromkeys(f"{n:,}" for n in (budgets[0], budgets[-1])))
                 notes.append(
                     f"{name}: {verdict.label}, from {len(verdict.outcomes)} of "
-                    f"{len(claim.comparisons)} comparisons. Each model saw {ends} examples "
-                    f"({words.basis(verdict)})."
+                    f"{len(claim.comparisons)} comparisons. Each model saw {ends} examples. "
+                    f"Seeds: {verdict.seeds}."
                 )
         if sources := {s for v in every for o in v.outcomes if o.theirs for s in o.theirs.sources}:
             notes.append(f"The paper’s effects are from: {'; '.join(sorted(sources))}.")

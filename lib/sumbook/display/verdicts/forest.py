@@ -17,8 +17,8 @@ from sumbook.experiments.verdicts.outcomes import status_of
 
 OURS, THEIRS, CLAIMED = "#1e90e6", "#d97a00", "#2e9e5b38"
 KEY = (
-    f'A <span style="color:{OURS}">blue</span> line is our 95% interval. The claim is that the '
-    f'effect lies in the <span style="background:{CLAIMED}">green</span>.'
+    f'A <span style="color:{OURS}">blue</span> line is our 95% interval, and the '
+    f'<span style="background:{CLAIMED}">green</span> is where the claim puts the effect.'
 )
 TELLING = ("opposite", "not found", "smaller", "larger", "inconclusive", "held")  # most first
 

@@ -46,15 +46,15 @@ def basis(verdict: Verdict) -> str:
 
 
 def tally(verdict: Verdict) -> str:
-    """Such as "(3 comparisons: 2 held, 1 not found)"."""
+    """Such as "Its comparisons: 2 held, 1 not found." It is empty unless they differ."""
     counts = Counter(map(finding, verdict.outcomes)).most_common()
     each = ", ".join(f"{count} {name}" for name, count in counts)
-    return f"({len(verdict.outcomes)} comparisons{f': {each}' if len(counts) > 1 else ''})"
+    return f"Its comparisons: {each}." if verdict.is_measured and len(counts) > 1 else ""
 
 
 def finding(outcome: Outcome) -> str:
     if outcome.finding in ("smaller", "larger"):
-        return f"{outcome.finding} than claimed"
+        return f"clearly {outcome.finding}"
     if outcome.finding == "opposite":
         return "reversed" if outcome.sign else "outside the claim"
     return outcome.finding
@@ -67,7 +67,7 @@ def comparison(paper: Replication, outcome: Outcome) -> str:
         return f"{check.title}, as a ratio"
     term, *_ = check.effect.terms
     if term.metric.endswith("loss"):
-        return f"{check.title}, in nats a word"
+        return f"{check.title}, in nats a word (log perplexity)"
     if term.metric.startswith(("rouge", "bleu")):
         return f"{check.title}, in points of {metric_label(paper, term.metric)}"
     term, system = next(iter((outcome.chosen or {}).items()))
