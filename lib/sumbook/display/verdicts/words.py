@@ -40,7 +40,7 @@ def corpus_name(paper: Replication, verdict: Verdict) -> str:
 
 def basis(verdict: Verdict) -> str:
     """What the corpus is, and how many times its models were trained."""
-    _, about = CORPORA.get(verdict.corpus, ("", "your own corpus"))
+    _, about = CORPORA.get(verdict.corpus, ("", "other data"))
     seeds = "one run" if verdict.seeds == 1 else f"{verdict.seeds} runs"
     return f"{about}; {seeds} of each model" if verdict.seeds else about
 
