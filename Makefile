@@ -46,7 +46,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) install.py --venv $(VENV)
 
 $(COLAB)/.installed: pyproject.toml constraints-colab.txt
-	$(COLAB_PYTHON) install.py --venv $(COLAB) --pins constraints-colab.txt --torch cuda
+	$(COLAB_PYTHON) install.py --venv $(COLAB) --pins constraints-colab.txt --torch cuda --extra tests
 
 $(BIOME): package.json package-lock.json
 	@command -v npm >/dev/null || { \
@@ -92,7 +92,7 @@ test-browser: book $(BIN)/jupyter-lab
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile tests/browser
 
 test-colab: $(COLAB)/.installed
-	$(ONE_THREAD) $(COLAB)/bin/pytest -n 2 --dist loadfile $(ARGS)
+	$(ONE_THREAD) $(COLAB)/bin/pytest -n 2 --dist loadfile --ignore tests/site/test_labs.py $(ARGS)
 	rm -rf _build/test-colab
 	$(ONE_THREAD) $(COLAB)/bin/sumbook run rush2015 --out _build/test-colab
 

@@ -15,6 +15,15 @@ parts:
     chapters:
       - file: book/chapters/free2026
       - file: book/chapters/comparison
+  - caption: Labs
+    chapters:
+      - file: book/labs/lab1-rouge
+      - file: book/labs/lab2-attention
+      - file: book/labs/lab3-search
+      - file: book/labs/lab4-recurrence
+      - file: book/labs/lab5-pointer
+      - file: book/labs/lab6-saliency
+      - file: book/labs/teaching
   - caption: Run it yourself
     chapters:
       - file: book/guide/install

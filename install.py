@@ -91,6 +91,7 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--venv", type=Path, default=ROOT / ".venv", help="the folder to fill")
     parser.add_argument("--pins", type=Path, default=ROOT / "constraints.txt", help="the versions")
+    parser.add_argument("--extra", default="dev", help="the tools, as pyproject.toml names them")
     parser.add_argument(
         "--torch",
         choices=["cpu", "cuda"],
@@ -104,7 +105,8 @@ def main(words: list[str] | None = None) -> None:
     prepare(home, python)
     if platform.system() == "Linux":
         choose_torch(python, pins, args.torch)
-    if not call(python, "-m", "pip", "install", "--quiet", "-c", pins, "--editable", ".[dev]"):
+    wanted = f".[{args.extra}]"
+    if not call(python, "-m", "pip", "install", "--quiet", "-c", pins, "--editable", wanted):
         sys.exit(1)
     (home / ".unfinished").unlink(missing_ok=True)
     (home / ".installed").touch()

@@ -23,6 +23,7 @@ NOTEBOOKS = sorted([*ROOT.glob("book/*.ipynb"), *ROOT.glob("book/*/*.ipynb")])
 
 def test_the_table_of_contents_lists_every_page():
     on_disk = {*NOTEBOOKS, *ROOT.glob("book/*.md"), *ROOT.glob("book/guide/*.md")}
+    on_disk |= {*ROOT.glob("book/labs/*.md")}
     assert {source_of(ROOT, page) for page in PAGES} == on_disk
 
 

@@ -18,8 +18,9 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["
 EXTRAS = PROJECT["optional-dependencies"]
 # The parts of the library that may import an extra's packages.
 USERS_OF_EXTRAS = {
-    "display/site": "book",
-    "display/browser": "book",
+    "display/site": "site",
+    "display/site/labs.py": "book",
+    "display/browser": "site",
     "experiments/runs/hub.py": "pretrained",
 }
 
@@ -59,7 +60,7 @@ def test_every_third_party_import_is_declared():
 @pytest.mark.parametrize("file", ["constraints.txt", "constraints-colab.txt"])
 def test_the_bounds_admit_the_pinned_versions(file):
     versions = pins(file)
-    for requirement in map(Requirement, PROJECT["dependencies"] + EXTRAS["book"]):
+    for requirement in map(Requirement, PROJECT["dependencies"] + EXTRAS["site"] + EXTRAS["book"]):
         if version := versions.get(canonicalize_name(requirement.name)):
             assert version in requirement.specifier, requirement
 

@@ -63,7 +63,7 @@ def expect(what: str, got: Any, right: Any, *mistakes: tuple[Any, str], hint: st
 def rows_stay_apart(function: Callable[..., Any], *batched: Any) -> None:
     """The last row of a batch must get what it would get alone."""
     whole, alone = function(*batched), function(*(part[-1:] for part in batched))
-    for ours, its_own in zip(whole, alone) if isinstance(whole, tuple) else [(whole, alone)]:
+    for ours, its_own in [(whole, alone)] if hasattr(whole, "shape") else zip(whole, alone):
         assert _same(_plain(ours[-1:]), _plain(its_own)), (
             "A row gets another result in a batch than alone. Either the rows are mixed, or a "
             "batch of one loses an axis, as it does to a bare `squeeze()`."

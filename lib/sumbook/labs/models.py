@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from tqdm import tqdm
 
 from sumbook.corpora.store import SAMPLE, load_split, split_file
 from sumbook.experiments.runs import model_files
@@ -18,7 +19,7 @@ from sumbook.scoring.effects import Seeds, difference
 from sumbook.scoring.statistics import Difference, Measure
 from sumbook.text.reading import read_source, read_target
 from sumbook.text.vocabulary import Vocabulary
-from sumbook.training.loop import Trainer, row_losses
+from sumbook.training.loop import Trainer, mean_loss, row_losses
 
 REUTERS = "reuters21578"
 SMALL = {
@@ -52,7 +53,8 @@ class Experiment:
     on the validation split, since students will try many things."""
 
     def __init__(self, chapter: str, corpus: str, updates: int, seed: int, **settings: Any):
-        self.paper, self.seed, values = get_paper(chapter), seed, SMALL | settings
+        self.paper, self.updates, self.seed = get_paper(chapter), updates, seed
+        values = SMALL | settings
         budget = dict.fromkeys(["examples", "validate_every"], updates * values["batch_size"])
         self.recipe = r = self.paper.recipe.checked(values | budget)
 
@@ -79,12 +81,14 @@ class Experiment:
 
         class Watched(Trainer):
             def after_step(self, validated: bool) -> None:
+                bar.update()
                 watch()
 
-        with flushing_denormals():
+        before = mean_loss(row_losses(network, self.valid, collate, 64))
+        with flushing_denormals(), tqdm(total=self.updates, leave=False) as bar:
             trainer = Watched(network, self.train, self.valid, collate, self.recipe, self.seed)
-            last = trainer.fit().curve[-1]
-        print(f"{last['seconds']:.0f} s, validation loss {last['valid_loss']:.2f}")
+            after = trainer.fit().curve[-1]["valid_loss"]
+        print(f"The validation loss went from {before:.2f} to {after:.2f}.")
         return Writer(network.eval(), self.recipe, self.vocabulary)
 
     def loss_gap(self, first: Writer, second: Writer) -> Difference:

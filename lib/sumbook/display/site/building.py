@@ -17,7 +17,7 @@ from pathlib import Path
 import nbformat
 
 from sumbook.display.published import RESULTS_VARIABLE
-from sumbook.display.site import downloads, vendor
+from sumbook.display.site import downloads, labs, vendor
 from sumbook.display.site.address import Address, find_address, on_github
 from sumbook.display.site.notebooks import (
     execute,
@@ -105,7 +105,8 @@ def export_models(stage: Path, notebooks: list[str], environment: dict[str, str]
 def make_site(stage: Path, notebooks: list[str], address: Address, wheel: Path) -> Path:
     """The pages, and what they offer for download. Returns the folder that holds them."""
     alone = {name: downloads.standalone(stage, name, address, wheel.name) for name in notebooks}
-    chapters = [name for name in notebooks if Path(name).parent.name == "chapters"]
+    alone |= {n: labs.hand_out(stage, n, address, wheel.name) for n in notebooks if labs.is_lab(n)}
+    chapters = [name for name in notebooks if Path(name).parent.name in ("chapters", "labs")]
     for name in chapters:
         downloads.add_buttons(stage, name, address, wheel.name)
     html = run_sphinx(stage)

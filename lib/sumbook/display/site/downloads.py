@@ -126,6 +126,7 @@ def add_buttons(stage: Path, name: str, address: Address, wheel: str) -> None:
     buttons = [
         f'<a href="{html.escape(link)}">Open in {service}</a>'
         for service, link in services(name, address).items()
+        if service != "Binder" or "chapters" in Path(name).parts  # a lab's source has solutions
     ]
     buttons.append(f'<a href="{top}/{SOURCES}/{name}" download>Download the notebook</a>')
     buttons.append(f'<a href="{top}/{wheel}" download>Download the wheel</a>')
