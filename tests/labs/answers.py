@@ -96,6 +96,7 @@ WRONG = {
             "[0].topk(2).values[1], model([words])[0].topk(2).indices[1]",
             "likeliest word",
         ),
+        ("return words, total", "return words", "Return a pair"),
         ("total + float", "float", "last word's alone"),
         ("< max_length", "<= max_length", "one word too many"),
         (" and END not in words", "", "must stop at END"),
@@ -120,6 +121,7 @@ WRONG = {
             "prefixes[(len(beam) + len(finished)) % len(prefixes)]",
             "wrong prefix",
         ),
+        ("return finished", "return max(finished, key=lambda each: each[1])", "a list of every"),
         ("while beam", "while beam and not finished", "stops at the first"),
         ("model(prefixes), k)", "model(prefixes), k - len(finished))", "beam stays smaller"),
         (

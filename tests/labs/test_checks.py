@@ -115,6 +115,17 @@ def test_a_wrong_part_changes_the_output_so_the_student_s_code_is_what_runs(task
         check(AGAINST_THE_BOOK.get(task, "model"))
 
 
+def test_a_right_answer_s_warning_stays_off_the_stream_for_which_nbgrader_gives_no_marks(
+    answering, capsys
+):
+    noisy = "import sys; print('a warning', file=sys.stderr); return sorted"
+    with answering("extract", slipped("extract", "return sorted", noisy)) as check:
+        capsys.readouterr()
+        check("extract")
+    shown = capsys.readouterr()
+    assert "a warning" in shown.out and not shown.err
+
+
 def test_unscaled_attention_locks_on_the_sample_and_scaled_attention_does_not(solved):
     lab = solved("lab4-recurrence")
     assert lab["corpus"] == "sample"

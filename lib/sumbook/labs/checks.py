@@ -1,7 +1,9 @@
 """The tools of a lab's checks, which say in words what is wrong with a student's function."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr
 from typing import Any
 
 TOLERANCE = 1e-4
@@ -17,7 +19,8 @@ class Mistake(AssertionError):
 def check(test: Callable[[], None]) -> None:
     """Run the function that it decorates, at once, so that its names stay out of the notebook."""
     try:
-        test()
+        with redirect_stderr(sys.stdout):  # or nbgrader would give a mere warning no marks
+            test()
     except AssertionError as error:
         raise Mistake(error) from None
     print("This check passes.")
@@ -35,7 +38,8 @@ def run(
     try:
         result = function(*arguments)
     except NotImplementedError:
-        raise Mistake(f"`{name}` is still a stub. Write it, and run its cell again.") from None
+        stub = f"`{name}`, or a function that it calls, is still a stub."
+        raise Mistake(f"{stub} Write it, and run its cell again.") from None
     except Exception as error:
         raise RuntimeError(f"`{name}` raised {type(error).__name__}: {error}\n{failing}") from error
     assert result is not None, f"`{name}` returned nothing. Is its `return` missing?"

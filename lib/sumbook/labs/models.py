@@ -50,12 +50,11 @@ def best_corpus() -> str:
 
 class Experiment:
     """Small models of one chapter, which differ only in what the student changes. They are judged
-    on the validation split, since students will try many things."""
+    on the validation split, since students will try many things. `batches` is the budget."""
 
-    def __init__(self, chapter: str, corpus: str, updates: int, seed: int, **settings: Any):
-        self.paper, self.updates, self.seed = get_paper(chapter), updates, seed
-        values = SMALL | settings
-        budget = dict.fromkeys(["examples", "validate_every"], updates * values["batch_size"])
+    def __init__(self, chapter: str, corpus: str, batches: int, seed: int, **settings: Any):
+        self.paper, self.seed, values = get_paper(chapter), seed, SMALL | settings
+        budget = dict.fromkeys(["examples", "validate_every"], batches * values["batch_size"])
         self.recipe = r = self.paper.recipe.checked(values | budget)
 
         train, valid = (load_split(corpus, split).rows for split in ("train", "valid"))
@@ -68,7 +67,7 @@ class Experiment:
         self.valid: list[Pair] = pairs[n:]
         self.valid_sources, self.references = sources[n:], [row["targets"] for row in valid]
 
-        print(f"{corpus}: {n:,} pairs to train on and {len(valid):,} to judge, {updates} updates.")
+        print(f"{corpus}: {n:,} pairs to train on, and {len(valid):,} to judge the models by.")
         if corpus == SAMPLE:
             print("These pairs are made up, and too few. The run is a rehearsal, not a result.")
 
@@ -81,11 +80,11 @@ class Experiment:
 
         class Watched(Trainer):
             def after_step(self, validated: bool) -> None:
-                bar.update()
+                bar.update(self.state.history.examples - bar.n)
                 watch()
 
         before = mean_loss(row_losses(network, self.valid, collate, 64))
-        with flushing_denormals(), tqdm(total=self.updates, leave=False) as bar:
+        with flushing_denormals(), tqdm(total=self.recipe.examples, leave=False) as bar:
             trainer = Watched(network, self.train, self.valid, collate, self.recipe, self.seed)
             after = trainer.fit().curve[-1]["valid_loss"]
         print(f"The validation loss went from {before:.2f} to {after:.2f}.")
