@@ -22,7 +22,7 @@ from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.loop import Trainer, mean_loss, row_losses
 
 REUTERS = "reuters21578"
-SMALL = {
+SMALL: dict[str, Any] = {
     "preprocessing": "plain",
     "sentences": 1,
     "max_source_words": 30,
