@@ -18,11 +18,12 @@ BIOME := node_modules/.bin/biome
 SITE := _build/html/index.html
 ONE_THREAD := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: help env book serve lab lint test test-gpu test-browser test-colab wheel check-rouge \
+.PHONY: help env book pdf serve lab lint test test-gpu test-browser test-colab wheel check-rouge \
     benchmark campaign pack readme screenshot constraints
 
 help:
 	@echo "make book          execute the notebooks and build the site in _build/html"
+	@echo "make pdf           print the site as one file, _build/sumbook.pdf, with Chromium"
 	@echo "make serve         serve the built site on this machine"
 	@echo "make lab           open the chapters in JupyterLab"
 	@echo "make test          lint, check types, run the tests, verify the published figures"
@@ -59,6 +60,9 @@ book: env
 
 $(SITE):
 	$(MAKE) book
+
+pdf: book
+	$(BIN)/python benchmarks/pdf.py
 
 serve: $(SITE) env
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)

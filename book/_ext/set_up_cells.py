@@ -1,10 +1,11 @@
 """A Sphinx extension that shows a chapter's parameters and set-up as one folded cell, which
-the search leaves out.
+the search leaves out, as it does the tables' boxes of CSV and LaTeX.
 
 Only the page changes. The notebook that a reader downloads keeps its cells apart, for papermill.
 """
 
 import json
+import re
 from itertools import groupby
 from typing import Any
 
@@ -18,6 +19,7 @@ FOLDED = {
         "code_prompt_hide": "Hide the parameters and set-up",
     },
 }
+TO_TAKE_AWAY = re.compile(r'(?s)<details class="sumbook-cite">.*?</details>')
 
 
 def is_silent_code(cell: dict[str, Any]) -> bool:
@@ -46,6 +48,8 @@ def keep_out_of_search(app: Sphinx) -> None:
         for cell in list(tree.findall(nodes.container)):
             if "tag_set-up" in cell["classes"]:
                 cell.parent.remove(cell)
+        for raw in tree.findall(nodes.raw):
+            raw[:] = [nodes.Text(TO_TAKE_AWAY.sub("", raw.astext()))]
         index_page(page, tree, title)
 
     app.builder.index_page = index_without_set_up

@@ -12,36 +12,81 @@ if (typeof Search !== "undefined") {
   Scorer.score = ([, title, anchor, , score]) =>
     !anchor && asked.every((word) => words(title).includes(word)) ? score + Scorer.title : score;
 
-  // A result's excerpt comes from the page itself. Leave out the set-up cell, as the index does,
-  // and the list of contents that is there for printing.
+  // A result's excerpt comes from the page itself. Leave out what the index does, and the
+  // list of contents that is there for printing.
   const { htmlToText } = Search;
   Search.htmlToText = (html, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");
-    for (const part of page.querySelectorAll(".tag_set-up, .onlyprint, .bd-header-article")) part.remove();
+    for (const part of page.querySelectorAll(".tag_set-up, .sumbook-cite, .onlyprint, .bd-header-article")) part.remove();
     return htmlToText(page.documentElement.outerHTML, anchor);
   };
 }
 
-// A table of prose is hard to read sideways. On a phone, book.css stacks one that would not fit.
+// Back and reload find the folds as they were left, and so the reader's place.
+const folds = [...document.querySelectorAll(".bd-article details")];
+const foldsKey = `sumbook-folds ${location.pathname}`;
+addEventListener("pagehide", () => {
+  try {
+    sessionStorage.setItem(foldsKey, JSON.stringify(folds.map((fold) => fold.open)));
+  } catch {} // storage is blocked
+});
+if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") {
+  try {
+    const open = JSON.parse(sessionStorage.getItem(foldsKey));
+    if (open.length === folds.length) for (const [i, fold] of folds.entries()) fold.open = open[i];
+  } catch {}
+}
+
+// Paper gets every fold open, and the light theme.
+let beforePrinting;
+addEventListener("beforeprint", () => {
+  const { dataset } = document.documentElement;
+  const closed = [...document.querySelectorAll(".bd-article details:not([open], .sumbook-cite)")];
+  beforePrinting ??= { closed, theme: dataset.theme };
+  for (const fold of closed) fold.open = true;
+  dataset.theme = "light";
+});
+addEventListener("afterprint", () => {
+  for (const fold of beforePrinting.closed) fold.open = false;
+  document.documentElement.dataset.theme = beforePrinting.theme;
+  beforePrinting = undefined;
+});
+
+// A table's CSV, LaTeX and BibTeX can be saved as files. The mark tells Excel that a CSV is UTF-8.
+for (const [i, box] of document.querySelectorAll(".sumbook-cite").entries()) {
+  const page = location.pathname.split("/").at(-1).replace(".html", "");
+  for (const title of box.querySelectorAll("[data-suffix]:not([data-suffix=''])")) {
+    const { suffix } = title.dataset;
+    const text = title.nextElementSibling.querySelector("pre").textContent;
+    const href = URL.createObjectURL(new Blob([suffix === "csv" ? "\ufeff" : "", text]));
+    const download = `sumbook-${page}-${i + 1}.${suffix}`;
+    title.append(" ", Object.assign(document.createElement("a"), { href, download, text: `Save as .${suffix}` }));
+  }
+}
+
+// A wide table is hard to read sideways. On a phone, book.css stacks one that would not fit.
 const longest = (table) => Math.max(...[...table.querySelectorAll("td")].map((td) => td.textContent.length));
-const prose = [
+const tables = [
   ...[...document.querySelectorAll("table.table:has(thead)")].filter((table) => longest(table) > 40),
-  ...[...document.querySelectorAll(".sumbook-results table:not(:has(br))")].filter((table) => longest(table) > 80),
+  ...document.querySelectorAll(".sumbook-results table:has(thead)"),
 ];
-for (const table of prose) {
+for (const table of tables) {
+  const headings = [...table.rows[0].cells].map((cell) => cell.textContent.trim());
   for (const cell of table.querySelectorAll("td")) {
-    cell.dataset.heading = table.rows[0].cells[cell.cellIndex].textContent.trim();
+    cell.dataset.heading = headings[cell.cellIndex];
+    cell.classList.toggle("figure-cell", cell.cellIndex > 0 && cell.textContent.length < 25 && !table.matches(".table"));
   }
 }
 
 function isWide(table) {
   const { scrollWidth, clientWidth } = table.parentElement;
-  return scrollWidth > clientWidth + 1 || (table.rows[0].cells.length > 2 && longest(table) > 80);
+  const isProse = table.rows[0].cells.length > 2 && !table.querySelector("br") && longest(table) > 80;
+  return scrollWidth > clientWidth + 1 || isProse;
 }
 
 function stackWideTables() {
-  for (const table of prose) table.classList.remove("stacked");
-  for (const table of prose.filter(isWide)) table.classList.add("stacked");
+  for (const table of tables) table.classList.remove("stacked");
+  for (const table of tables.filter(isWide)) table.classList.add("stacked");
 }
 
 stackWideTables();

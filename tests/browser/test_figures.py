@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from sumbook.display.figures import alignments
 from sumbook.display.pages import chopra2016, nallapati2016, rush2015, scoring
 from sumbook.display.pages.denil2014 import saliency_figure
+from sumbook.display.pages.explorer import results_explorer
 from sumbook.display.pages.lopyrev2015 import committed_record, unit_explorer
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
@@ -169,6 +170,29 @@ def test_the_scores_shown_are_those_of_the_chosen_rules(draw):
     shown = [float(text) for text in page.locator(".sb-scores b").all_inner_texts()]
     assert shown == pytest.approx(list(found.values()), abs=0.051)
     expect(page.locator(".sb-unused")).to_have_count(3)
+
+
+def test_the_explorer_filters_by_chapter_has_a_key_and_keeps_its_view_in_the_address(tab):
+    page, folder, url = tab
+    figure = results_explorer()
+    corpora = [corpus["name"] for corpus in figure.data["corpora"]]
+    assert len(set(corpora)) == len(corpora)
+    body = f'<div class="bd-article"><section id="all">{figure._repr_html_()}</section></div>'
+    (folder / "explorer.html").write_text(PAGE.format(body), "utf-8")
+    page.goto(f"{url}explorer.html?corpus=unknown&chapter=<b>")
+    assert "first trained on 320,000 examples" in page.inner_text(".sb-status")
+    for label, choice in {"Corpus": "highlights", "Metric": "Words", "Chapter": "Rush"}.items():
+        page.get_by_label(label, exact=True).select_option(label=choice)
+    rows = page.locator(".sb-ranking li").all_inner_texts()
+    assert len(rows) > 3 and all(row.startswith("Rush: ") for row in rows)
+    colours = "all => [...new Set(all.map(e => e.style.getPropertyValue('--colour')))].sort()"
+    key, dots = (page.locator(s).evaluate_all(colours) for s in (".sb-key span", ".sb-track"))
+    assert key == dots and page.locator(".sb-key span").first.inner_text() == "Rush"
+    address = page.url
+    assert page.get_by_role("link").evaluate("link => link.href") == address
+    page.goto("about:blank")
+    page.goto(address)
+    assert page.locator(".sb-ranking li").all_inner_texts() == rows
 
 
 def test_words_stay_text(draw):

@@ -61,7 +61,8 @@ def broken_links(page, site_url, site_folder):
 
     links = set(page.eval_on_selector_all("a[href]:not(svg *)", "all => all.map(a => a.href)"))
     inside = (url for url in links if urlsplit(url).netloc in (urlsplit(site_url).netloc, ""))
-    return sorted(url for url in inside if not url.startswith("mailto:") and not works(url))
+    pages = (url for url in inside if not url.startswith(("mailto:", "blob:")))
+    return sorted(url for url in pages if not works(url))
 
 
 def overflow(page, width):
@@ -161,6 +162,29 @@ def search(open_page, site_url, query):
 def test_a_search_for_gpu_finds_its_page_first(open_page, site_url):
     found = search(open_page, site_url, "GPU").locator("> a").all_inner_texts()
     assert found[0] == "Run on a GPU" and len(found) > 3
+
+
+def test_a_search_for_colab_finds_its_page_first(open_page, site_url):
+    assert "Colab" in search(open_page, site_url, "Colab").locator("> a").first.inner_text()
+
+
+def test_search_leaves_out_the_tables_latex(open_page, site_url, site_folder):
+    assert "tabularnewline" in (site_folder / "book/chapters/rush2015.html").read_text("utf-8")
+    assert "tabularnewlin" not in (site_folder / "searchindex.js").read_text("utf-8")
+    excerpts = search(open_page, site_url, "convenience").all_inner_texts()
+    assert excerpts and not any("\\" in text for text in excerpts)
+
+
+def test_back_finds_the_folds_open_and_the_reader_s_place(open_page, site_url):
+    page = ready(open_page(f"{site_url}book/chapters/rush2015.html"))
+    page.eval_on_selector_all("article details", "all => all.forEach(box => box.open = true)")
+    place = page.locator("#departures > h2")
+    place.evaluate("heading => heading.scrollIntoView({ behavior: 'instant', block: 'center' })")
+    page.goto(f"{site_url}book/glossary.html")
+    page.go_back()
+    ready(page)
+    assert page.locator("article details:not([open], .sumbook-try *)").count() == 0
+    expect(place).to_be_in_viewport(timeout=10_000)
 
 
 def test_search_leaves_out_the_set_up_code(open_page, site_url, site_folder):

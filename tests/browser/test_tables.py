@@ -1,5 +1,6 @@
 """The tables of the built site: on a phone, and in the LaTeX that their "Cite this" boxes offer."""
 
+import csv
 import re
 
 import pytest
@@ -33,6 +34,35 @@ def test_every_table_of_results_can_be_cited(blocks):
     ]
     assert {name for name, _ in results} >= {paper.chapter for paper in all_replications()}
     assert [(name, b.p.text) for name, b in results if not b.select(".sumbook-cite")] == []
+
+
+def test_every_table_has_csv_beside_its_latex_and_no_caption_has_a_record_s_id(blocks):
+    for name, block in blocks:
+        if block.select("table") and not block.select(".sumbook-results"):
+            assert block.select("[data-suffix=csv]") and block.select("[data-suffix=tex]"), name
+        for caption in block.select(".sb-caption, figcaption"):
+            assert not re.search(r"\b[0-9a-f]{12}\b", caption.text), name
+
+
+def test_a_table_is_saved_as_csv_with_the_scores_on_the_page(open_page, site_url):
+    page = open_page(f"{site_url}book/chapters/rush2015.html")
+    block = page.locator(".sumbook-results:visible:has(th:has-text('Paper R-1'))").first
+    block.get_by_text("Cite this").click()
+    with page.expect_download() as download:
+        block.get_by_role("link", name="Save as .csv").click()
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+        first = next(row for row in csv.DictReader(file) if row["ROUGE-1"])
+    assert f"{float(first['ROUGE-1']):.2f}" in block.locator("tbody").first.inner_text()
+    assert "1% of the paper" in first["Caption"]
+
+
+@pytest.mark.parametrize("name", ["chapters/rush2015", "guide/gpu"])
+def test_on_a_phone_no_result_and_no_command_is_out_of_view(name, open_page, site_url):
+    page = open_page(f"{site_url}book/{name}.html", width=375)
+    page.wait_for_load_state("networkidle")
+    boxes = page.locator(".sumbook-results div:has(> table), .highlight-sh pre")
+    hidden = "all => all.filter(box => box.scrollWidth > box.clientWidth + 1).map(b => b.innerText)"
+    assert boxes.count() > 1 and boxes.evaluate_all(hidden) == []
 
 
 def test_the_latex_of_every_table_fits_the_page_and_has_a_label(blocks, tmp_path):

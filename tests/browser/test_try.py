@@ -334,6 +334,10 @@ def test_a_reader_types_and_steers_the_search_by_keyboard(open_page, url):
     settled(page)
     short = summarize(writer, [STORY], beam=1, min_length=3, max_length=3)
     expect(page.locator(".try-answer")).to_have_text(short)
+    page.reload()
+    expect(page.locator(".try-answer")).to_have_text(short)
+    expect(page.get_by_label("Length").locator(":checked")).to_have_text("3 tokens")
+    assert len(page.locator(".try-tokens").last.text_content().split()) == 3
 
 
 def test_the_slider_keeps_pythons_best_sentences(open_page, url):
@@ -347,6 +351,9 @@ def test_the_slider_keeps_pythons_best_sentences(open_page, url):
     expect(page.locator(".try-answer")).to_contain_text(found["label"])
     sides = ["for" if s["supports"] else "against" for s in found["sentences"]]
     expect(page.locator(".try-side")).to_have_text(sides)
+    review = "I loved this wonderful film. It is superb. The ending is awful."
+    assert "1 of these sentences argues against the label" in enter(page, review)
+    assert [s["supports"] for s in load("denil2014").explain(review)["sentences"]].count(False) == 1
     assert "has 101 sentences" in enter(page, "Good film. " * 101, "refused")
     assert "has 201 tokens" in enter(page, "good " * 201, "refused")
     assert "no word" in enter(page, "<br>", "refused")
@@ -363,8 +370,8 @@ def test_odd_input_gives_text_or_a_message_from_every_model(open_page, url):
     assert "reads English" in enter(page, "Дождь закрыл порт. 🎉", "refused")
     assert "🎉" in enter(page, "Good news 🎉🎉")
     assert page.locator(".try-answer").count() == len(SUMMARIZERS) + 1
-    assert "100,000 characters" in enter(page, "long text " * 10_000, "refused")
-    assert "first 100 words, of 2,000. For a whole article" in enter(page, "long text " * 1_000)
+    assert "200,000 characters" in enter(page, "long text " * 20_000, "refused")
+    assert "first 100 words, of 4,000. For a whole article" in enter(page, "long text " * 2_000)
     enter(page, "the " + "x" * 9_000)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -441,6 +448,31 @@ def test_one_failed_model_leaves_the_others_answers(open_page, url, mishap):
     assert page.locator(".try-answer").count() == len(SUMMARIZERS)
     expect(page.locator(".try-refusal")).to_contain_text("error 503")
     page.problems[:] = [problem for problem in page.problems if "503" not in problem]
+
+
+def test_a_stall_is_in_view_on_a_phone_and_ends_for_all_models_at_once(open_page, url, mishap):
+    mishap("weights.bin", "stalled")
+    page = open_page(url + "all.html", width=375, height=667)
+    page.clock.install()
+    page.get_by_role("textbox").fill(STORY)
+    expect(page.get_by_role("progressbar")).to_be_in_viewport(ratio=1)
+    while page.get_attribute(".sumbook-try", "data-state") == "working":
+        page.clock.fast_forward(31_000)
+    assert "has stalled" in page.inner_text(".sb-status")
+    assert len([path for path in page.fetched if "model.json" in path]) == 1
+
+
+def test_typing_over_an_example_loses_no_earlier_text(open_page, url):
+    page = open_page(url + "review.html")
+    box = page.get_by_role("textbox")
+    box.fill(STORY)
+    page.get_by_role("button", name="Next example").click()
+    box.press("Space")
+    edited = box.input_value()
+    for text in (STORY, edited):
+        page.get_by_role("button", name="Back to your text").click()
+        expect(box).to_have_value(text)
+    settled(page)
 
 
 def test_an_old_answer_goes_at_once_and_the_readers_text_survives(open_page, url, mishap):

@@ -21,7 +21,11 @@ export function html(tag, attributes = {}, ...children) {
 }
 
 export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const { width, height } = attributes;
+  // A chart is not drawn again for printing, so it must be able to shrink to the paper.
+  if (tag === "svg" && width > 0 && height > 0) node.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  return fill(node, attributes, children);
 }
 
 export function show(node, ...children) {

@@ -6,17 +6,17 @@ import { ownText } from "./own_text.js";
 import { articlePanel, headlinePanel, reviewPanel } from "./panels.js";
 import { count, note } from "./views.js";
 
-const LONGEST = 10000; // characters
+const LONGEST = 100000; // characters
 const PAUSE = 300; // milliseconds without a key, after which the text goes to the models
 
 const megabytes = (bytes) => `${Math.ceil(bytes / 1e6)} MB`;
 const button = (text, onclick, more) => html("button", { type: "button", onclick, ...more }, text);
 
-function objection(text, longest = LONGEST) {
+function objection(text) {
   if (!text.trim()) return "The box is empty. Type some text, or choose Next example.";
   const length = [...text].length;
-  if (length <= longest) return undefined;
-  return `That is ${count(length)} characters. Please shorten it to ${count(longest)} or fewer.`;
+  if (length <= LONGEST) return undefined;
+  return `That is ${count(length)} characters. Please shorten it to ${count(LONGEST)} or fewer.`;
 }
 
 export function mountBox(root) {
@@ -31,10 +31,10 @@ export function mountBox(root) {
     oninput: typed,
     onkeydown: keyed,
   });
-  const back = button("Back to your text", showOwnText, { hidden: true });
+  const back = button("Back to your text", () => showOwnText(earlier()), { hidden: true });
   const panel = {
-    labels: () => reviewPanel(models, draw),
-    summaries: () => headlinePanel(models, run),
+    labels: () => reviewPanel(models, draw, own),
+    summaries: () => headlinePanel(models, run, own),
     articles: () => articlePanel(models),
   }[models[0].task]();
   let [example, answers, timer] = [-1, [], undefined];
@@ -46,12 +46,18 @@ export function mountBox(root) {
     result.hidden = !answers.length;
   }
 
+  /** The index of the reader's text before the one in the box, or else of their last. */
+  function earlier() {
+    const others = [...own.texts.keys()].filter((i) => i !== own.shown && own.texts[i].trim());
+    return others.findLast((i) => i < own.shown) ?? others.at(-1);
+  }
+
   /** `state` is example, working, done, refused or failed. */
   function say(state, ...message) {
     root.dataset.state = state;
     if (line.textContent !== message[0]) show(line, message);
     bar.hidden = true;
-    back.hidden = own.shown || !own.text.trim();
+    back.hidden = earlier() === undefined;
   }
 
   /** Takes the old answers away at once, so that none stands under a new text. */
@@ -81,7 +87,9 @@ export function mountBox(root) {
       const answer = await ask(model.name, text, panel.settings(), (news) => progress(model, news));
       if (mine !== turn) return;
       answers[i] = answer;
+      if (answer.stalled) answers.fill(answer, i); // or each of the others would wait as long
       draw();
+      if (answer.stalled) break;
     }
     const retry = `Choose ${panel.action} to try again.`;
     if (answers.every((a) => a.refusal)) return stop("refused", answers[0].refusal);
@@ -100,14 +108,17 @@ export function mountBox(root) {
 
   function run() {
     const [mine, text] = [newTurn(), input.value];
-    const reason = objection(text, panel.longest);
+    const reason = objection(text);
     if (reason) return stop("refused", reason);
     work();
     busy = busy.then(() => askAll(text, mine));
   }
 
+  /** To type over an example starts a new text, so an earlier one is not lost. */
   function typed() {
-    own.keep({ text: input.value, shown: true });
+    const shown = own.shown < 0 ? own.texts.length : own.shown;
+    own.texts[shown] = input.value;
+    own.keep({ shown });
     newTurn();
     work();
     timer = setTimeout(run, PAUSE);
@@ -117,17 +128,17 @@ export function mountBox(root) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
   }
 
-  function showOwnText() {
+  function showOwnText(shown) {
     if (document.activeElement === back) input.focus();
-    own.keep({ shown: true });
-    input.value = own.text;
+    own.keep({ shown });
+    input.value = own.texts[shown];
     run();
   }
 
   function showNextExample() {
     example = (example + 1) % examples.length;
     const { text, failure, remark } = examples[example];
-    own.keep({ shown: false });
+    own.keep({ shown: -1 });
     input.value = text;
     if (Object.keys(panel.settings()).length) return run();
     newTurn();
@@ -158,6 +169,6 @@ export function mountBox(root) {
     note(`${caveat}: see `, html("a", { href }, "where they fail"), "."),
   );
   root.classList.add("sb-figure", "sb-drawn");
-  if (own.shown && own.text.trim()) showOwnText();
+  if (own.texts[own.shown]?.trim()) showOwnText(own.shown);
   else showNextExample();
 }

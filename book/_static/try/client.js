@@ -23,7 +23,7 @@ function send(request, onProgress) {
       worker?.terminate(); // which ends its downloads. The next question gets a fresh one.
       worker = undefined;
       failed.add(request.name);
-      end({ failure });
+      end({ failure, stalled: failure === STALLED });
     }
     worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onerror = () => fail(NO_SCRIPTS);

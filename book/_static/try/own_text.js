@@ -1,9 +1,11 @@
-// The reader's own text, kept while the tab is open, so that it survives Back and reload.
+// The reader's own texts and settings, kept while the tab is open, so that they survive Back and
+// reload.
 
-/** `{ text, shown }`, and `keep(changes)`. `shown` is false while an example is in the box. */
+/** `{ texts, shown, settings }`, and `keep(changes)`. `shown` is the index of the text in the box,
+ * or -1 while an example is there. */
 export function ownText(box) {
   const key = `sumbook-try ${location.pathname} ${box}`;
-  const own = { text: "", shown: false, keep };
+  const own = { texts: [], shown: -1, settings: {}, keep };
 
   function keep(changes) {
     Object.assign(own, changes);

@@ -23,16 +23,25 @@ function folder(title) {
   };
 }
 
-export function headlinePanel(models, ask) {
+export function headlinePanel(models, ask, kept) {
   const alone = models.length === 1;
   const { beam, min_length: least, max_length: most } = models[0];
   const own = (value) => (alone ? `${value} (default)` : "each model's own");
   const beams = BEAMS.filter((size) => !(alone && size === beam));
   const lengths = LENGTHS.filter((words) => !(alone && words === least && words === most));
-  const range = least === most ? `${most} words` : `${least} to ${most} words`;
+  const range = least === most ? `${most} tokens` : `${least} to ${most} tokens`;
   const beamNames = beams.map((size) => (size === 1 ? "1 (greedy)" : `${size}`));
-  const beamMenu = menu("Beam size", [own(beam), ...beamNames], ask);
-  const lengthMenu = menu("Length", [own(range), ...lengths.map((n) => `${n} words`)], ask);
+
+  function keptMenu(label, options) {
+    const changed = (index) => {
+      kept.keep({ settings: { ...kept.settings, [label]: index } });
+      ask();
+    };
+    return menu(label, options, changed, kept.settings[label]);
+  }
+
+  const beamMenu = keptMenu("Beam size", [own(beam), ...beamNames]);
+  const lengthMenu = keptMenu("Length", [own(range), ...lengths.map((n) => `${n} tokens`)]);
 
   const fold = folder("The tokens, as read and as written");
 
@@ -67,6 +76,7 @@ export function headlinePanel(models, ask) {
       models.map((model, i) => row(model, answers[i])),
       first?.read < first?.size && views.note(views.extent(first), " ", views.toArticles()),
       first && views.headlineLegend(),
+      first && "max_length" in settings() && views.lengthLegend(),
       fold(
         first && views.tokenLine(`${first.name} reads`, first.source),
         written.map((answer) => views.tokenLine(`${answer.name} writes`, answer.summary)),
@@ -96,13 +106,14 @@ export function articlePanel([model]) {
 
   const draw = ([answer]) => shown(answer, view);
   const prompt = "A whole news article";
-  return { prompt, action: "Summarize", longest: 100000, controls: [], settings: () => ({}), draw };
+  return { prompt, action: "Summarize", controls: [], settings: () => ({}), draw };
 }
 
-export function reviewPanel([model], redraw) {
-  let m = 2;
+export function reviewPanel([model], redraw, kept) {
+  let m = kept.settings.sentences ?? 2;
   const control = slider("Sentences to keep", ["1"], (index) => {
     m = index + 1;
+    kept.keep({ settings: { sentences: m } });
     redraw();
   });
 

@@ -30,6 +30,10 @@ export function headlineLegend() {
   return note("A ", html("mark", {}, "marked"), " word is not in the text.");
 }
 
+export function lengthLegend() {
+  return note("A length counts tokens, such as a comma or ’s, so a headline may have fewer words.");
+}
+
 export function tokenLine(title, words) {
   return [heading(title), html("p", { class: "try-tokens" }, tokens(words))];
 }
@@ -45,7 +49,12 @@ const best = (sentences, m) => [...sentences].sort((a, b) => b.score - a.score).
 export function extract({ sentences }, m) {
   const kept = best(sentences, m);
   const text = sentences.filter((sentence) => kept.includes(sentence)).map(({ text }) => text);
-  return html("p", { class: "try-extract" }, text.join(" "));
+  const against = kept.filter((sentence) => !sentence.supports).length;
+  const which = kept.length === 1 ? "This sentence" : `${against} of these sentences`;
+  return [
+    html("p", { class: "try-extract" }, text.join(" ")),
+    against ? note(`${which} ${against === 1 ? "argues" : "argue"} against the label.`) : [],
+  ];
 }
 
 export function saliency({ sentences }, m) {

@@ -33,6 +33,16 @@ def test_an_invented_word_counts_for_more_than_rouge(monkeypatch):
     assert [each["text"].split()[0] for each in shown] == ["Greece", "The", "Rivers", "London"]
 
 
+def test_a_swapped_winner_is_not_among_the_best(monkeypatch):
+    written = {"India beat Australia today.": "Australia beat India", "Rain fell hard.": "Rain"}
+    references = ["India beat Australia", "Rain falls on city"]
+    rows = [{"source": text, "targets": [target]} for text, target in zip(written, references)]
+    monkeypatch.setattr(choosing, "sample_rows", lambda: rows)
+    monkeypatch.setattr(choosing.Headlines, "write", lambda *_: list(written.values()))
+    shown = choosing.examples([choosing.Writer.load("chopra2016", "cpu")])
+    assert shown[0]["text"] == "Rain fell hard."
+
+
 def test_a_misspelt_chapter_is_named():
     with pytest.raises(UserError, match="rush2015"):
         try_it("rush2016")

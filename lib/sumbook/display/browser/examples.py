@@ -11,7 +11,7 @@ from sumbook.experiments.runs.headlines import Headlines
 from sumbook.experiments.runs.reader import LABELS, Reader
 from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.protocols import protocol_named
-from sumbook.scoring.rouge import rouge_n
+from sumbook.scoring.rouge import rouge_l, rouge_n
 from sumbook.scoring.summaries import rouge1
 from sumbook.usertext.english import DANGLING
 
@@ -52,15 +52,21 @@ def articles(model: Model) -> list[dict[str, Any]]:
 
 
 def _merits(writer: Writer, rows: Sequence[Row]) -> list[float]:
-    """ROUGE-1, less one for each word that neither source nor reference has. ROUGE alone would
-    praise "shares end down higher", and blame a true headline in other words than the editor's."""
-    headlines = Headlines(writer, {})
+    """ROUGE-1, less one for each word that neither source nor reference has, and for each that is
+    out of their order. ROUGE alone would praise "shares end down higher", or a match with winner
+    and loser swapped, and blame a true headline in other words than the editor's."""
+    headlines, rules = Headlines(writer, {}), protocol_named("gigaword")
     written = headlines.write([headlines.accept(row["source"]) for row in rows])
     merits = []
     for text, row in zip(written, rows):
         known = " ".join([row["source"], *row["targets"], *DANGLING, "'s"])  # these invent nothing
-        found = rouge_n(text, [known], protocol_named("gigaword"), 1)
-        merits.append(rouge1(text, row["targets"], "gigaword") - (found.in_summary - found.hits))
+        found = rouge_n(text, [known], rules, 1)
+        moved = min(
+            rouge_n(text, [told], rules, 1).hits - rouge_l(text, [told], rules).hits
+            for told in (row["source"], *row["targets"])
+        )
+        invented = found.in_summary - found.hits
+        merits.append(rouge1(text, row["targets"], "gigaword") - invented - moved)
     return merits
 
 

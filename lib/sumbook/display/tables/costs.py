@@ -69,7 +69,8 @@ def _costs(at: ComparableRuns) -> Table:
     notes = ["Wall times, on a machine that may have been shared. They are no benchmark."]
     notes += machines.notes()
     caption, wrap = f"{at} The mean cost of one seed.", {"System": 11, "Hardware": 10}
-    return Table(caption, list(rows[0]), rows, notes, wrap, cite=Cite.of(timed))
+    columns = [name for name in rows[0] if name != "Records"]
+    return Table(caption, columns, rows, notes, wrap, cite=Cite.of(timed))
 
 
 def _whole_run(runs: Sequence[Run], run: Run) -> float:
