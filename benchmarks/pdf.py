@@ -90,7 +90,9 @@ def join(contents: PdfReader, parts: list[Printed], site: str) -> PdfWriter:
         for level, title, anchor in part.headings:
             sheet, _ = places[part.url, anchor]
             parent = above[max(each for each in above if each < level)]
-            above[level] = book.add_outline_item(title, sheet, parent=parent, is_open=False)
+            above[level] = book.add_outline_item(
+                title=title, page_number=sheet, parent=parent, is_open=False
+            )
     book.set_page_label(len(contents.pages), len(book.pages) - 1, "/D")
     for sheet in book.pages:
         if sheet.annotations:

@@ -133,6 +133,13 @@ def test_it_fits_a_phone_and_a_desktop_with_everything_unfolded(page):
     assert overflow(page, 1440) == []
 
 
+def test_it_fits_a_sheet_of_paper(page):
+    page.emulate_media(media="print")
+    cut = overflow(page, 688)
+    page.emulate_media(media="screen")
+    assert cut == []
+
+
 def test_no_page_is_left_out_of_these_tests(site_folder):
     built = {file.relative_to(site_folder).as_posix() for file in site_folder.rglob("*.html")}
     pages = {name for name in built if not name.startswith("_static/")}

@@ -10,20 +10,16 @@ SCRIPT = Path(__file__).parents[2] / "benchmarks/pdf.py"
 CLOSED = "article details:not([open], .sumbook-cite)"
 
 
-def test_a_chapter_prints_open_shaded_light_and_within_the_page(open_page, site_url):
+def test_a_chapter_prints_open_shaded_and_light(open_page, site_url):
     page = open_page(f"{site_url}book/chapters/rush2015.html", dark=True)
     page.wait_for_load_state("networkidle")
     closed = page.locator(CLOSED).count()
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
-    page.set_viewport_size({"width": 688, "height": 1000})
     assert closed > 5 and page.locator(CLOSED).count() == 0
     assert page.get_attribute("html", "data-theme") == "light"
     word = page.locator(".sb-word").first
     assert word.evaluate("word => getComputedStyle(word).printColorAdjust") == "exact"
-    cut = """all => all.filter(box => box.checkVisibility() && box.getBoundingClientRect().left +
-        box.scrollWidth > 690).map(box => box.innerText.slice(0, 80))"""
-    assert page.locator("article :is(table, pre)").evaluate_all(cut) == []
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert page.locator(CLOSED).count() == closed
     assert page.get_attribute("html", "data-theme") == "dark"

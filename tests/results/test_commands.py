@@ -68,6 +68,10 @@ def test_publish_then_verify_cite_and_export(sumbook, make_record, tmp_path):
         ("export rush2015 --tested-on duc04", "Did you mean 'duc2004'"),
         ("export --table claims", "needs a chapter"),
         ("export rush2015 --table claims --split valid", "--split does not apply"),
+        ("export comparison", "leaderboard"),
+        ("export comparison --section leaderbord", "Did you mean 'leaderboard'"),
+        ("export comparison --scale cpu", "only --section"),
+        ("export rush2015 --section leaderboard", "for the closing chapter"),
         ("publish nowhere", "not a folder"),
     ],
 )

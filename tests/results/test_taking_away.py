@@ -2,16 +2,19 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
 from sumbook.cli import main
+from sumbook.display.citing import citation
 from sumbook.display.pages.comparison import leaderboard
 from sumbook.display.stages import PRETRAINING
 from sumbook.display.tables.costs import cost_table
 from sumbook.display.tables.table import Cite, Table
+from sumbook.display.verdicts import claims_table
 from sumbook.experiments.durations import duration
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.records.systems import group
@@ -85,3 +88,16 @@ def test_a_whole_run_includes_the_training_that_it_reused(make_record, own, with
     records += [make_record("abs", seconds=150, **shared)] * with_abs
     times = [row["Whole run"] for row in cost_table("rush2015", records).rows]
     assert times == ["2.5 min"] * with_abs + [f"{whole}.0 min"]
+
+
+def test_a_claim_and_a_citation_count_the_same_examples():
+    shown = claims_table("denil2014", numbers=[1])._repr_html_() + repr(citation("denil2014"))
+    counts = re.findall(r"([\d,]+) examples", shown)
+    assert len(counts) > 1 and set(counts) == {"115,000"}
+
+
+def test_export_gives_a_table_of_the_closing_chapter(capsys):
+    assert main(["export", "comparison", "--section", "leaderboard", "--format", "csv"]) == 0
+    rows = {row["System"]: row for row in csv.DictReader(io.StringIO(capsys.readouterr().out))}
+    wanted = published("free2026/cpu/gigaword-35k/t5-small").scores["test"]["rouge1"].score
+    assert float(rows["Free: t5-small"]["ROUGE-1"]) == wanted

@@ -1,7 +1,7 @@
 """Print a table of published results as Markdown, CSV or LaTeX.
 
 With no chapter, it prints one score for each chapter's main systems, or with --table headline all
-their main scores.
+their main scores. The closing chapter is `comparison`, and --section names one of its headings.
 
 With --results, your own runs stand beside the book's that share their corpus and scale, in a table
 for each chapter, scale and corpus that you ran. The claims are then judged on your runs alone.
@@ -11,6 +11,7 @@ examples: sumbook export rush2015 --format latex
           sumbook export rush2015 --split valid --metrics perplexity
           sumbook export rush2015 --table claims
           sumbook export rush2015 --table comparisons --format csv
+          sumbook export comparison --section leaderboard --format csv
           sumbook export --results results
 """
 
@@ -41,6 +42,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("chapter", nargs="?", metavar="CHAPTER")
     parser.add_argument("--format", choices=["markdown", "csv", "latex"], default="markdown")
     parser.add_argument("--table", choices=list(OPTIONS), help="default: scores, or summary")
+    parser.add_argument("--section", help="of the closing chapter, as in its address on the site")
     parser.add_argument("--scale", help="default: each that has been run")
     parser.add_argument("--corpus", help="the training corpus (default: the chapter's main one)")
     parser.add_argument("--tested-on", metavar="CORPUS", help="default: the training corpus")
@@ -50,11 +52,23 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    print(getattr(_table(args), args.format)(), end="")
+
+
+def _table(args: argparse.Namespace) -> "Table":
+    from sumbook.display.tables.closing import closing_tables
     from sumbook.display.tables.headline import headline_table, summary_table
     from sumbook.display.tables.table import together
     from sumbook.experiments.records.record import load_records
     from sumbook.papers import chapters
 
+    options = {name: value for name in OPTIONS["scores"] if (value := getattr(args, name))}
+    if args.chapter == "comparison":
+        if options or args.table or args.results:
+            raise UserError("The closing chapter takes only --section and --format.")
+        return closing_tables(args.section)
+    if args.section:
+        raise UserError("--section is for the closing chapter: sumbook export comparison.")
     across = {"summary": summary_table, "headline": headline_table}
     by_chapter = args.chapter is not None or args.results is not None
     kind = args.table or ("scores" if by_chapter else "summary")
@@ -64,16 +78,13 @@ def run(args: argparse.Namespace) -> None:
         )
     if kind not in across and not by_chapter:
         raise UserError(f"--table {kind} needs a chapter: one of {', '.join(chapters())}.")
-    options = {name: value for name in OPTIONS["scores"] if (value := getattr(args, name))}
     for name in options.keys() - OPTIONS[kind]:
         raise UserError(f"--{name.replace('_', '-')} does not apply to the {kind} table.")
 
     records = load_records(RESULTS)
     if kind in across:
-        table = across[kind](records, **options)
-    else:
-        table = together(_chapter_tables(args, kind, records, options))
-    print(getattr(table, args.format)(), end="")
+        return across[kind](records, **options)
+    return together(_chapter_tables(args, kind, records, options))
 
 
 def _chapter_tables(

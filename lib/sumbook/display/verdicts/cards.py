@@ -80,8 +80,8 @@ class Card:
             name = words.corpus_name(self.paper, verdict)
             if verdict.missing:
                 notes.append(f"Not run on {name}: {'; '.join(verdict.missing)}.")
-            elif budgets := sorted({s.budget for s in verdict.systems if s.budget}):
-                ends = " to ".join(dict.fromkeys(f"{n:,}" for n in (budgets[0], budgets[-1])))
+            elif seen := sorted({s.run.examples for s in verdict.systems if s.run.examples}):
+                ends = " to ".join(dict.fromkeys(f"{n:,}" for n in (seen[0], seen[-1])))
                 notes.append(
                     f"{name}: {verdict.label}, from {len(verdict.outcomes)} of "
                     f"{len(claim.comparisons)} comparisons. Each model saw {ends} examples "
@@ -102,7 +102,7 @@ class Cards(Table):
     captioned: bool = True  # on a web page too
 
     def _repr_html_(self) -> str:
-        caption = f"<p>{escape(self.caption)}</p>" if self.captioned else ""
+        caption = f"<p>{escape(self.whole_caption)}</p>" if self.captioned else ""
         block = html_block(caption + "".join(card.html() for card in self.cards) + take_away(self))
         return block + "".join(table._repr_html_() for table in self.further)
 
