@@ -23,7 +23,14 @@ LATER = {
     "sumbook.search.settings": ["selection_weights", "temperature", "top_p", "sampling_seed"],
     "sumbook.papers.recipes": ["key_scale", "label_smoothing"],
     "sumbook.papers.rush2015": ["filter_scale"],
-    "sumbook.papers.free2026": ["parallel", "layers", "selection"],
+    "sumbook.papers.free2026": [
+        "parallel",
+        "layers",
+        "selection",
+        "transformer",
+        "heads",
+        "feed_forward",
+    ],
 }
 
 

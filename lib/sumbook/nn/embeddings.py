@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from sumbook.nn.batch import Source
 from sumbook.text.vocabulary import UNK
 
 
@@ -43,3 +44,14 @@ class FeatureEmbedding(nn.Module):
     def forward(self, x: Tensor, features: Tensor) -> Tensor:
         tags = [table(features[..., i]) for i, table in enumerate(self.tables)]
         return torch.cat([x, *tags], dim=-1)  # [B, S, D + width]
+
+
+class Tags(nn.Module):
+    """The same features as one vector [B, S, D], for a model whose width is fixed."""
+
+    def __init__(self, classes: Sequence[int], size: int):
+        super().__init__()
+        self.tables = nn.ModuleList(WordEmbedding(n, size, scale=0.05) for n in classes)
+
+    def forward(self, source: Source) -> Tensor:
+        return sum(table(source.features[..., i]) for i, table in enumerate(self.tables))

@@ -19,6 +19,7 @@ from sumbook.nn.output import WordSoftmax
 from sumbook.nn.recurrent_encoders import BiGRU, HierarchicalEncoder, StackedLSTMEncoder
 from sumbook.nn.shortlists import Shortlist
 from sumbook.nn.summarizer import Summarizer
+from sumbook.nn.transformer import MultiHead
 from sumbook.search.beam import BeamSearch
 from sumbook.text.vocabulary import Vocabulary
 from sumbook.training.loop import Trainer
@@ -40,6 +41,7 @@ TWINS: dict[type[nn.Module], type[nn.Module]] = {
     DotScore: attention.FastDotScore,
     AdditiveScore: attention.FastAdditiveScore,
     HierarchicalScore: attention.FastHierarchicalScore,
+    MultiHead: attention.FastMultiHead,
     nn.Dropout: FastDropout,
 }
 

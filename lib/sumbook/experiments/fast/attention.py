@@ -4,10 +4,12 @@ The decoder's B·K rows are folded into B rows of K queries, and unfolded afterw
 views, and in training, where K is 1, they change nothing.
 """
 
+import torch.nn.functional as F
 from torch import Tensor
 
 from sumbook.nn.attention import AdditiveScore, Attend, DotScore, HierarchicalScore
 from sumbook.nn.interface import Memory
+from sumbook.nn.transformer import MultiHead
 
 
 def folded(x: Tensor, memory: Memory) -> Tensor:
@@ -39,3 +41,12 @@ class FastAdditiveScore(_FoldedScore, AdditiveScore):
 
 class FastHierarchicalScore(_FoldedScore, HierarchicalScore):
     pass
+
+
+class FastMultiHead(MultiHead):
+    def forward(self, z: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+        queries = z.reshape(keys.shape[0], -1, z.shape[-1])
+        return unfolded(super().forward(queries, keys, values, mask), z)
+
+    def attention(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor) -> Tensor:
+        return F.scaled_dot_product_attention(q, k, v, mask)  # it never stores all the scores
