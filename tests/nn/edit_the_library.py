@@ -49,6 +49,7 @@ MODELS = [
     ("chopra2016", {"decoder": "lstm"}),
     ("chopra2016", {"decoder": "luong"}),
     ("free2026", {"hidden": 8, "attention": 6, "parallel": True, "selection": 1.0}),
+    ("free2026", {"transformer": True, "heads": 2, "feed_forward": 4}),
     ("denil2014", {}),
 ]
 TEXTS = [

@@ -88,7 +88,9 @@ def test_a_summarizer_makes_every_tensor_beside_its_weights(
     untrained, toy, monkeypatch, chapter, variant
 ):
     monkeypatch.setattr(small_data, "COMMON", 4)  # or the toy vocabulary has no word to swap
-    bonus = {"abs-plus": BONUS, "articles": SELECTION}.get(variant, {})
+    bonus = {"abs-plus": BONUS, "articles": SELECTION, "transformer-articles": SELECTION}.get(
+        variant, {}
+    )
     writer = untrained(chapter, variant, **TRICKS, **NOISE, **bonus)
     with torch.device("meta"), NoStrays():
         use_summarizer(writer, toy)
@@ -111,7 +113,11 @@ def test_the_convnet_makes_every_tensor_beside_its_weights(use_convnet):
 def test_a_summarizer_on_a_gpu_equals_the_cpu(doubles, untrained, toy, chapter, variant):
     """In double precision, where neither TF32 nor rounding can reorder a beam. That leaves out
     the extractive bonus, which is single precision."""
-    search = {"abs": {"recombine": 2}, "articles": SELECTION}.get(variant, {})
+    search = {
+        "abs": {"recombine": 2},
+        "articles": SELECTION,
+        "transformer-articles": SELECTION,
+    }.get(variant, {})
     writer = untrained(chapter, variant, **TRICKS, **search)
     moved = replace(writer, network=copy.deepcopy(writer.network).to("cuda"))
     found, expected = use_summarizer(moved, toy), use_summarizer(writer, toy)

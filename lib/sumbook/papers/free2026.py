@@ -44,7 +44,7 @@ class Recipe(SummarizerRecipe):
     @model_validator(mode="after")
     def _heads_share_the_width(self) -> Self:
         if self.transformer and self.embedding % self.heads:
-            raise ValueError("embedding must be a multiple of heads")
+            raise ValueError(f"embedding ({self.embedding}) must be a multiple of heads.")
         return self
 
 
