@@ -27,7 +27,7 @@ def copy_attention(theirs, ours, W_K, W_V):
 @torch.no_grad()
 def as_pytorch(kind, ours):
     theirs = kind(D, HEADS, INNER, dropout=0.0, batch_first=True, norm_first=True)
-    copy_attention(theirs.self_attn, ours.own, ours.W_K, ours.W_V)
+    copy_attention(theirs.self_attn, ours.self_attention, ours.W_K, ours.W_V)
     theirs.linear1, theirs.linear2 = ours.feed_forward.W_1, ours.feed_forward.W_2
     theirs.norm1, theirs.norm2 = ours.norm_1, ours.norm_2
     return theirs
@@ -79,7 +79,10 @@ def test_the_decoder_equals_pytorch_s_layers_which_have_no_cache(network_and_bat
     causal = nn.Transformer.generate_square_subsequent_mask(y.shape[1], dtype=y.dtype)
     for layer in decoder.layers:
         theirs = as_pytorch(nn.TransformerDecoderLayer, layer)
-        theirs.multihead_attn, theirs.norm3 = FromMemory(layer.source, memory), layer.norm_3
+        theirs.multihead_attn, theirs.norm3 = (
+            FromMemory(layer.source_attention, memory),
+            layer.norm_3,
+        )
         g = theirs(g, memory.values, tgt_mask=causal)
     g = decoder.last(g)
     scores = 3.4 / D**0.5 * torch.einsum("btd,bsd->bts", decoder.Q(g) + y, memory.keys)

@@ -24,7 +24,7 @@ class Sizes(NamedTuple):
 
 
 class MultiHead(nn.Module):
-    """Multi-head attention (3.2). Each head attends on its own, with d of the D units."""
+    """Multi-head attention (§3.2). Each head attends on its own, with d of the D units."""
 
     def __init__(self, D: int, heads: int):
         super().__init__()
@@ -45,7 +45,7 @@ class MultiHead(nn.Module):
 
 
 def positions(start: int, x: Tensor) -> Tensor:
-    """[T, D]: a code for each position of x [B, T, D], counted from `start` (3.5)."""
+    """[T, D]: a code for each position of x [B, T, D], counted from `start` (§3.5)."""
     _, T, D = x.shape
     t, unit = torch.arange(start, start + T, device=x.device), torch.arange(D, device=x.device)
     angle = t[:, None] / 10_000 ** (2 * (unit // 2) / D)
@@ -61,7 +61,7 @@ class Norm(nn.LayerNorm):
 
 
 class FeedForward(nn.Module):
-    """Two layers, applied to each position on its own (3.3)."""
+    """Two layers, applied to each position on its own (§3.3)."""
 
     def __init__(self, D: int, inner: int):
         super().__init__()
@@ -72,18 +72,19 @@ class FeedForward(nn.Module):
 
 
 class EncoderLayer(nn.Module):
-    """Each word reads all the words of the source, and then works on what it found (3.1)."""
+    """Each word reads all the words of the source, and then works on what it found (§3.1)."""
 
     def __init__(self, sizes: Sizes):
         super().__init__()
         D = sizes.width
         self.W_K, self.W_V = nn.Linear(D, D, bias=False), nn.Linear(D, D)
-        self.own, self.feed_forward = MultiHead(D, sizes.heads), FeedForward(D, sizes.feed_forward)
+        self.self_attention = MultiHead(D, sizes.heads)
+        self.feed_forward = FeedForward(D, sizes.feed_forward)
         self.norm_1, self.norm_2, self.dropout = Norm(D), Norm(D), nn.Dropout(sizes.dropout)
 
     def forward(self, h: Tensor, mask: Tensor) -> Tensor:
-        z = self.norm_1(h)
-        h = h + self.dropout(self.own(z, self.W_K(z), self.W_V(z), mask[:, None, None]))
+        z, real = self.norm_1(h), mask[:, None, None]  # [B, 1, 1, S]: no word reads padding
+        h = h + self.dropout(self.self_attention(z, self.W_K(z), self.W_V(z), real))
         return h + self.dropout(self.feed_forward(self.norm_2(h)))
 
 
@@ -115,11 +116,10 @@ class DecoderLayer(nn.Module):
         super().__init__()
         D = sizes.width
         self.W_K, self.W_V = nn.Linear(D, D, bias=False), nn.Linear(D, D)
-        self.own, self.source = MultiHead(D, sizes.heads), MultiHead(D, sizes.heads)
-        self.feed_forward, self.dropout = (
-            FeedForward(D, sizes.feed_forward),
-            nn.Dropout(sizes.dropout),
-        )
+        self.self_attention = MultiHead(D, sizes.heads)
+        self.source_attention = MultiHead(D, sizes.heads)
+        self.feed_forward = FeedForward(D, sizes.feed_forward)
+        self.dropout = nn.Dropout(sizes.dropout)
         self.norm_1, self.norm_2, self.norm_3 = Norm(D), Norm(D), Norm(D)
 
     def forward(self, g: Tensor, memory: Memory, cache: Tensor) -> tuple[Tensor, Tensor]:
@@ -130,10 +130,10 @@ class DecoderLayer(nn.Module):
         keys, values = cache.chunk(2, dim=-1)
         step = torch.arange(cache.shape[1], device=g.device)
         causal = step <= step[t:, None]  # [T, t + T]: no word reads a later one
-        g = g + self.dropout(self.own(z, keys, values, causal))
+        g = g + self.dropout(self.self_attention(z, keys, values, causal))
 
-        real = memory.mask[:, None, None]
-        g = g + self.dropout(self.source(self.norm_2(g), memory.keys, memory.values, real))
+        z, real = self.norm_2(g), memory.mask[:, None, None]
+        g = g + self.dropout(self.source_attention(z, memory.keys, memory.values, real))
         return g + self.dropout(self.feed_forward(self.norm_3(g))), cache
 
 
