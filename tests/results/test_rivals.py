@@ -12,6 +12,8 @@ def test_a_transformer_joins_the_table_with_its_gain_once_it_has_records(make_re
 
     records = seeds("mixture", 30)
     assert [row["Gain"] for row in rivals_table(records).rows] == [None]
-    first, second = rivals_table(records + seeds("transformer", 28)).rows
+    table = rivals_table(records + seeds("transformer", 28))
+    first, second = table.rows
+    assert second["Gain"] and "Transformer" in table._repr_html_()
     assert (first["Gain"], second["Seeds"]) == (None, "2")
     assert second["Gain"].score == pytest.approx(-2, abs=0.01)

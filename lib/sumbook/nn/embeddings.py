@@ -54,4 +54,5 @@ class Tags(nn.Module):
         self.tables = nn.ModuleList(WordEmbedding(n, size, scale=0.05) for n in classes)
 
     def forward(self, source: Source) -> Tensor:
-        return sum(table(source.features[..., i]) for i, table in enumerate(self.tables))
+        tags = [table(source.features[..., i]) for i, table in enumerate(self.tables)]
+        return torch.stack(tags).sum(dim=0)

@@ -36,5 +36,5 @@ def rivals_table(records: Records = None) -> Table:
             )
     caption = "The book's runs at scale cpu, each scored on its corpus's test split."
     notes = [INTERVALS, "A gain is over the row above, and is paired by test row."]
-    columns = ["System", "Corpus", "Seeds", "Weights", "ROUGE-1", "Gain"]
+    columns = ["System", "ROUGE-1", "Gain", "Corpus", "Seeds", "Weights"]
     return Table(caption, columns, rows, notes, {"System": 9}, cite=Cite.of(shown, "test"))
