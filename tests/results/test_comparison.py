@@ -6,7 +6,6 @@ from sumbook.display.pages import comparison as shown
 from sumbook.display.pages.comparison import (
     by_training_size,
     learning_curves,
-    scales_table,
     summarizer_runs,
 )
 from sumbook.display.pages.explorer import results_explorer
@@ -128,5 +127,4 @@ def test_each_claim_links_to_its_row_in_its_chapter(records):
 def test_with_no_records_everything_says_how_to_get_them():
     for show in (shown.leaderboard, ladder, learning_curves):
         assert "sumbook campaign" in show([])._repr_html_()
-    assert {row["gpu"] for row in scales_table([]).rows} == {"not run"}
     assert results_explorer([]).data["corpora"] == []

@@ -53,7 +53,7 @@ def tables():
         for show in (comparison.leaderboard, comparison.faithfulness, comparison.controls)
     ]
     board, denil = Scoreboard(records), Extracts(records)
-    found += [board.tally(), board.tables(), comparison.scales_table(records)]
+    found += [board.tally(), board.tables()]
     found += [denil.verdict_table(), denil.size_table(), denil.method_table()]
     found += [denil.by_correctness(), denil.rationale_table("auc")]
     at = comparable_runs("nallapati2016", records)

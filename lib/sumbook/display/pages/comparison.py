@@ -6,7 +6,6 @@ from itertools import cycle, pairwise
 
 from matplotlib import ticker
 
-from sumbook.choices import SCALES
 from sumbook.corpora.identity import KNOWN
 from sumbook.display.blocks import Sentence
 from sumbook.display.colours import colour
@@ -471,22 +470,3 @@ def rouge_by_length(records: Records = None) -> Picture | Sentence:
             axes.set(xticks=LENGTHS, xlabel="Words written", title=label)
     caption = f"{first_seeds_caption(at)} The two-stage model learnt from Highlights first."
     return Picture(figure, f"ROUGE-1 against length. {'. '.join(told)}.", caption)
-
-
-# What has run at each scale, and what has not
-
-
-def scales_table(records: Records = None) -> Table:
-    """The main models at each scale."""
-    records = published_unless(records)
-    settings = [summarizer_runs(records, scale) for scale in SCALES[1:]]
-    rows: list[Row] = [
-        {"System": name_of(model)}
-        | {at.scale: score_cell(scored(at, model), "rouge1") for at in settings}
-        for model in main_models()
-    ]
-    corpora = "; ".join(f"{at.scale}, {at.paper.trained_on(at.corpus)}" for at in settings)
-    caption = f"ROUGE-1 on the Gigaword test set. Trained on: {corpora}."
-    wrap = dict.fromkeys(["System", *SCALES[1:]], 6)
-    cite = Cite.of((scored(at, s) for at in settings for s in main_models()), "test")
-    return Table(caption, ["System", *SCALES[1:]], rows, [INTERVALS], wrap, cite=cite)

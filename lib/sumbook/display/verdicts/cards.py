@@ -7,6 +7,7 @@ from html import escape
 from mdit_py_plugins.anchors.index import slugify
 
 from sumbook.display.blocks import html_block, unbroken
+from sumbook.display.judge import agreement_note
 from sumbook.display.tables.table import Table
 from sumbook.display.tables.web import QUIET, fold, take_away
 from sumbook.display.verdicts import forest, words
@@ -71,6 +72,8 @@ class Card:
         claim = self.verdicts[0].claim
         every = [each for verdict in self.verdicts for each in (verdict, *verdict.retests)]
         notes = self._reasons() if self.found and claim.checks else []
+        if any(term.metric == "contradicted" for term in claim.terms):
+            notes.append(agreement_note())
         if claim.note:
             notes.append(
                 claim.note if self.found else f"Of its own runs the book says: {claim.note}"
@@ -79,8 +82,8 @@ class Card:
             name = words.corpus_name(self.paper, verdict)
             if verdict.missing:
                 notes.append(f"Not run on {name}: {'; '.join(verdict.missing)}.")
-            elif budgets := sorted({s.budget for s in verdict.systems if s.budget}):
-                ends = " to ".join(dict.fromkeys(f"{n:,}" for n in (budgets[0], budgets[-1])))
+            elif seen := sorted({s.run.examples for s in verdict.systems if s.run.examples}):
+                ends = " to ".join(dict.fromkeys(f"{n:,}" for n in (seen[0], seen[-1])))
                 notes.append(
                     f"{name}: {verdict.label}, from {len(verdict.outcomes)} of "
                     f"{len(claim.comparisons)} comparisons. Each model saw {ends} examples. "
@@ -101,7 +104,7 @@ class Cards(Table):
     captioned: bool = True  # on a web page too
 
     def _repr_html_(self) -> str:
-        caption = f"<p>{escape(self.caption)}</p>" if self.captioned else ""
+        caption = f"<p>{escape(self.whole_caption)}</p>" if self.captioned else ""
         block = html_block(caption + "".join(card.html() for card in self.cards) + take_away(self))
         return block + "".join(table._repr_html_() for table in self.further)
 
