@@ -96,6 +96,12 @@ def test_a_claim_and_a_citation_count_the_same_examples():
     assert len(counts) > 1 and set(counts) == {"115,000"}
 
 
+def test_a_tiny_p_is_printed_as_a_bound_and_kept_whole_in_csv(capsys):
+    assert main(["compare", "rush2015:bow", "rush2015:abs", "--format", "csv"]) == 0
+    *_, last = csv.DictReader(io.StringIO(capsys.readouterr().out))
+    assert last["p"] == "< 0.001" and 0 < float(last["p, unrounded"]) < 0.001
+
+
 def test_export_gives_a_table_of_the_closing_chapter(capsys):
     assert main(["export", "comparison", "--section", "leaderboard", "--format", "csv"]) == 0
     rows = {row["System"]: row for row in csv.DictReader(io.StringIO(capsys.readouterr().out))}

@@ -67,7 +67,8 @@ def differences_table(
                     "Comparison": Name(name, " ") if number else name,
                     "Score": metric_label(paper, metric),
                     "Difference": found,
-                    "p": _p_value(found.p),
+                    "p": f"{found.p:.3f}" if found.p >= 0.001 else "< 0.001",
+                    "p, unrounded": repr(float(found.p)),
                     "Records": " ".join([*first.record_ids, *second.record_ids]),
                 }
             )
@@ -141,9 +142,3 @@ def _in_lines(found: Difference) -> str:
     p = f"p = {found.p:.3f}" if found.p >= 0.001 else "p < 0.001"
     lines = [f"{found.score:+.2f}", f"({found.low:.2f} to {found.high:.2f})", p]
     return NEW_LINE.join(lines).replace(" ", "\xa0")
-
-
-def _p_value(p: float) -> str:
-    if p < 1e-99:  # it may be too small for a float
-        return "under 1e-99"
-    return f"{p:.3f}" if p >= 0.001 else f"{p:.0e}"

@@ -10,17 +10,10 @@ from sumbook.display.tables.cells import Cell, Strong
 from sumbook.experiments.records.systems import System
 from sumbook.experiments.replication import get_replication
 
-__all__ = ["Anchor", "Better", "Cell", "Cite", "Strong", "Table", "together"]
+__all__ = ["Better", "Cell", "Cite", "Strong", "Table", "together"]
 
 Better = Literal["higher", "lower"]
 ARROWS = {"higher": "↑", "lower": "↓"}
-
-
-@dataclass(frozen=True)
-class Anchor:
-    """On a web page, a row's first cell may be a link."""
-
-    href: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,10 +50,9 @@ class Table:
     notes: list[str] = field(default_factory=list)
     wrap: dict[str, int] = field(default_factory=dict)  # columns that wrap: least width, in ems
     better: Mapping[str, Better] = field(default_factory=dict)  # by column
-    anchors: Sequence[Anchor] = ()  # one for each row, or none
+    links: Sequence[str] = ()  # on a web page, where each row's first cell leads
     cite: Cite | None = None
     folded: int = 0  # a web page shows this many of the last rows only on request
-    stacked: bool = False  # on a web page, a row's cells stand one under another
     rule_after: int = 0  # in LaTeX, a rule follows this many rows
     further: Sequence["Table"] = ()  # shown after it: the like at other scales, say
 

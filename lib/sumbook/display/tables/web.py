@@ -25,15 +25,14 @@ LONG_NOTES = 500  # characters, beyond which a table's notes are folded
 
 
 def as_html(table: "Table") -> str:
-    layout = _stack if table.stacked else _grid
     numbers = range(len(table.rows))
     shown = len(numbers) - table.folded
     parts = [f'<p style="margin-bottom:.5em">{escape(table.whole_caption)}</p>']
     if shown:
-        parts.append(layout(table, numbers[:shown]))
+        parts.append(_grid(table, numbers[:shown]))
     if table.folded:
         more = "One more row" if table.folded == 1 else f"{table.folded} more rows"
-        parts.append(fold(more, layout(table, numbers[shown:])))
+        parts.append(fold(more, _grid(table, numbers[shown:])))
     if table.footnote:
         notes = f'<p style="{QUIET};margin-top:.5em">{escape(table.footnote)}</p>'
         parts.append(fold("Notes", notes) if len(table.footnote) > LONG_NOTES else notes)
@@ -54,39 +53,18 @@ def _grid(table: "Table", numbers: Sequence[int]) -> str:
     head = "".join(f'<th scope="col" style="{CELL}">{unbroken(h)}</th>' for h in table.headings)
     body = ""
     for number in numbers:
-        cells = zip(table.columns, _cells(table, number))
-        row = "".join(f'<td style="{CELL};{style(name)}">{cell}</td>' for name, cell in cells)
+        cells = [_cell(table.rows[number].get(name)) for name in table.columns]
+        if table.links:
+            cells[0] = f'<a href="{escape(table.links[number])}">{cells[0]}</a>'
+        row = "".join(
+            f'<td style="{CELL};{style(n)}">{c}</td>' for n, c in zip(table.columns, cells)
+        )
         body += f"<tr>{row}</tr>"
     return (
         '<div style="overflow-x:auto" tabindex="0">'
         '<table style="border-collapse:collapse;table-layout:auto;margin:0;font-size:.9em;'
         f'color:inherit"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
     )
-
-
-def _stack(table: "Table", numbers: Sequence[int]) -> str:
-    """The first cell heads its row, and each of the others follows its column's name."""
-    rows = ""
-    for number in numbers:
-        first, *others = _cells(table, number)
-        lines = "".join(
-            f'<div style="font-size:.9em;margin-top:.2em"><span style="{QUIET}">{escape(name)}:'
-            f"</span> {cell}</div>"
-            for name, cell in zip(table.columns[1:], others)
-            if table.rows[number].get(name)
-        )
-        rows += (
-            f'<div style="padding:.7em 0;overflow-wrap:anywhere;{RULE}">'
-            f'<div style="font-weight:600">{first}</div>{lines}</div>'
-        )
-    return rows
-
-
-def _cells(table: "Table", number: int) -> list[str]:
-    cells = [_cell(table.rows[number].get(name)) for name in table.columns]
-    if table.anchors and (href := table.anchors[number].href):
-        cells[0] = f'<a href="{escape(href)}">{cells[0]}</a>'
-    return cells
 
 
 def _cell(cell: Cell) -> str:

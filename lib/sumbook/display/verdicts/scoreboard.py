@@ -7,7 +7,7 @@ from typing import get_args
 from sumbook.choices import SCALES
 from sumbook.display.names import first_author
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.table import Anchor, Cell, Cite, Strong, Table, together
+from sumbook.display.tables.table import Cell, Cite, Strong, Table, together
 from sumbook.display.verdicts.words import claim_text, link_to
 from sumbook.experiments.replication import Replication, all_replications, get_replication
 from sumbook.experiments.verdicts.claims import Verdict, judge, scored_systems
@@ -84,7 +84,7 @@ class Scoreboard:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 13, **dict.fromkeys(SCALES[1:], 5)},
-            anchors=[Anchor(link_to(chapter, verdict.claim)) for verdict in first],
+            links=[link_to(chapter, verdict.claim) for verdict in first],
             cite=Cite.of((system for verdict in every for system in verdict.systems), "test"),
         )
 
@@ -149,7 +149,7 @@ class Arms:
             rows,
             ["* One seed."] if starred else [],
             wrap={"Claim": 9, "On Gigaword": 4, "On highlights": 4},
-            anchors=[Anchor(link_to(pair.paper.chapter, pair.first.claim)) for pair in pairs],
+            links=[link_to(pair.paper.chapter, pair.first.claim) for pair in pairs],
             cite=Cite.of((system for verdict in verdicts for system in verdict.systems), "test"),
             folded=sum(not pair.has_run for pair in pairs),
         )
