@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from sumbook.display.judge import agreement_table
 from sumbook.display.pages import comparison
 from sumbook.display.pages.denil2014 import Extracts
 from sumbook.display.tables.costs import cost_table
@@ -52,6 +53,7 @@ def tables():
         show(records)
         for show in (comparison.leaderboard, comparison.faithfulness, comparison.controls)
     ]
+    found += [agreement_table()]
     board, denil = Scoreboard(records), Extracts(records)
     found += [board.tally(), board.tables()]
     found += [denil.verdict_table(), denil.size_table(), denil.method_table()]

@@ -265,12 +265,15 @@ def two_arms(systems: Sequence[Selector], records: Records = None) -> Table:
     for selector in systems:
         here, there = scored(first, selector), scored(second, selector)
         row: Row = {"System": name_of(selector), "On Highlights": score_cell(there, "rouge1")}
-        row["On Gigaword"] = here and score_cell(here, "rouge1")
-        *leads, _ = second.to_beat(second.corpus, [there]) if there and whole else [None]
+        found = [there]
+        if here:
+            row["On Gigaword"] = score_cell(here, "rouge1")
+            found.append(here)
         if there and whole:
-            row["Over the lead"] = gain(there, leads[0]) if leads and leads[0] else None
             row["Least copied third"] = on_least_copied(there, whole)
-        found = [*filter(None, [here]), there, *leads]
+            for lead in second.to_beat(second.corpus, [there])[:-1]:
+                row["Over the lead"] = gain(there, lead)
+                found.append(lead)
         rows.append(row | {"Records": record_ids(*found)})
         used += found
     scores = dict.fromkeys(["On Gigaword", "On Highlights", "Least copied third"], "rouge1")

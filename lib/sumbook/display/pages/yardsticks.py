@@ -119,18 +119,17 @@ def smallest_differences(
     for (corpus, title), claimed in zip(test_sets.items(), gains, strict=True):
         systems = [s for s in networks if s.tested_on == corpus and s.has("test", "rouge1")]
         least = {LABELS[metric]: _typical_reach(systems, metric) for metric in ROUGE}
-        sides: dict[bool, list[str]] = {True: [], False: []}
+        sides: dict[str, list[str]] = {"Gains below it": [], "Gains above it": []}
         for name, gain in claimed.items():
             points, tables = _published(gain)
-            sides[float(points) < least["ROUGE-1"]].append(f"{name}, {points}")
+            side = "below" if float(points) < least["ROUGE-1"] else "above"
+            sides[f"Gains {side} it"].append(f"{name}, {points}")
             sources += tables
         size = f"{title}: {systems[0].records[0].splits['test'].test_set.rows:,} rows"
-        rows.append(
-            {"Test set": f"{size}, {len(systems)} networks", "Records": record_ids(*systems)}
-            | {label: f"{reach:.2f}" for label, reach in least.items()}
-            | {"Gains below it": "; ".join(sides[True]) or None}
-            | {"Gains above it": "; ".join(sides[False]) or None}
-        )
+        row: dict[str, Cell] = {"Test set": f"{size}, {len(systems)} networks"}
+        row |= {label: f"{reach:.2f}" for label, reach in least.items()}
+        row |= {side: "; ".join(found) or None for side, found in sides.items()}
+        rows.append(row | {"Records": record_ids(*systems)})
         used += systems
     return Table(
         "The smallest difference that each test set can show, and published gains in ROUGE-1.",
