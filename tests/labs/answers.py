@@ -21,11 +21,13 @@ WRONG = {
     "shares": [
         ("2 * precision * recall / (precision + recall)", "(precision + recall) / 2", "harmonic"),
         ("in_summary, found / in_reference", "in_reference, found / in_summary", "swapped"),
+        ("/ (precision + recall)", "/ precision + recall", "brackets"),
         ("if not found", "if not in_summary", "divide by zero"),
     ],
     "lcs_length": [
         ("max(table[i - 1][j], table[i][j - 1])", "0", "may have gaps"),
         ("table[i - 1][j - 1] + 1", "max(table[i - 1][j], table[i][j - 1]) + 1", "matched twice"),
+        ("] == b[", "] is b[", "not with `is`"),
         ("return table[-1][-1]", "return len(set(a) & set(b))", "same order"),
         (
             "return table[-1][-1]",
@@ -41,6 +43,10 @@ WRONG = {
             "(sum(random.choices(first, k=100)) - sum(random.choices(second, k=100)))",
             "not paired",
         ),
+        ("one - other", "abs(one - other)", "keeps its sign"),
+        ("means[int(0.025 * draws)],", "np.percentile(means, [0.025, 0.975]) #", "2.5 or 0.025"),
+        ("len(gaps))) / len(gaps)", "400)) / 400", "Draw N stories each time"),
+        ("sorted(", "list(", "ort the differences"),
         ("random.choices", "random.sample", "with replacement"),
         ("0.025 * draws)], means[int(0.975", "0.05 * draws)], means[int(0.95", "too narrow"),
     ],
@@ -97,6 +103,7 @@ WRONG = {
             "likeliest word",
         ),
         ("return words, total", "return words", "Return a pair"),
+        ("[words]", "[words[-1:]]", "the whole prefix. Only the toy"),
         ("total + float", "float", "last word's alone"),
         ("< max_length", "<= max_length", "one word too many"),
         (" and END not in words", "", "must stop at END"),
@@ -105,6 +112,7 @@ WRONG = {
     "constrain": [
         ("list(prefix)", "list(prefix[-1:])", "not only its last"),
         ("< min_length", "<= min_length", "a step too long"),
+        ("len(prefix)", "len(prefixes)", "not the prefixes"),
         ("allowed[row, list", "allowed[:, list", "another's row"),
         ("-math.inf", "0", "means certainty"),
         (".clone()", "", "changed its input"),
@@ -113,6 +121,7 @@ WRONG = {
         ("torch.tensor(totals)[:, None] + ", "", "totals are not added"),
         ("log_p.shape[1]", "log_p.shape[0]", "not by K"),
         (" if total > -math.inf", "", "must be left out"),
+        ("places.tolist()", "places", "takes no tensors"),
         ("min(k, len(extended))", "k", "fewer than k"),
     ],
     "beam_search": [
@@ -129,6 +138,10 @@ WRONG = {
             "return [each for each in finished if END in each[0]]",
             "must not be lost",
         ),
+        ("model(prefixes)", "model([each[-1:] for each in prefixes])", "whole prefixes"),
+        ("return finished", "return [each[::-1] for each in finished]", "in that order"),
+        ("(words, total))", "(words, totals[parent] + total))", "added twice"),
+        ("len(words) ==", "len(prefixes[parent]) ==", "its new word included"),
         ("[((), 0.0)]", "[((), 0.0)] * k", "one empty prefix"),
     ],
     "choose": [
@@ -171,6 +184,8 @@ WRONG = {
     ],
     "share": [
         ("generated = F", "u = -u; generated = F", "reversed"),
+        ("F.logsigmoid(-u)", "(1 - F.logsigmoid(u))", "not 1 - log s"),
+        ("[..., None] + log_vocabulary", "[..., None] * log_vocabulary", "add the logarithms"),
         ("scores.log_softmax(dim=-1)", "scores", "do not sum to 1"),
         ("F.logsigmoid(-u)", "(1 - u.sigmoid()).log()", "stay in log space"),
         ("log_softmax(dim=-1)", "softmax(dim=-1).log()", "gradient NaN"),
@@ -179,6 +194,8 @@ WRONG = {
     "headline_loss": [
         (".masked_fill(target == PAD, 0)", "", "Padding counts"),
         (".sum(", ".mean(", "Sum over the steps"),
+        ("target[..., None])[..., 0]", "target[:, None])[:, 0]", "its own numbers"),
+        ("[generated, pointed]", "[pointed, generated]", "An id below V"),
         (
             "target[..., None]",
             "target.where(target < generated.shape[-1], UNK)[..., None]",
