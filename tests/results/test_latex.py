@@ -95,6 +95,10 @@ def test_a_table_too_large_for_a_page_goes_on_in_further_floats(tmp_path):
     assert all(text.count(f"$-${100 + n}.00") == 60 for n in range(14))
 
 
+def test_a_minus_sign_has_room(tmp_path):
+    assert faults([Table("Gains.", ["A", "B"], [{"A": "a", "B": "-2.40"}]).latex()], tmp_path) == []
+
+
 def test_the_check_sees_a_table_that_is_too_wide_or_too_tall(tmp_path):
     wide, tall = (
         rf"\begin{{table}}\rule{size}\end{{table}}" for size in ("{6in}{1in}", "{1in}{9in}")

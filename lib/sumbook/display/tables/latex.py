@@ -167,9 +167,10 @@ def _width(text: str) -> float:
 def _breakable(text: str) -> str:
     """With a zero-width space where a long word, such as a setting and its value, may break."""
     text = re.sub(r"[^\S\xa0\u2028]+", " ", text).strip()
+    text = re.sub(r"(?<!\w)-(?=\d)", "−", text)  # a minus is twice as wide as a hyphen
     text = re.sub(r"(?<=\w{4})[_=](?=\w{3})", "\\g<0>\u200b", text)
     return re.sub(rf"[^\s\u200b]{{{LONGEST_WORD}}}(?=[^\s\u200b])", "\\g<0>\u200b", text)
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"(?<!\w)-(?=\d)", "−", _breakable(text)).translate(ESCAPES)
+    return _breakable(text).translate(ESCAPES)
