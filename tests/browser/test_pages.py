@@ -151,6 +151,12 @@ def test_the_root_leads_to_the_front_page_in_the_reader_s_theme(open_page, site_
     page.wait_for_selector("html[data-theme=dark] [aria-label='All the claims'] circle")
 
 
+def test_the_front_page_s_answer_is_on_a_laptop_s_first_screen(open_page, site_url):
+    page = open_page(site_url, width=1280, height=800)
+    answer = page.wait_for_selector("#write-a-headline .try-answer").bounding_box()
+    assert answer["y"] + answer["height"] < 800
+
+
 def test_search_finds_a_word_in_its_chapter(open_page, site_url):
     page = open_page(f"{site_url}search.html")
     page.locator("main input[type=search]").fill("recombination")

@@ -50,10 +50,10 @@ def tables():
     found.append(results_table("rush2015", records, split="valid", metrics=["perplexity"]))
     found += [
         show(records)
-        for show in (comparison.leaderboard, comparison.filtered_table, comparison.controls)
+        for show in (comparison.leaderboard, comparison.faithfulness, comparison.controls)
     ]
     board, denil = Scoreboard(records), Extracts(records)
-    found += [board.tally(), board.tables(), comparison.scales_table(records)]
+    found += [board.tally(), board.tables()]
     found += [denil.verdict_table(), denil.size_table(), denil.method_table()]
     found += [denil.by_correctness(), denil.rationale_table("auc")]
     at = comparable_runs("nallapati2016", records)

@@ -21,7 +21,7 @@ LABELS = {
     "repetition_rate": "Repeated %",
     "unknown_rate": "Unknown %",
     "unsupported": "Unsupported %",
-    "contradicted": "Contradicted %",
+    "contradicted": "Flagged %",
     "length": "Words",
     "loss": "Loss in nats",
     "train_loss": "Training loss",
@@ -70,7 +70,9 @@ def name_of(what: System | Selector, seen_from: str | None = None) -> Name:
     selector = what if isinstance(what, Selector) else what.selector
     words, label = readable(selector), what.label
     code = selector.variant if selector.title else selector.label
-    if selector.chapter != seen_from:
+    paper = get_replication(selector.chapter)
+    is_nobody_s = selector.variant in paper.baselines and not paper.claims
+    if selector.chapter != seen_from and not is_nobody_s:
         author = first_author(selector.chapter)
         words = f"{author}: {words}"
         label = f"{label} ({selector.chapter})" if seen_from else f"{author}: {label}"

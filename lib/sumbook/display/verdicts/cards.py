@@ -7,6 +7,7 @@ from html import escape
 from mdit_py_plugins.anchors.index import slugify
 
 from sumbook.display.blocks import html_block, unbroken
+from sumbook.display.judge import agreement_note
 from sumbook.display.tables.table import Table
 from sumbook.display.tables.web import QUIET, fold, take_away
 from sumbook.display.verdicts import forest, words
@@ -71,6 +72,8 @@ class Card:
         claim = self.verdicts[0].claim
         every = [each for verdict in self.verdicts for each in (verdict, *verdict.retests)]
         notes = self._reasons() if self.found and claim.checks else []
+        if any(term.metric == "contradicted" for term in claim.terms):
+            notes.append(agreement_note())
         if claim.note:
             notes.append(
                 claim.note if self.found else f"Of its own runs the book says: {claim.note}"
