@@ -25,14 +25,29 @@ def closing_tables(section: str | None) -> Table:
         raise UserError(f"Add --section, with one of: {', '.join(sections)}.")
     wanted = choose("section", section, sections)
 
+    earlier = [code for name in list(cells)[: list(cells).index(wanted)] for code in cells[name]]
     names: dict[str, Any] = {}
     shown = []
-    for heading in list(cells)[: list(cells).index(wanted) + 1]:
-        for statement in ast.parse("\n".join(cells[heading])).body:
-            if not isinstance(statement, ast.Expr):
-                exec(ast.unparse(statement), names)
-            elif heading == wanted:  # what earlier sections show is slow to make, and not needed
-                shown.append(eval(ast.unparse(statement), names))
+    try:
+        for statement in _with_needs(cells[wanted], earlier):
+            run = eval if isinstance(statement, ast.Expr) else exec
+            shown.append(run(ast.unparse(statement), names))
+    except ModuleNotFoundError as error:
+        raise UserError(f"This section needs {error.name}, from the extra `book`.") from None
     if not (tables := [each for each in shown if isinstance(each, Table)]):
         raise UserError(f"The section {wanted} has no table.")
     return together(tables)
+
+
+def _with_needs(cells: list[str], earlier: list[str]) -> list[ast.stmt]:
+    """The cells' statements, after the earlier imports, and the assignments that they use."""
+
+    def names(nodes: list[Any]) -> set[str]:
+        return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+    kept = ast.parse("\n".join(cells)).body
+    for statement in reversed(ast.parse("\n".join(earlier)).body):
+        unused = isinstance(statement, ast.Assign) and not names(statement.targets) & names(kept)
+        if not (unused or isinstance(statement, ast.Expr)):
+            kept.insert(0, statement)
+    return kept
