@@ -146,7 +146,16 @@ def test_what_a_claim_says_that_we_found_fails_once_it_is_false(
         assert not found and facts.say(claim.found, claim) == "It leads by 7.0, not 6.3."
 
 
+def test_a_claim_whose_runs_are_gone_fails_and_does_not_stop_the_check(tmp_path):
+    found = {f.name: f.problems for f in guards.verify_claims(BOOK, tmp_path)}
+    assert len(found) == 5 and all(found.values())
+    assert any(
+        line.startswith("Claim 2 says “Attention is") and "abs has no record" in line
+        for line in found["papers/rush2015.toml"]
+    )
+
+
 def test_the_published_records_give_what_the_pages_state():
-    found = [*guards.verify_prose(BOOK, RESULTS), *guards.verify_claims(RESULTS)]
+    found = [*guards.verify_prose(BOOK, RESULTS), *guards.verify_claims(BOOK, RESULTS)]
     wrong = [f"{page.name}: {problem}" for page in found for problem in page.problems]
     assert found and not wrong, "Rewrite these words:\n" + "\n".join(wrong)

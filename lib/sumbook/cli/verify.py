@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
     checked = failed = 0
     findings = verify(RESULTS, WEIGHTS), verify_outside(OUTSIDE), verify_prose(BOOK, RESULTS)
-    for finding in chain(*findings, verify_claims(RESULTS)):
+    for finding in chain(*findings, verify_claims(BOOK, RESULTS)):
         print(f"{'FAILED' if finding.problems else 'ok':6} {finding.name}: {finding.checked}")
         for problem in finding.problems:
             print(f"       {problem}")

@@ -41,16 +41,19 @@ def verify_prose(book: Path, results: Path) -> Iterator[Finding]:
             yield Finding(name, f"{len(guards)} of its statements, from the records", problems)
 
 
-def verify_claims(results: Path) -> Iterator[Finding]:
-    """A finding for each paper whose claims say what we found."""
+def verify_claims(book: Path, results: Path) -> Iterator[Finding]:
+    """A finding for each of the book's chapters whose claims say what we found."""
     for paper in all_replications():
-        if written := [claim for claim in paper.claims if claim.found]:
-            facts = Facts(paper.chapter, load_records(results))
-            problems = [
-                f"Claim {claim.number} says “{claim.found}”, but {why}."
-                for claim in written
-                for why in objections(facts, claim)
-            ]
+        written = [claim for claim in paper.claims if claim.found]
+        if written and (book / "chapters" / f"{paper.chapter}.ipynb").exists():
+            facts, problems = Facts(paper.chapter, load_records(results)), []
+            for claim in written:
+                try:
+                    whys = list(objections(facts, claim))
+                except (NotRun, NotCompared, UserError, ValueError) as error:
+                    why = f"{error.args[0]} has no record" if isinstance(error, NotRun) else error
+                    whys = [f"that cannot be checked: {str(why).removesuffix('.')}"]
+                problems += [f"Claim {claim.number} says “{claim.found}”, but {w}." for w in whys]
             checked = f"what {len(written)} claims say that we found, from the records"
             yield Finding(f"papers/{paper.chapter}.toml", checked, problems)
 
@@ -70,11 +73,8 @@ def objections(facts: Facts, claim: Claim) -> Iterator[str]:
     for corpus in facts.paper.corpora_for(claim):
         if corpus not in stated and (verdict := facts.on(corpus).verdict(str(claim.number))).scale:
             yield f"its rests_on lacks “{verdict.status} @{corpus}”"
-    try:
-        if negative := re.findall(r"−[\d.]+\d", facts.fill(claim.found, claim)):
-            yield f"a figure is now {negative[0]}"
-    except (NotRun, NotCompared) as error:
-        yield f"it cannot be filled in: {error.args[0]}"
+    if negative := re.findall(r"−[\d.]*\d", facts.fill(claim.found, claim)):
+        yield f"a figure is now {negative[0]}"
 
 
 def objection(facts: Facts, statement: str) -> str | None:
