@@ -38,6 +38,7 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(plan):
         "lopyrev2015/cpu/gigaword-35k/simple+dropout=0.0/seed3",
         "denil2014/paper/imdb/convnet/seed3-on-movie_rationales",
     }
+    assert "nallapati2016/cpu/cnndm-ptb/words/seed1" not in names  # it is no twin of words-lvt2k
     assert not any(planned.seed > 1 for planned in plan if planned.is_baseline)
 
 
