@@ -22,7 +22,7 @@ LATER = {
     "sumbook.run_settings": ["shuffle_valid", "start_from", "judged_rows", "sort_by_summary"],
     "sumbook.search.settings": ["selection_weights", "temperature", "top_p", "sampling_seed"],
     "sumbook.papers.recipes": ["key_scale", "label_smoothing"],
-    "sumbook.papers.rush2015": ["filter_scale"],
+    "sumbook.papers.rush2015": ["filter_scale", "filters"],
     "sumbook.papers.free2026": [
         "parallel",
         "layers",

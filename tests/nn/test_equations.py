@@ -112,6 +112,12 @@ def rush(network, recipe, source, target):
                 c = convolve(layer, u)
                 u = [tanh(stack(c[j : j + 2]).amax(dim=0)) for j in range(0, len(c), 2)]
             enc = stack(u).amax(dim=0)
+        elif recipe.encoder == "wide-conv":
+            (first, second, third), scale = network.encoder.layers, recipe.filter_scale
+            c = convolve(first, x)
+            u = [scale * stack(c[j : j + 2]).amax(dim=0).relu() for j in range(0, len(c), 2)]
+            u = [scale * c_j.relu() for c_j in convolve(second, u)]
+            enc = linear(network.encoder.last, scale * stack(convolve(third, u)).amax(dim=0))
         else:
             g = cat([row(decoder.G, w) for w in y_c])
             enc = average(softmax(x_j @ decoder.score.P.weight @ g for x_j in x), smooth(x))
@@ -210,7 +216,7 @@ def nallapati(network, recipe, source, target):
 
 
 MODELS = [
-    *(("rush2015", name, rush) for name in ("nnlm", "bow", "conv", "abs")),
+    *(("rush2015", name, rush) for name in ("nnlm", "bow", "conv", "conv-wide", "abs")),
     *(
         ("chopra2016", f"ras-{name}", ras)
         for name in ("elman", "elman-tanh", "elman-nopos", "lstm")

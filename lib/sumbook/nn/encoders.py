@@ -57,6 +57,32 @@ class ConvolutionalEncoder(nn.Module):
         return one_vector(u.masked_fill(~real, -math.inf).amax(dim=-1))  # max_j u_j
 
 
+class WideConvolutionalEncoder(nn.Module):
+    """The convolution of Rush's own code, which is not the one that the paper prints. It has ReLU
+    for tanh, pools pairs once, and ends in a linear layer. `scale` is as above."""
+
+    def __init__(self, size: int, filters: int, output: int, half_width: int, scale: float = 1.0):
+        super().__init__()
+        self.scale = scale
+        self.layers = nn.ModuleList(
+            nn.Conv1d(inputs, filters, 2 * half_width + 1, padding=half_width)
+            for inputs in (size, filters, filters)
+        )
+        for weights in self.parameters():
+            weights.data /= scale
+        self.last = nn.Linear(filters, output)
+
+    def forward(self, x: Tensor, source: Source) -> Memory:
+        def convolve(layer: int, u: Tensor, real: Tensor) -> Tensor:
+            return (self.scale * self.layers[layer](u)).masked_fill(~real, -math.inf)
+
+        real = source.mask[:, None]  # [B, 1, S]
+        c = convolve(0, x.transpose(1, 2) * real, real)
+        u, real = F.max_pool1d(c, 2, ceil_mode=True).relu(), real[..., ::2]  # padding is 0 again
+        u = convolve(1, u, real).relu()
+        return one_vector(self.last(convolve(2, u, real).amax(dim=-1)))
+
+
 class SmoothedEncoder(nn.Module):
     """For attention: the keys are the bare embeddings, the values their sums over a window."""
 

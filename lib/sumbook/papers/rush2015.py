@@ -5,7 +5,13 @@ from typing import Literal
 from pydantic import PositiveFloat, PositiveInt
 from torch import nn
 
-from sumbook.nn.encoders import BagOfWords, ConvolutionalEncoder, NoEncoder, SmoothedEncoder
+from sumbook.nn.encoders import (
+    BagOfWords,
+    ConvolutionalEncoder,
+    NoEncoder,
+    SmoothedEncoder,
+    WideConvolutionalEncoder,
+)
 from sumbook.nn.summarizer import Summarizer
 from sumbook.nn.window_decoder import WindowDecoder
 from sumbook.papers import get_paper
@@ -15,7 +21,7 @@ from sumbook.text.vocabulary import Vocabulary
 
 
 class Recipe(SummarizerRecipe):
-    encoder: Literal["none", "bow", "conv", "attention"] = "attention"
+    encoder: Literal["none", "bow", "conv", "wide-conv", "attention"] = "attention"
     """How the source is read."""
     hidden: PositiveInt = 400
     """H, the size of the hidden layer and, with separate tables, of the source's vectors."""
@@ -23,8 +29,10 @@ class Recipe(SummarizerRecipe):
     """C, the number of summary words that the decoder sees. Keep `recombine` equal to it."""
     conv_layers: PositiveInt = 3
     """L, the depth of the convolutional encoder."""
+    filters: PositiveInt = 1000
+    """The width of `wide-conv`, which is the convolution of the authors' code."""
     filter_scale: PositiveFloat | None = None
-    """Multiply its convolutions by this. Below 1, their tanh is slower to saturate."""
+    """Multiply either's convolutions by this. Below 1, each step of training changes them less."""
     half_width: PositiveInt = 2
     """Q: convolution and smoothing both span 2Q+1 words."""
     tune_extractive: bool = False
@@ -32,7 +40,8 @@ class Recipe(SummarizerRecipe):
 
 
 def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
-    tables = Tables(recipe, vocabulary, source_size=recipe.hidden)  # holds F
+    width = recipe.filters if recipe.encoder == "wide-conv" else recipe.hidden
+    tables = Tables(recipe, vocabulary, source_size=width)  # holds F
     context = tables.source.embedding_dim  # the size of enc(x, y_c)
     E, G = tables.target(), None
 
@@ -45,6 +54,9 @@ def build(recipe: Recipe, vocabulary: Vocabulary) -> Summarizer:
         case "conv":
             L, Q = recipe.conv_layers, recipe.half_width
             encoder = ConvolutionalEncoder(context, L, Q, recipe.filter_scale or 1)
+        case "wide-conv":
+            size, context, Q = context, recipe.hidden, recipe.half_width
+            encoder = WideConvolutionalEncoder(size, width, context, Q, recipe.filter_scale or 1)
         case "attention":
             encoder, G = SmoothedEncoder(recipe.half_width), tables.target()
 
