@@ -52,10 +52,12 @@ WRONG = {
             "interleaved",
         ),
         ("- C + 1", "- C", "should be [2, 5, 12] here, but is [2, 4, 12]"),
+        ("i + T", "-(C - 1 - i)", "stops at -0"),
     ],
     "score": [
         ("(1, 2)", "(1, 2) / keys.shape[-1] ** 0.5", "does not scale"),
         ("P.T", "P.reshape(-1, len(P))", "do not reshape"),
+        ("g @ P.T", "P @ g", "the transpose of P"),
         ("keys.transpose(1, 2)", "keys.T", "reverses all three"),
         ("keys.transpose(1, 2)", "keys[0].T", "rows are mixed"),
     ],
@@ -80,6 +82,11 @@ WRONG = {
             ".masked_fill(~mask[:, None], -math.inf).softmax(dim=-1)",
             ".softmax(dim=-1) * mask[:, None]",
             "after the softmax",
+        ),
+        (
+            ".masked_fill(~mask[:, None], -math.inf).softmax(dim=-1)",
+            ".softmax(-1) * mask[:, None]; weights = weights / weights.sum(-1, keepdim=True)",
+            "Mask before the softmax",
         ),
         ("~mask", "mask", "True on real words"),
         ("dim=-1", "dim=1", "over the story's words"),
@@ -140,6 +147,7 @@ WRONG = {
         ("sigmoid", "tanh", "has a sigmoid"),
         ("[y, h, c]", "[h, y, c]", "The order in W"),
         (" + b", "", "bias is missing"),
+        ("W.T", "torch.cat([W.T[: -len(b)], W[:, -len(b) :]])", "A matrix is transposed"),
         (".sigmoid()", ".sigmoid().detach()", "gradient is lost"),
     ],
     "read": [
@@ -147,6 +155,11 @@ WRONG = {
         ("scale * ", "", "scale is not used"),
         ("-math.inf", "0", "Padding gets weight"),
         ("(keys @ h[:, :, None])[:, :, 0]", "keys @ h[0]", "rows are mixed"),
+        (
+            ".masked_fill(~mask, -math.inf).softmax(dim=-1)",
+            ".softmax(-1) * mask; weights = weights / weights.sum(-1, keepdim=True)",
+            "Mask first",
+        ),
     ],
     "unroll": [
         ("[h, c]", "[c, h]", "the state first"),
@@ -157,10 +170,12 @@ WRONG = {
         ),
         ("h = cell(y, h, c)", "h = cell(y, h, c); c, _ = look(h)", "the old state chose"),
         ("cell(y, h, c)", "cell(y, h.detach(), c)", "back through time"),
+        ("ys.unbind", "ys.roll(1, 1).unbind", "shifted already"),
     ],
     "spread": [
         ("mask.sum(dim=-1).log()", "math.log(mask.shape[1])", "not the padded length"),
         ("torch.xlogy(weights, weights)", "(weights * weights.log())", "0 times log 0"),
+        ("torch.xlogy(weights, weights)", "(weights * weights.log()).where(mask, 0)", "words too"),
         ("mask.sum", "(weights > 0).sum", "Count n from the mask"),
     ],
     "to_ids": [
@@ -208,6 +223,12 @@ WRONG = {
         (".sort().values", "", "order of place"),
         ("-math.inf", "0", "Padding is kept"),
         ("x.gather(-1, places)", "places", "Return the values"),
+        ("x.gather(-1, places)", "real.topk(k, sorted=False).values", "order"),
+        (
+            "x.gather(-1, places)",
+            "x[real >= real.topk(k).values[..., -1:]].view(places.shape)",
+            "exactly k values",
+        ),
     ],
     "inverted_loss": [
         ("argmin", "argmax", "the predicted label"),
@@ -223,6 +244,8 @@ WRONG = {
             "weights have gained",
         ),
         ("loss(s).sum()", "loss(s)", "sum the losses"),
+        ("(gradient,)", "gradient", "unpack the tuple"),
+        ("s.detach().requires_grad_()", "s.requires_grad_()", "now tracked"),
     ],
     "extract": [
         ("-abs(", "abs(", "least salient"),
@@ -233,6 +256,7 @@ WRONG = {
         ("[s[:i], s[i + 1 :]]", "[s[:i], 0 * s[:1], s[i + 1 :]]", "must be deleted"),
         ("whole - f", "-whole + f", "whole review's value less"),
         ("[s[:i], s[i + 1 :]]", "[s[i + 1 :], s[:i]]", "in their order"),
+        ("torch.cat([s[:i], s[i + 1 :]])", "s[:i] + s[i + 1 :]", "joins them"),
     ],
 }
 
