@@ -18,7 +18,14 @@ TOY = [
     ("the dog saw a cat . the cat ran . it hid .", "the cat hid"),
     ("zebras saw the zebras on a mat", "zebras saw quokka"),
 ]
-TINY = {"embedding": 8, "hidden": 12, "attention": 6, "layers": 2, "attention_units": 3}
+TINY = {
+    "filters": 5,
+    "embedding": 8,
+    "hidden": 12,
+    "attention": 6,
+    "layers": 2,
+    "attention_units": 3,
+}
 BROWSER_TESTS = Path(__file__).parent / "browser"
 
 

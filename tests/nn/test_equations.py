@@ -113,11 +113,11 @@ def rush(network, recipe, source, target):
                 u = [tanh(stack(c[j : j + 2]).amax(dim=0)) for j in range(0, len(c), 2)]
             enc = stack(u).amax(dim=0)
         elif recipe.encoder == "wide-conv":
-            (first, second, third), scale = network.encoder.layers, recipe.filter_scale
+            first, second, third = network.encoder.layers
             c = convolve(first, x)
-            u = [scale * stack(c[j : j + 2]).amax(dim=0).relu() for j in range(0, len(c), 2)]
-            u = [scale * c_j.relu() for c_j in convolve(second, u)]
-            enc = linear(network.encoder.last, scale * stack(convolve(third, u)).amax(dim=0))
+            u = [stack(c[j : j + 2]).amax(dim=0).relu() for j in range(0, len(c), 2)]
+            u = [c_j.relu() for c_j in convolve(second, u)]
+            enc = linear(network.encoder.last, stack(convolve(third, u)).amax(dim=0))
         else:
             g = cat([row(decoder.G, w) for w in y_c])
             enc = average(softmax(x_j @ decoder.score.P.weight @ g for x_j in x), smooth(x))
