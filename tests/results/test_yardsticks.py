@@ -32,6 +32,11 @@ def test_each_move_is_the_difference_of_two_recorded_scores():
     assert stored["record"] == system.records[0].id, "run `python -m benchmarks.rouge_package`"
 
 
+def test_with_no_records_the_tables_say_so():
+    assert "sumbook campaign" in yardsticks.what_moves_rouge(TUNING, []).caption
+    assert "G: not run" in str(yardsticks.smallest_differences({"duc2004": "G"}, {}, records=[]))
+
+
 def test_rouge_score_misses_an_inflected_word_unless_it_stems():
     found = yardsticks.package_less_script(["storms close port"] * 3, ["storm close port"] * 3)
     assert [way[0].score for way in found.values()] == pytest.approx([-100 / 3, 0], abs=1e-3)

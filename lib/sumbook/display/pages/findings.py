@@ -10,6 +10,7 @@ from string import Template
 from IPython.display import Markdown
 
 from sumbook.display.pages.comparison import by_length, summarizer_runs
+from sumbook.display.tables.scores import command_note
 from sumbook.display.verdicts.scoreboard import Arms
 from sumbook.experiments.records.outside import outside_systems
 from sumbook.experiments.records.record import load_records
@@ -38,9 +39,10 @@ def _filled() -> str:
     facts = cache(lambda subject: Facts(subject, records))
     free, pairs = facts("free2026"), Arms(records).judged_in_both
     articles = select(free.systems, free.paper.systems["articles"], "cnndm-ptb")
-    assert articles
     at = summarizer_runs(records)
-    rush, _, nallapati, *_ = (by_length(at, model, "rouge1")[MATCHED_LENGTH] for model in MODELS)
+    rush, _, nallapati, *_ = (by_length(at, m, "rouge1").get(MATCHED_LENGTH) for m in MODELS)
+    if not (articles and rush and nallapati):
+        return f"The findings need more records. {command_note('cpu')}"
     verdicts = [{pair.first.status, pair.second.status} for pair in pairs]
     text = Template((RESULTS / "findings.md").read_text("utf-8")).substitute(
         minutes=round(articles.run.train_seconds / 60),
@@ -50,7 +52,7 @@ def _filled() -> str:
         held=verdicts.count({"held"}),
         failed=sum(bool(each & {"not found", "reversed"}) for each in verdicts),
     )
-    text = re.sub(r"\{(\S+): (.+?)\}", lambda at: facts(at[1]).fill(f"{{{at[2]}:.1f}}"), text)
+    text = re.sub(r"\{(\S+): (.+?)\}", lambda at: facts(at[1]).say(f"{{{at[2]}:.1f}}"), text)
     return "\n".join(filter(None, re.sub(r"(?s)<!--.*?-->", "", text).splitlines()))
 
 

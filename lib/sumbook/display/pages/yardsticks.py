@@ -7,12 +7,11 @@ from statistics import median
 
 import numpy as np
 
-import sumbook
 from sumbook.corpora.store import load_split
 from sumbook.display.names import LABELS, name_of
 from sumbook.display.pages.comparison import summarizer_runs, summarizers
 from sumbook.display.published import Records, published_unless
-from sumbook.display.tables.scores import record_ids
+from sumbook.display.tables.scores import command_note, record_ids
 from sumbook.display.tables.table import Cell, Cite, Table
 from sumbook.experiments.records.comparable import decoded
 from sumbook.experiments.records.systems import System, group
@@ -51,24 +50,30 @@ def package_less_script(
 def what_moves_rouge(gains: Mapping[str, Gain], records: Records = None) -> Table:
     """One network's score under each change, and then the papers' `gains`."""
     at = summarizer_runs(published_unless(records))
-    used: list[System] = []
+    searches: dict[str, Values] = {
+        "usual": {},
+        "unknown": {"no_unknown": False},
+        "greedy": {"beam": 1},
+    }
+    searches |= {f"{words} words": at_length(words) for words in (6, 10, 14)}
+    runs = {name: s.first_seed for name, how in searches.items() if (s := decoded(at, MODEL, how))}
+    if runs.keys() != searches.keys():
+        return Table(f"{MODEL.label} lacks a decoding. {command_note('cpu')}", [], [])
 
-    def measures(search: Values, suffix: str = "") -> list[Measure]:
-        system = decoded(at, MODEL, search)
-        assert system, f"{MODEL.label} has no record with {search}"
-        used.append(system.first_seed)
-        return [system.measures("test", metric + suffix)[0] for metric in ROUGE]
+    def measures(search: str, suffix: str = "") -> list[Measure]:
+        return [runs[search].measures("test", metric + suffix)[0] for metric in ROUGE]
 
-    usual, passes = measures({}), np.ones_like(measures({})[0].rows)
+    usual, used = measures("usual"), list(runs.values())
+    passes = np.ones_like(usual[0].rows)
     passes[paper_test_sets()["gigaword"].fail_filter] = 0
     filtered = [Measure("ratio", np.c_[each.rows * passes, passes]) for each in usual]
     changes = {
-        "Allow the unknown word": (measures({"no_unknown": False}), usual),
-        "Search with a beam, not greedily": (usual, measures({"beam": 1})),
-        "Write 10 words, not 6": (measures(at_length(10)), measures(at_length(6))),
+        "Allow the unknown word": (measures("unknown"), usual),
+        "Search with a beam, not greedily": (usual, measures("greedy")),
+        "Write 10 words, not 6": (measures("10 words"), measures("6 words")),
         "Keep only the rows that pass Rush's filter": (filtered, usual),
-        "Report recall, not F1": (measures({}, "_recall"), usual),
-        "Report recall, and write 14 words": (measures(at_length(14), "_recall"), usual),
+        "Report recall, not F1": (measures("usual", "_recall"), usual),
+        "Report recall, and write 14 words": (measures("14 words", "_recall"), usual),
     }
     moves = {change: list(map(_less, *pair)) for change, pair in changes.items()}
     for way, stored in json.loads(ON_GIGAWORD.read_bytes())["moves"].items():
@@ -97,13 +102,11 @@ def what_moves_rouge(gains: Mapping[str, Gain], records: Records = None) -> Tabl
 def package_live() -> Table:
     """It needs no corpus, so every build runs it."""
     rows = load_split("sample", "train").rows
-    written = sumbook.summarize(
-        [row["source"] for row in rows], f"book:{MODEL.chapter}", device="cpu"
-    )
+    written = [" ".join(row["source"].split()[:12]) for row in rows]
     moves = package_less_script(written, [row["targets"][0] for row in rows])
     caption = (
-        "Not a result: the same network and the two scorers, run as this page was built, on "
-        f"{len(rows)} model-written pairs of the sample."
+        "Not a result: the two scorers, run as this page was built, on the first 12 words of "
+        f"{len(rows)} model-written stories."
     )
     return Table(caption, ["Change", *COLUMNS], _rows(moves), wrap={"Change": 12})
 
@@ -118,6 +121,9 @@ def smallest_differences(
     used, sources = [], []
     for (corpus, title), claimed in zip(test_sets.items(), gains, strict=True):
         systems = [s for s in networks if s.tested_on == corpus and s.has("test", "rouge1")]
+        if len(systems) < 2:
+            rows.append({"Test set": f"{title}: not run"})
+            continue
         least = {LABELS[metric]: _typical_reach(systems, metric) for metric in ROUGE}
         sides: dict[str, list[str]] = {"Gains below it": [], "Gains above it": []}
         for name, gain in claimed.items():
