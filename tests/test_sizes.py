@@ -32,7 +32,8 @@ def rows_scored(planned):
     splits = KNOWN[planned.tested_on or planned.corpus].splits
     if planned.tested_on:
         return splits["test"].rows
-    return splits["test"].rows + min(splits["valid"].rows, planned.recipe.valid_rows or 10**9)
+    held_out = splits.get("valid", splits["train"])  # IMDb's come from its training split
+    return splits["test"].rows + min(held_out.rows, planned.recipe.valid_rows or 10**9)
 
 
 def kind(corpus):
