@@ -34,7 +34,7 @@ def test_every_variant_is_wanted_and_claims_get_three_seeds(plan):
         "rush2015/cpu/gigaword-35k/abs/seed3+beam=1",
         "rush2015/cpu/gigaword-35k/abs-plus/seed3-on-duc2004",
         "nallapati2016/cpu/reuters21578/words-lvt2k+sentences=5/seed3",
-        "nallapati2016/cpu/cnndm-25k/words-lvt2k-temp-att/seed3",
+        "nallapati2016/cpu/cnndm-ptb/words-lvt2k-temp-att+epochs=3/seed1+no_repeat=3",
         "lopyrev2015/cpu/gigaword-35k/simple+dropout=0.0/seed3",
         "denil2014/paper/imdb/convnet/seed3-on-movie_rationales",
     }

@@ -126,7 +126,7 @@ def test_the_table_has_ours_at_any_scale_beside_the_lead_and_the_outside_systems
     changes = {"variant": "words-lvt2k", "kind": "neural", "scale": "gpu"}
     ours = lead.model_copy(update={"run": lead.run.model_copy(update=changes)})
     smoke = ours.model_copy(update={"run": ours.run.model_copy(update={"scale": "smoke"})})
-    others = [record for record in records if record.tested_on == "cnndm-25k"]
+    others = [record for record in records if record.tested_on == "reuters21578"]
     table = articles_table([lead, ours, smoke, *others])
     names = [row["System"].readable for row in table.rows]
     assert len(names) == 6 and "SimCLS" in names[0]

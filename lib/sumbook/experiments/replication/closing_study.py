@@ -22,7 +22,6 @@ HARDEST = {
     "highlights": Selector(chapter="free2026", variant="whole-source"),
     "reuters21578": Selector(chapter="free2026", variant="lead-12"),
     "duc2004": Selector(chapter="rush2015", variant="prefix"),
-    "cnndm-25k": Selector(chapter="nallapati2016", variant="three-sentences"),
     "cnndm-ptb": Selector(chapter="nallapati2016", variant="three-sentences"),
 }
 # Where each further word copied raises F1, a model is also set beside the lead of its own length.
