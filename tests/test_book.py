@@ -1,6 +1,7 @@
 """The form of the committed notebooks."""
 
 import ast
+import builtins
 import importlib
 import inspect
 import re
@@ -11,6 +12,9 @@ import papermill
 import pytest
 
 from sumbook.cli import main
+from sumbook.display.chapter.answers import SOLUTION
+from sumbook.display.site.address import Address
+from sumbook.display.site.downloads import standalone
 from sumbook.display.site.pages import source_of, table_of_contents
 from sumbook.experiments.chapter.parameters import DEFAULTS
 from sumbook.papers import chapters, get_paper
@@ -108,4 +112,72 @@ def test_a_solution_checks_itself_and_is_folded_on_the_site_in_jupyter_and_in_co
         names = {node.id for node in nodes if isinstance(node, ast.Name)}
         assert not names & {"build", "session", "report", *DEFAULTS}  # these are the reader's
         assert cell.metadata.jupyter.source_hidden and cell.metadata.cellView == "form"
-        assert cell.source.startswith("# @title Solution")
+        assert cell.source.startswith(SOLUTION)
+
+
+def cells_of(page, kind="code"):
+    cells = nbformat.read(ROOT / f"{page}.ipynb", as_version=4).cells
+    return [cell for cell in cells if cell.cell_type == kind]
+
+
+def tagged(cell, *tags):
+    return bool(set(tags) & set(cell.metadata.get("tags", [])))
+
+
+def names_in(cell):
+    """Those that it defines, and those that it reads."""
+    defined, read = set(), set()
+    for node in ast.walk(ast.parse(cell.source)):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else defined).add(node.id)
+        elif isinstance(node, ast.alias | ast.FunctionDef):
+            defined.add(getattr(node, "asname", None) or node.name)
+        elif isinstance(node, ast.arg):
+            defined.add(node.arg)
+    return defined, read
+
+
+@pytest.mark.parametrize("page", [*CHAPTERS, "book/chapters/primer"])
+def test_jupyter_and_colab_fold_the_code_that_the_site_hides_and_no_other(page):
+    for cell in cells_of(page):
+        hidden = tagged(cell, "remove-input", "remove-cell", "solution")
+        in_jupyter = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+        assert in_jupyter == (cell.metadata.get("cellView") == "form") == hidden, cell.source
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_a_chapter_opens_on_its_form_with_no_code_in_view(page):
+    cells = cells_of(page)
+    form = [cell.source for cell in cells].index(f'try_it("{Path(page).name}")')
+    assert form < 5 and all(tagged(cell, "remove-input") for cell in cells[:form])
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_an_exercise_has_its_names_without_any_solution_and_hides_its_answer(page):
+    given = set(dir(builtins))
+    for cell in cells_of(page):
+        defined, read = names_in(cell)
+        if not tagged(cell, "solution"):
+            given |= defined
+            continue
+        assert read <= given | defined and not re.search(r"(?m)^(from|import) ", cell.source)
+        assert cell.metadata.jupyter.outputs_hidden  # for a notebook that papermill executed
+        last = ast.parse(cell.source).body[-1]  # only what is printed is folded
+        assert not isinstance(last, ast.Expr) or ast.unparse(last).startswith("print(")
+        assert "display" not in read
+
+
+@pytest.mark.parametrize("page", CHAPTERS)
+def test_a_chapter_s_exercises_point_to_a_lab(page):
+    (intro,) = [c.source for c in cells_of(page, "markdown") if c.source.startswith("## Exercises")]
+    labs = re.findall(r"\]\(\.\./(labs/.+?)\)", intro)
+    assert labs and all((ROOT / "book" / lab).is_file() for lab in labs)
+
+
+@pytest.mark.parametrize("site", ["", "https://example.org"])
+@pytest.mark.parametrize("page", [*CHAPTERS, "book/chapters/primer"])
+def test_every_link_of_a_downloaded_chapter_leads_somewhere(page, site):
+    cells = standalone(ROOT, f"{page}.ipynb", Address(site=site), "sumbook.whl").cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    anchors = {f"#{name}" for name in re.findall(r'<a name="(.+?)"', prose)}
+    assert set(re.findall(r"\]\((?!https://)(\S+?)\)", prose)) <= anchors

@@ -19,6 +19,7 @@ FOLDED = {
         "code_prompt_hide": "Hide the parameters and set-up",
     },
 }
+COLAB_TITLE = re.compile(r"(?m)^# @title .*\n")
 TO_TAKE_AWAY = re.compile(r'(?s)<details class="sumbook-cite">.*?</details>')
 
 
@@ -34,6 +35,7 @@ def fold(app: Sphinx, page: str, source: list[str]) -> None:
         run = list(group)
         if silent and any("parameters" in cell["metadata"].get("tags", []) for cell in run):
             code = "\n\n".join("".join(cell["source"]) for cell in run)
+            code = COLAB_TITLE.sub("", code)
             run = [run[0] | {"source": code, "metadata": FOLDED}]
         cells += run
     source[0] = json.dumps(notebook | {"cells": cells})

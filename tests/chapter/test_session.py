@@ -92,3 +92,26 @@ def test_a_finished_run_is_kept_and_a_different_one_is_refused(
     assert_refused()
     add_corpus("mine", train=toy[:3], test=toy)
     assert_refused()
+
+
+def test_a_budget_that_is_cut_short_still_gives_a_curve_and_the_run_is_kept(start):
+    short = {"scale": "cpu", "variants": "bow", "overrides": "examples=40,batch_size=2,beam=1"}
+    (record,) = start(**short).run()
+    assert [point.examples for point in record.run.curve] == [10, 20, 30, 40]
+    assert "validate_every=10" in record.run.command
+    assert all(job.is_kept() for job in start(**short).jobs)
+
+
+@pytest.mark.parametrize("typed", ["beam=1", "examples=90000", "examples=40,validate_every=40"])
+def test_any_other_budget_is_validated_as_it_was_asked(start, typed):
+    (job,) = start(scale="cpu", variants="bow", overrides=typed).jobs
+    assert job.recipe.validate_every == (40 if "validate" in typed else 35_000)
+
+
+def test_a_short_run_that_began_with_one_validation_is_kept(start, monkeypatch):
+    short = {"scale": "cpu", "variants": "bow", "overrides": "examples=40,beam=1"}
+    with monkeypatch.context() as released:
+        released.setattr("sumbook.experiments.chapter.session.with_a_curve", lambda job: job)
+        (record,) = start(**short).run()
+    (job,) = start(**short).jobs
+    assert len(record.run.curve) == 1 and job.is_kept()

@@ -5,6 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from sumbook import paths
+from sumbook.cli import main
 from sumbook.display.chapter.webpage import webpage
 from sumbook.papers import chapters
 
@@ -37,3 +38,29 @@ def test_every_formula_of_a_chapter_becomes_mathml(chapter):
     page = page_of(*(cell for cell in notebook.cells if cell.cell_type == "markdown"))
     assert "<math" in page
     assert re.findall(r"\\\w+|\$|>&<", page) == []
+
+
+def test_the_command_makes_a_page_of_an_executed_notebook_and_spares_other_files(tmp_path, capsys):
+    file, page = tmp_path / "out.ipynb", tmp_path / "out.html"
+    cell = new_code_cell("", outputs=[new_output("stream", name="stdout", text="ROUGE-1 25")])
+    nbformat.write(new_notebook(cells=[cell]), file)
+    assert main(["page", str(file)]) == main(["page", str(file)]) == 0
+    assert "ROUGE-1 25" in page.read_text()
+
+    page.write_text("mine")
+    assert main(["page", str(file)]) == 2 and page.read_text() == "mine"
+    assert "Move it first" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        *((text, "not a notebook") for text in (b"", b"[]", b"{}", b"\xff", b'{"nbformat": 4}')),
+        ((paths.CHAPTERS / "primer.ipynb").read_bytes(), "Run it and save it"),
+    ],
+    ids=range(6),
+)
+def test_the_command_refuses_what_is_no_executed_notebook(content, message, tmp_path, capsys):
+    (file := tmp_path / "out.ipynb").write_bytes(content)
+    assert main(["page", str(file)]) == 2 and message in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [file]

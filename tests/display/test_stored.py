@@ -4,6 +4,8 @@ from sumbook.display.figures import stories
 from sumbook.display.figures.stories import name_of, shown_texts
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import load_records
+from sumbook.experiments.runs import model_files
+from sumbook.experiments.runs.devices import pick_device
 
 VARIANTS = sorted(file.stem for file in stories.FOLDER.glob("*.json"))
 
@@ -31,3 +33,8 @@ def test_a_newer_or_damaged_study_is_named(content, message, tmp_path, monkeypat
     (tmp_path / "bow.json").write_text(content)
     with pytest.raises(UserError, match=rf"bow\.json.*{message}"):
         stories.load_study("bow")
+
+
+def test_the_study_of_abs_is_of_the_committed_model_as_the_chapter_s_other_figures_are():
+    (record,) = [r for r in load_records() if r.id == stories.load_study("abs").record]
+    assert record.run.weights == model_files.load("rush2015", pick_device("cpu")).card.run.weights

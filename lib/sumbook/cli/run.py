@@ -60,8 +60,12 @@ def run(args: argparse.Namespace) -> int:
     out = parameters.output_dir or Path("runs", chapter)
     usual = out / f"{chapter}-{parameters.scale}.ipynb"
 
+    import nbformat
+
     from sumbook.display.chapter.webpage import write_webpage
+    from sumbook.display.site.downloads import mend_links
     from sumbook.experiments.chapter.execute import ChapterFailed, execute
+    from sumbook.files import write_whole
 
     if parameters.scale != "smoke" or parameters.corpus:
         from sumbook.experiments.chapter.session import make_ready
@@ -77,7 +81,10 @@ def run(args: argparse.Namespace) -> int:
     except ChapterFailed as error:
         print(error, file=sys.stderr)
         return 1
-    print(f"As a web page: {write_webpage(executed)}", file=sys.stderr)
+    notebook = nbformat.read(executed, as_version=4)
+    print(f"As a web page: {write_webpage(notebook, executed)}", file=sys.stderr)
+    mend_links(notebook)
+    write_whole(executed.parent, {executed.name: nbformat.writes(notebook).encode()})
     print(executed)
     return 0
 

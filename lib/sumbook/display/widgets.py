@@ -1,7 +1,7 @@
 """Widgets over the book's models and the reader's. They need a running kernel."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,12 @@ from sumbook.display.tables.examples import sample_rows
 from sumbook.errors import UserError
 from sumbook.experiments.chapter.session import Session
 from sumbook.experiments.kernel import under_papermill
+from sumbook.experiments.records.record import Record
 from sumbook.experiments.runs.headlines import Headlines
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import all_papers
+from sumbook.papers.paper import Paper
 from sumbook.paths import WEIGHTS
 from sumbook.search.settings import SearchSettings
 
@@ -34,10 +36,12 @@ REWARDS = {  # settings with a control for each of their numbers
 
 def playground(session: Session) -> widgets.Widget | None:
     """Nothing where no one could use it, as under papermill."""
-    if under_papermill():
-        return None
-    paper = session.paper
-    records = sorted(session.records, key=lambda record: record.run.variant != paper.headline)
+    return None if under_papermill() else live_form(session.paper, session.records)
+
+
+def live_form(paper: Paper, records: Sequence[Record] = ()) -> widgets.Widget | None:
+    """It opens on the paper's committed model, beside the reader's if they have one."""
+    records = sorted(records, key=lambda record: record.run.variant != paper.headline)
     yours: dict[str, str | Path] = {
         f"yours: {run.variant}, {run.scale} scale, seed {run.seed}": record.folder
         for record in records
@@ -51,7 +55,10 @@ def playground(session: Session) -> widgets.Widget | None:
     this = {label: chapter for label, chapter in books.items() if chapter == paper.chapter}
     if not (models := {**this, **yours, **books}):
         return None
-    return (Summarizing if paper.task == "summaries" else Explaining)(models).box
+    form = (Summarizing if paper.task == "summaries" else Explaining)(models)
+    if not yours:
+        form.beside.value = NOTHING
+    return form.box
 
 
 class Form:
@@ -81,7 +88,8 @@ class Form:
     @property
     def box(self) -> widgets.VBox:
         model, beside, text, *others = self.controls.values()
-        return widgets.VBox([model, beside, text, self.answer, *others])
+        settings = widgets.Accordion([widgets.VBox(others)], titles=["Settings"])
+        return widgets.VBox([model, beside, text, self.answer, settings])
 
     def respond(self, model: str | Path) -> str:
         """One model's answer, as HTML."""

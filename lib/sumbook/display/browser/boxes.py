@@ -1,7 +1,7 @@
 """The "Try it" box of a page: examples with their answers, and what the script needs to know.
 
-On the site, a script swaps the plain example for controls. A notebook has no such script, so the
-plain example stays.
+On the site, a script swaps the plain example for controls. A notebook has no such script, so a
+person who runs one gets a live form in the box's place.
 """
 
 import json
@@ -10,12 +10,15 @@ from html import escape
 from typing import Any
 
 from IPython.display import HTML
+from ipywidgets import Widget
 
 from sumbook.choices import ARTICLES_MODEL, DEFAULT_MODEL
 from sumbook.display.browser.answers import Answer, Model, committed, load
 from sumbook.display.browser.examples import articles, examples
 from sumbook.display.colours import colour
+from sumbook.display.widgets import live_form
 from sumbook.errors import choose
+from sumbook.experiments.kernel import attended
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.writer import Writer
 from sumbook.papers import get_paper
@@ -29,9 +32,12 @@ CAVEATS = {
 ARTICLES_CAVEAT = "Small models can miss the point, and a sentence can mislead out of its place"
 
 
-def try_it(chapter: str) -> HTML:
+def try_it(chapter: str) -> HTML | Widget | None:
     """The chapter's committed model, or `articles`, on the reader's own text."""
-    return _box([choose("model", chapter, [*committed(), ARTICLES_MODEL])])
+    choose("model", chapter, [*committed(), ARTICLES_MODEL])
+    if attended() and chapter != ARTICLES_MODEL:
+        return live_form(get_paper(chapter))
+    return _box([chapter])
 
 
 def try_all() -> HTML:
@@ -63,8 +69,8 @@ def _box(names: Sequence[str]) -> HTML:
         f'<div class="sumbook-try mathjax_ignore" data-models="{" ".join(models)}" '
         f'data-box="{escape(json.dumps(data))}">'
         f"<p><b>Model-written example:</b> {escape(shown[0]['text'])}</p>{plain}"
-        "<p><i>On the book's web site, this box takes your own text. In a notebook, call "
-        "<code>sumbook.summarize</code> or <code>sumbook.explain</code>.</i></p></div>",
+        "<p><i>On the book's web site, this box takes your own text. In Jupyter, run the chapter, "
+        "or call <code>sumbook.summarize</code> or <code>sumbook.explain</code>.</i></p></div>",
         metadata={"sumbook_models": list(models)},  # the build exports these
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sumbook.display.chapter.answers import fold_answers
 from sumbook.experiments.chapter.session import Session, plan
 from sumbook.experiments.kernel import attended
 
@@ -13,4 +14,5 @@ def start(chapter: str, namespace: Mapping[str, Any]) -> Session:
         return plan(chapter, namespace)
     from sumbook.display.figures.pictures import live_curve  # Seaborn is slow to import
 
+    fold_answers()
     return plan(chapter, namespace, [live_curve])

@@ -12,8 +12,14 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from sumbook.display.listings import highlighted
+from sumbook.errors import UserError
 from sumbook.files import write_whole
 
+HEAD = (
+    '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+)
+WIDGET = "application/vnd.jupyter.widget-view+json"
 STYLE = """
 :root { color-scheme: light dark }
 body { max-width: 56rem; margin: 0 auto; padding: 1rem; font: 16px/1.55 system-ui, sans-serif }
@@ -29,11 +35,25 @@ mtd[columnalign="right"] { text-align: right; text-align: -webkit-right; padding
 LINK_TO_THE_BOOK = re.compile(r'<a href="(?!#|https?:)[^"]*">(.*?)</a>')
 
 
-def write_webpage(executed: Path) -> Path:
-    """Write the page beside the notebook, and return its path."""
-    page = executed.with_suffix(".html")
-    text = webpage(nbformat.read(executed, as_version=4), executed.stem)
-    write_whole(page.parent, {page.name: text.encode()})
+def read_executed(file: Path) -> nbformat.NotebookNode:
+    try:
+        notebook = nbformat.read(file, as_version=4)
+        nbformat.validate(notebook)
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
+        raise UserError(
+            f"{file} is not a notebook. Name the .ipynb that papermill wrote."
+        ) from None
+    if not any(cell.get("outputs") for cell in notebook.cells):
+        raise UserError(f"{file} has no outputs. Run it and save it first.")
+    return notebook
+
+
+def write_webpage(notebook: nbformat.NotebookNode, file: Path) -> Path:
+    """Write the page beside the notebook's file, and return its path."""
+    page = file.with_suffix(".html")
+    if page.exists() and not page.read_bytes().startswith(HEAD.encode()):
+        raise UserError(f"{page} exists, and is not a page that Sumbook made. Move it first.")
+    write_whole(page.parent, {page.name: webpage(notebook, file.stem).encode()})
     return page
 
 
@@ -54,9 +74,7 @@ def webpage(notebook: nbformat.NotebookNode, title: str) -> str:
             both = code + (_folded("Show the output", shown) if "hide-output" in tags else shown)
             parts.append(_folded("Show the solution", both) if "solution" in tags else both)
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{html.escape(title)}</title><style>{STYLE}</style></head>"
+        f"{HEAD}<title>{html.escape(title)}</title><style>{STYLE}</style></head>"
         f"<body><main>{''.join(parts)}</main></body></html>\n"
     )
 
@@ -72,8 +90,10 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
 
 
 def _output(output: nbformat.NotebookNode) -> str:
-    """Standard error is left out: it holds progress bars."""
+    """Standard error is left out, as it holds progress bars, and so is a live form."""
     data = output.get("data", {})
+    if WIDGET in data:
+        return ""
     if "text/html" in data:
         return data["text/html"]
     if "image/png" in data:

@@ -19,6 +19,7 @@ import numpy as np
 import seaborn as sns
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from sumbook.display.blocks import html_block
 
@@ -61,6 +62,10 @@ class Picture:
     figure: Figure
     alt: str
     caption: str = ""
+
+    def lines(self, panel: int = 0) -> list[Line2D]:
+        """What a panel shows, for the checks that hold a caption to it."""
+        return [line for line in self.figure.axes[panel].lines if np.size(line.get_xdata())]
 
     def __repr__(self) -> str:
         return f"{self.alt} {self.caption}".strip()

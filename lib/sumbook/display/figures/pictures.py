@@ -79,13 +79,14 @@ def training_curves(
 
 @contextmanager
 def live_curve(label: str, budget: int, history: History) -> Iterator[OnStep]:
-    """A follower of training. It shows one figure, and draws it again at each validation."""
+    """A follower of training. It shows one figure, and draws it again at each validation. A run
+    that is validated only at its end has no curve."""
     handle = DisplayHandle()
     show = handle.display
 
     def redraw(validated: bool) -> None:
         nonlocal show
-        if validated:
+        if validated and history.curve[0]["examples"] < budget:
             show(_picture(label, budget, history))
             show = handle.update
 

@@ -23,7 +23,8 @@ from sumbook.display.site.notebooks import run_quietly
 from sumbook.errors import UserError
 
 INSTALL = """\
-# Install Sumbook if it is missing, as on Colab. A wheel beside this notebook is tried first.
+# @title Install Sumbook if it is missing
+# A wheel beside this notebook is tried first.
 import importlib.metadata
 import os
 
@@ -35,6 +36,7 @@ if not list(importlib.metadata.distributions(name="sumbook")):
     importlib.invalidate_caches()
     importlib.import_module("sumbook.paths")  # if pip has failed, stop here\
 """
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # for Jupyter, and for Colab
 FROM_GIT = 'source = "git+{0.repository}@{0.branch}"'
 ASK_FOR_THE_WHEEL = """\
 raise FileNotFoundError(
@@ -66,21 +68,29 @@ def installing_cell(address: Address, wheel: str) -> str:
 
 
 def standalone(root: Path, name: str, address: Address, wheel: str) -> nbformat.NotebookNode:
-    """The notebook `name`, to be opened anywhere. If the site's address is not known, a link to
-    another page becomes plain text."""
+    """The notebook `name`, to be opened anywhere."""
     notebook = nbformat.read(root / name, as_version=4)
+    mend_links(notebook, address.site and f"{address.site}/{name}")
+    if any(cell.cell_type == "code" for cell in notebook.cells):
+        notebook.cells.insert(0, new_code_cell(installing_cell(address, wheel), metadata=FOLDED))
+    return notebook
+
+
+def mend_links(notebook: nbformat.NotebookNode, online: str = "") -> None:
+    """For a notebook away from the book. A link to another page starts from `online`, this page's
+    URL, or becomes plain text if that is not known."""
 
     def url(link: re.Match[str]) -> str:
         page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link["to"])
-        return urljoin(f"{address.site}/{name}", page)
+        return urljoin(online, page)
 
     def in_markdown(link: re.Match[str]) -> str:
         if not link["to"]:
             return link[0]
-        return f"[{link['text']}]({url(link)})" if address.site else link["text"]
+        return f"[{link['text']}]({url(link)})" if online else link["text"]
 
     def in_html(link: re.Match[str]) -> str:
-        return f'{link["tag"]} href="{url(link)}"' if address.site else link["tag"]
+        return f'{link["tag"]} href="{url(link)}"' if online else link["tag"]
 
     prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
     linked = {slug for cell in prose for slug in re.findall(r"\]\(#(.+?)\)", cell.source)}
@@ -90,9 +100,6 @@ def standalone(root: Path, name: str, address: Address, wheel: str) -> nbformat.
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if "text/html" in data:
                 data["text/html"] = HTML_LINK.sub(in_html, data["text/html"])
-    if any(cell.cell_type == "code" for cell in notebook.cells):
-        notebook.cells.insert(0, new_code_cell(installing_cell(address, wheel)))
-    return notebook
 
 
 def with_anchors(markdown: str, linked: set[str]) -> str:

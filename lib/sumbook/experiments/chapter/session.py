@@ -34,7 +34,13 @@ from sumbook.experiments.runs.networks import Build
 from sumbook.experiments.runs.notebook_code import is_a_copy, require_unpatched_library
 from sumbook.experiments.runs.progress import Follower, tell
 from sumbook.experiments.runs.running import run_job
-from sumbook.experiments.runs.time_limit import Limit, announce, has_a_pace, with_earlier_budget
+from sumbook.experiments.runs.time_limit import (
+    Limit,
+    announce,
+    has_a_pace,
+    with_a_curve,
+    with_earlier_budget,
+)
 from sumbook.experiments.runs.variants import Variant, read_code
 from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
@@ -67,7 +73,7 @@ class Session:
                 self._planned[key] = Job.planned(variant, given.scale, out, seed=seed, **options)
             job = self._planned[key]
             jobs.append(replace(job, folder=_folder(out, job, given.minutes)))
-        jobs = with_earlier_budget(jobs) if given.minutes else jobs
+        jobs = with_earlier_budget(jobs) if given.minutes else [*map(with_a_curve, jobs)]
         self.jobs = [job.claimable() for job in jobs]
 
     def run(self, build: Build | None = None) -> list[Record]:

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from sumbook.corpora.prepared import Prepared, prepare
 from sumbook.errors import UserError
-from sumbook.experiments.kernel import under_papermill
+from sumbook.experiments.kernel import attended, under_papermill
 from sumbook.experiments.runs.data_parallel import is_main_process
 from sumbook.papers.recipes import SummarizerRecipe
 from sumbook.training.state import History
@@ -39,7 +39,7 @@ def tell(text: str) -> None:
 
 def progress_bar(label: str, total: int, unit: str, **options: Any) -> tqdm:
     stream = terminal()
-    pause = 0.2 if stream.isatty() else 5  # a log file keeps every update
+    pause = 0.2 if stream.isatty() or attended() else 5  # a log file keeps every update
     return tqdm(desc=label, total=total, unit=unit, file=stream, mininterval=pause, **options)
 
 

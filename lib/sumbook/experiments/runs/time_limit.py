@@ -24,6 +24,7 @@ LIMITED = ("examples", "validate_every", "schedule")  # the settings that a limi
 MARGIN = 1.15  # for checkpoints, and for the error of a short timing
 FEWEST_VALIDATIONS, MOST_VALIDATIONS = 2, 10
 FEWEST_BATCHES = 10
+SHORT_CURVE = 4  # points
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,18 @@ def with_earlier_budget(jobs: Sequence[Job]) -> list[Job]:
     if not (earlier := next(begun, None)):
         return list(jobs)
     return _changed(jobs, {name: earlier.settings[name] for name in LIMITED})
+
+
+def with_a_curve(job: Job) -> Job:
+    """A budget that was cut below the recipe's `validate_every` would give a curve of one point.
+    So it is validated more often, unless the reader chose that too, or the run has begun."""
+    examples, interval = job.recipe.examples, job.recipe.validate_every
+    is_cut = "examples" in job.overrides and "validate_every" not in job.overrides
+    if not (is_cut and examples and interval and examples <= interval):
+        return job
+    begun = occupant(job.folder)
+    interval = begun.settings["validate_every"] if begun else math.ceil(examples / SHORT_CURVE)
+    return replace(job, recipe=job.recipe.changed({"validate_every": interval}))
 
 
 def announce(jobs: Sequence[Job], limit: Limit | None = None) -> list[Job]:

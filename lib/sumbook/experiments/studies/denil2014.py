@@ -16,7 +16,7 @@ from sumbook.experiments.baselines.linear import NaiveBayes, Word2VecClassifier,
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.model_files import LoadedModel
 from sumbook.experiments.runs.networks import make_network
-from sumbook.experiments.runs.progress import terminal
+from sumbook.experiments.runs.progress import progress_bar, terminal
 from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.studies import MeasureReviews, Measures, NoStudy
 from sumbook.nn.convnet import ConvNet
@@ -95,10 +95,12 @@ def network_rankings(
     reader: Reader, reviews: Sequence[Review], methods: dict[str, Method]
 ) -> Rankings:
     parts: dict[str, list[torch.Tensor]] = {name: [] for name in methods}
-    for batch in reader.batches(reviews):
-        s = saliency.sentence_embeddings(reader.network, batch)
-        for name, method in methods.items():
-            parts[name].append(method(reader.network, s, batch.sizes))
+    with progress_bar("ranking sentences", len(reviews), " reviews", delay=1) as bar:
+        for batch in reader.batches(reviews):
+            s = saliency.sentence_embeddings(reader.network, batch)
+            for name, method in methods.items():
+                parts[name].append(method(reader.network, s, batch.sizes))
+            bar.update(len(batch.sizes))
     return {name: torch.cat(scores).cpu().numpy() for name, scores in parts.items()}
 
 

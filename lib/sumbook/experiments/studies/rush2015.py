@@ -9,6 +9,7 @@ import torch
 from sumbook.corpora.kinds import corpus_kind, is_gigaword
 from sumbook.corpora.store import Split, load_split, split_file
 from sumbook.experiments.runs.job import Job
+from sumbook.experiments.runs.progress import progress_bar
 from sumbook.experiments.runs.scoring import for_protocol
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies import NoStudy
@@ -58,8 +59,10 @@ def tune(writer: Writer, split: Split) -> tuple[float, ...]:
 
     while len(tried) < ROUNDS and (weights := tuple(alpha.round(2).tolist())) not in tried:
         decoder = writer.decoding({"extractive_weights": weights})
+        with progress_bar(f"tuning, round {len(tried) + 1}", len(pairs), " rows", delay=1) as bar:
+            n_best = decoder.search(pairs, n_best=writer.recipe.beam, on_batch=bar.update)
         firsts = []
-        for i, hypotheses in enumerate(decoder.search(pairs, n_best=writer.recipe.beam)):
+        for i, hypotheses in enumerate(n_best):
             texts = [writer.text(hypothesis, sources[i]) for hypothesis in hypotheses]
             counts = feature_counts(torch.tensor(pairs[i].source[:, 0]), hypotheses)
             for text, hypothesis, f in zip(texts, hypotheses, counts):
