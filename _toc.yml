@@ -24,26 +24,33 @@ parts:
       - file: book/labs/lab5-pointer
       - file: book/labs/lab6-saliency
       - file: book/labs/teaching
-  - caption: Run it yourself
+  - caption: Guide
     chapters:
       - file: book/guide/install
+      - file: book/guide/models
       - file: book/guide/run
       - file: book/guide/gpu
       - file: book/guide/colab
-      - file: book/guide/corpora
-      - file: book/guide/scoring
-      - file: book/guide/results
-  - caption: Your own research
-    chapters:
+      - file: book/guide/distributed
       - file: book/guide/own-data
       - file: book/guide/new-idea
       - file: book/guide/sweeps
-      - file: book/guide/distributed
-      - file: book/guide/library
+      - file: book/guide/score
+      - file: book/guide/results
   - caption: Reference
     chapters:
+      - file: book/guide/judging
+      - file: book/guide/never-run
       - file: book/glossary
       - file: book/notation
+      - file: book/guide/corpora
+      - file: book/guide/importing
+      - file: book/guide/scoring
+      - file: book/guide/reading
+      - file: book/guide/recipes
+      - file: book/guide/training
+      - file: book/guide/records
+      - file: book/guide/library
       - file: book/guide/api
       - file: book/guide/benchmarks
       - file: book/references

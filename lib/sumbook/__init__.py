@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sumbook.experiments.runs.reader import explain
     from sumbook.scoring.summaries import score
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Model",
     "UserError",

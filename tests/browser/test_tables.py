@@ -56,7 +56,7 @@ def test_a_table_is_saved_as_csv_with_the_scores_on_the_page(open_page, site_url
     assert "1% of the paper" in first["Caption"]
 
 
-@pytest.mark.parametrize("name", ["chapters/rush2015", "guide/gpu"])
+@pytest.mark.parametrize("name", ["chapters/rush2015", "guide/gpu", "guide/recipes"])
 def test_on_a_phone_no_result_and_no_command_is_out_of_view(name, open_page, site_url):
     page = open_page(f"{site_url}book/{name}.html", width=375)
     page.wait_for_load_state("networkidle")

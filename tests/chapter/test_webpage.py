@@ -27,7 +27,7 @@ def test_what_a_cell_printed_stays_text_and_hidden_cells_stay_hidden():
 
 
 def test_only_links_that_work_in_a_lone_file_are_kept():
-    page = page_of(new_markdown_cell("## The end\n[a](#the-end) [b](../guide/run.ipynb)"))
+    page = page_of(new_markdown_cell("## The end\n[a](#the-end) [b](../guide/run.md)"))
     assert re.findall(r'(?:href|id)="(.*?)"', page) == ["the-end", "#the-end"]
 
 

@@ -32,4 +32,5 @@ def test_it_leads_from_a_csv_file_to_a_score(data, capsys):
 
 def test_it_lists_every_name_that_is_understood():
     names = {*SOURCES, *TARGETS_OR_LABELS, *POSITIVE, *NEGATIVE, *SPLIT_NAMES}
-    assert names <= set(re.findall(r"`(\S+)`", PAGE))
+    rules = (BOOK / "guide/importing.md").read_text(encoding="utf-8")
+    assert names <= set(re.findall(r"`(\S+)`", rules))

@@ -44,7 +44,7 @@ def _box(names: Sequence[str]) -> HTML:
     main = names[0] if len(names) == 1 else DEFAULT_MODEL
     if main == ARTICLES_MODEL:
         shown, caveat = articles(models[main]), ARTICLES_CAVEAT
-        failures = "book/guide/run.html#what-a-model-writes"
+        failures = "book/guide/reading.html#what-a-model-writes"
     else:
         shown, caveat = examples(list(models.values())), CAVEATS[get_paper(main).task]
         failures = f"book/chapters/{main}.html#where-it-fails"
