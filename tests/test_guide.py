@@ -35,7 +35,9 @@ def anchors(path):
 @pytest.mark.parametrize("path", DOCS, ids=lambda path: path.stem)
 def test_each_link_to_a_page_or_a_heading_leads_to_one(path):
     broken = []
-    for name, anchor in re.findall(r"\]\(([\w./-]+\.(?:md|ipynb)|(?=#))#?([\w-]*)\)", text_of(path)):
+    for name, anchor in re.findall(
+        r"\]\(([\w./-]+\.(?:md|ipynb)|(?=#))#?([\w-]*)\)", text_of(path)
+    ):
         target = path.parent / name if name else path
         if not target.exists() or anchor not in anchors(target):
             broken.append(f"{name}#{anchor}")

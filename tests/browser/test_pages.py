@@ -174,7 +174,7 @@ def search(open_page, site_url, query):
 
 def test_a_search_for_gpu_finds_its_page_first(open_page, site_url):
     found = search(open_page, site_url, "GPU").locator("> a").all_inner_texts()
-    assert found[0] == "Run on a GPU" and len(found) > 3
+    assert found[0] == "Use a GPU" and len(found) > 3
 
 
 def test_a_search_for_colab_finds_its_page_first(open_page, site_url):
@@ -203,7 +203,7 @@ def test_back_finds_the_folds_open_and_the_reader_s_place(open_page, site_url):
 def test_search_leaves_out_the_set_up_code(open_page, site_url, site_folder):
     assert "output_dir" in (site_folder / "book/chapters/chopra2016.html").read_text("utf-8")
     found = search(open_page, site_url, "output_dir").locator("> a").all_inner_texts()
-    assert "Running a chapter" in found and not any("Chopra" in title for title in found)
+    assert "Run a chapter" in found and not any("Chopra" in title for title in found)
     excerpts = search(open_page, site_url, "smoke").all_inner_texts()
     assert len(excerpts) > 3 and not any('scale = "smoke"' in text for text in excerpts)
 
