@@ -19,7 +19,7 @@ AGREES = {  # with a verdict, given the words beside its rows in the plot
         rows != {"held"} and rows & {"held", "clearly smaller", "clearly larger"}
     ),
     "not found": lambda rows: rows == {"not found"},
-    "reversed": lambda rows: "held" not in rows and rows & {"reversed", "outside the claim"},
+    "reversed": lambda rows: "held" not in rows and rows & {"reversed", "against the claim"},
     "inconclusive": lambda rows: "inconclusive" in rows and "held" not in rows,
 }
 
@@ -66,6 +66,15 @@ def test_each_published_label_agrees_with_its_plot(published):
         for verdict in card.verdicts:
             rows = set(rows_of(shown, corpus_name(paper, verdict)))
             assert AGREES[verdict.status](rows) if verdict.is_measured else not rows
+
+
+def test_a_plot_gives_its_limit_and_names_a_papers_figure_that_is_in_another_measure():
+    def shown(chapter, number):
+        return shut(claims_table(chapter, numbers=[number])._repr_html_()).get_text(" ")
+
+    assert "The claim: below 1.5" in shown("denil2014", 1)
+    assert "The claim: above −1" in shown("chopra2016", 8)
+    assert re.search(r"The paper, in ROUGE-1 recall\S*: 7.74", shown("rush2015", 5))
 
 
 def test_an_illustrated_claim_links_to_a_section_of_its_chapter(published):

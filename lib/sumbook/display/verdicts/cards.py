@@ -44,7 +44,8 @@ class Card:
         labels = "".join(map(self._label, ran or self.verdicts[:1]))
         parts.append(f'<div style="display:flex;flex-wrap:wrap;gap:.5em">{labels}</div>')
         if plot := forest.deciding_plot(self.paper, self.verdicts):
-            parts.append(f'{plot}<div style="font-size:.8em;opacity:.85">{forest.KEY}</div>')
+            key = f"{forest.KEY} {words.meanings(self.verdicts)}"
+            parts.append(f'{plot}<div style="font-size:.8em;opacity:.85">{key}</div>')
         if details := self._details():
             parts.append(fold("Every comparison, and notes" if ran else "Notes", details))
         # The book's own verdicts have the address. A reader's may be on the same page.

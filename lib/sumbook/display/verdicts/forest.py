@@ -9,13 +9,14 @@ from html import escape
 from itertools import combinations
 
 from sumbook.display.blocks import unbroken
+from sumbook.display.names import metric_label
 from sumbook.display.verdicts import words
 from sumbook.experiments.replication import Replication
 from sumbook.experiments.replication.checks import Check
 from sumbook.experiments.verdicts.claims import Verdict
 from sumbook.experiments.verdicts.outcomes import status_of
 
-OURS, THEIRS, CLAIMED = "#1e90e6", "#d97a00", "#2e9e5b38"
+OURS, THEIRS, CLAIMED = "#1e90e6", "#d97a00", "#2e9e5b4d"
 KEY = (
     f'A <span style="color:{OURS}">blue</span> line is our 95% interval, and the '
     f'<span style="background:{CLAIMED}">green</span> is where the claim puts the effect.'
@@ -75,9 +76,12 @@ def plot(
         f'<rect x="{start}%" width="{end - start:.1f}%" height="100%" fill="{CLAIMED}"/>'
         f'<line x1="{null}%" x2="{null}%" y2="100%" stroke="currentColor"/>'
     )
+    term = check.effect.terms[0]
+    _, _, other = verdicts[0].claim.in_paper.get(f"{term.where}.{term.metric}", "").partition(".")
+    whose = f"The paper, in {metric_label(paper, other)}" if other else "The paper"
     rows = [
         _row(
-            f"The paper: {number(value)}",
+            f"{whose}: {number(value)}",
             f'{ground}<svg x="{place(value)}%" y="50%" style="overflow:visible">'
             f'<path d="M0 -7L7 0L0 7L-7 0Z" fill="{THEIRS}"/></svg>',
         )
@@ -101,7 +105,10 @@ def plot(
         for tick in ticks
     )
     line = '<line x2="100%" stroke="currentColor"/>'
-    rows.append(_row("", f'{line}<g fill="currentColor" text-anchor="middle">{scale}</g>'))
+    limits = {"above": check.low, "below": check.high}
+    claimed = " and ".join(f"{side} {at:g}" for side, at in limits.items() if math.isfinite(at))
+    claimed = f"The claim: {claimed}".replace("-", "−")
+    rows.append(_row(claimed, f'{line}<g fill="currentColor" text-anchor="middle">{scale}</g>'))
     title = f'<div style="font-weight:600">{unbroken(words.comparison(paper, ours[0][1]))}</div>'
     style = "font-size:.85em;margin:.7em 0"
     return f'<div class="sumbook-plot" style="{style}">{title}{"".join(rows)}</div>'

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 
 from sumbook.display.names import metric_label
 from sumbook.experiments.replication import Replication
@@ -18,6 +19,13 @@ CORPORA = {  # each training corpus's plain name, and what a stranger must know 
     "cnndm-ptb": ("CNN/Daily Mail", "all the articles"),
     "cnndm": ("CNN/Daily Mail, official files", "all the articles"),
     "imdb": ("IMDB", "the paper’s own film reviews"),
+}
+MEANINGS = {
+    "held": "every comparison bears the claim out",
+    "partly held": "only some comparisons bear it out, or the effect is not the paper’s size",
+    "not found": "the evidence speaks against an effect as large as the paper’s",
+    "reversed": "a comparison is clearly against the claim, and none bears it out",
+    "inconclusive": "the evidence allows either answer",
 }
 OUT_OF_REACH = 1000  # times the present seeds or rows
 
@@ -52,11 +60,17 @@ def tally(verdict: Verdict) -> str:
     return f"Its comparisons: {each}." if verdict.is_measured and len(counts) > 1 else ""
 
 
+def meanings(verdicts: Sequence[Verdict]) -> str:
+    """What each of their labels says, once."""
+    said = {v.label.capitalize(): MEANINGS[v.status] for v in verdicts if v.is_measured}
+    return " ".join(f"“{label}” means that {meaning}." for label, meaning in said.items())
+
+
 def finding(outcome: Outcome) -> str:
     if outcome.finding in ("smaller", "larger"):
         return f"clearly {outcome.finding}"
     if outcome.finding == "opposite":
-        return "reversed" if outcome.sign else "outside the claim"
+        return "reversed" if outcome.sign else "against the claim"
     return outcome.finding
 
 
