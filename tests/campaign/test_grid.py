@@ -39,7 +39,7 @@ def test_no_network_is_published_before_its_grid_has_ended():
 
 
 def test_the_arm_has_one_budget_one_search_and_no_change_for_little_data(second_arm):
-    recipes = [planned.recipe for planned in second_arm if not planned.overrides]
+    recipes = [run.recipe for run in second_arm if not (run.overrides or run.is_baseline)]
     rule = set(SearchSettings.model_fields) - {"recombine", "duc_length"}  # each is its paper's
     shared = {*rule, "epochs", "examples", "batch_size", "vocabulary", "shortlist", "optimizer"}
     assert len({recipe.model_dump_json(include=shared) for recipe in recipes}) == 1

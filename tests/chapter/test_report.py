@@ -159,8 +159,14 @@ def test_a_figure_that_needs_certain_variants_is_drawn_from_them(
     if figure is your_switch:
         assert "words-lvt2k-ptr" in drawn.caption
     else:
-        assert all(record.id in drawn.caption for record in records)
+        assert trained_as(records) in drawn.caption
     assert list(figure(records[:-1])) == []
+
+
+def trained_as(records):
+    """The book's own stored figures name another corpus."""
+    (place,) = {f"scale {record.run.scale} on {record.run.corpus}" for record in records}
+    return place
 
 
 def test_a_model_that_writes_nothing_is_reported_and_a_broken_figure_costs_nothing(corpus, run):
@@ -183,7 +189,7 @@ def test_a_model_of_the_reader_s_own_gets_the_whole_report(corpus, run, tmp_path
     records, blocks = run(figures=[your_positions], build=build, **given)
     assert all(record.run.code for record in records) and table(blocks, "Reference").rows
     (drawn,) = [block for block in blocks if isinstance(block, Interactive)]
-    assert all(record.id in drawn.caption for record in records) and "<img" in blocks._repr_html_()
+    assert trained_as(records) in drawn.caption and "<img" in blocks._repr_html_()
 
 
 def test_only_the_published_records_are_called_the_book_s(corpus, run):

@@ -15,7 +15,7 @@ def start(add_corpus, toy, tmp_path):
 
 def test_by_default_every_system_runs_on_the_sample(start):
     jobs = start(corpus="").jobs
-    assert [job.variant.name for job in jobs] == get_paper("rush2015").variants_and_baselines
+    assert [job.variant.name for job in jobs] == get_paper("rush2015").run_by_default
     assert {(job.scale, job.corpus, job.seed) for job in jobs} == {("smoke", "sample", 1)}
 
 
