@@ -42,16 +42,19 @@ def kind(corpus):
 
 
 def planned_sizes(scale, records):
-    """Of each record that the campaign lacks, at the most bytes a row of any of its kind."""
+    """Of each record that the campaign lacks, at the most bytes a row of any on its corpus or,
+    where there is none yet, of its kind."""
     bytes_a_row = defaultdict(list)
     for record in records:
         rows = sum(split.test_set.rows for split in record.splits.values())
-        bytes_a_row[kind(record.tested_on)].append(size(record.folder) / rows)
+        for like in (record.tested_on, kind(record.tested_on)):
+            bytes_a_row[like].append(size(record.folder) / rows)
     published = Published(records).records
+    lacking = [run for run in all_runs(scale) if run.name not in published]
+    corpora = (run.tested_on or run.corpus for run in lacking)
     return [
-        rows_scored(run) * max(bytes_a_row[kind(run.tested_on or run.corpus)])
-        for run in all_runs(scale)
-        if run.name not in published
+        rows_scored(run) * max(bytes_a_row[corpus] or bytes_a_row[kind(corpus)])
+        for run, corpus in zip(lacking, corpora)
     ]
 
 

@@ -28,12 +28,9 @@ def closing_tables(section: str | None) -> Table:
     earlier = [code for name in list(cells)[: list(cells).index(wanted)] for code in cells[name]]
     names: dict[str, Any] = {}
     shown = []
-    try:
-        for statement in _with_needs(cells[wanted], earlier):
-            run = eval if isinstance(statement, ast.Expr) else exec
-            shown.append(run(ast.unparse(statement), names))
-    except ModuleNotFoundError as error:
-        raise UserError(f"This section needs {error.name}, from the extra `book`.") from None
+    for statement in _with_needs(cells[wanted], earlier):
+        run = eval if isinstance(statement, ast.Expr) else exec
+        shown.append(run(ast.unparse(statement), names))
     if not (tables := [each for each in shown if isinstance(each, Table)]):
         raise UserError(f"The section {wanted} has no table.")
     return together(tables)
