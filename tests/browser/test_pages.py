@@ -1,6 +1,7 @@
 """Every page of the built site, in Chromium, under a sub-path and with no kernel."""
 
 import gzip
+import json
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -183,7 +184,10 @@ def test_a_search_for_colab_finds_its_page_first(open_page, site_url):
 
 def test_search_leaves_out_the_tables_latex(open_page, site_url, site_folder):
     assert "tabularnewline" in (site_folder / "book/chapters/rush2015.html").read_text("utf-8")
-    assert "tabularnewlin" not in (site_folder / "searchindex.js").read_text("utf-8")
+    script = (site_folder / "searchindex.js").read_text("utf-8")
+    index = json.loads(script[script.index("(") + 1 : script.rindex(")")])
+    # That one page's lesson ends by printing a table's LaTeX.
+    assert index["terms"]["tabularnewlin"] == index["docnames"].index("book/guide/new-idea")
     excerpts = search(open_page, site_url, "convenience").all_inner_texts()
     assert excerpts and not any("\\" in text for text in excerpts)
 
@@ -211,7 +215,7 @@ def test_search_leaves_out_the_set_up_code(open_page, site_url, site_folder):
 def test_on_a_phone_the_contents_close_after_a_tap(open_page, site_url):
     page = open_page(f"{site_url}book/guide/corpora.html", width=375, height=667)
     page.locator("button.secondary-toggle:visible").click()
-    page.locator("a[href='#the-cache']:visible", has_text="The cache").first.click()
+    page.locator(".bd-toc-nav a[href='#the-cache']:visible").first.click()
     expect(page.locator(".bd-toc-nav")).not_to_be_in_viewport()
     expect(page.locator("#the-cache > h2")).to_be_in_viewport()
 

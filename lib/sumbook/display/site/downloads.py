@@ -94,12 +94,14 @@ def mend_links(notebook: nbformat.NotebookNode, online: str = "") -> None:
 
     prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
     linked = {slug for cell in prose for slug in re.findall(r"\]\(#(.+?)\)", cell.source)}
-    for cell in prose:
-        cell.source = with_anchors(MARKDOWN_LINK.sub(in_markdown, cell.source), linked)
     for cell in notebook.cells:
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
-            if "text/html" in data:
-                data["text/html"] = HTML_LINK.sub(in_html, data["text/html"])
+            for kind in data.keys() & {"text/html", "text/markdown"}:
+                linked.update(re.findall(r'href="#(.+?)"', data[kind]))
+                data[kind] = HTML_LINK.sub(in_html, data[kind])
+    for cell in prose:
+        mended = HTML_LINK.sub(in_html, MARKDOWN_LINK.sub(in_markdown, cell.source))
+        cell.source = with_anchors(mended, linked)
 
 
 def with_anchors(markdown: str, linked: set[str]) -> str:
