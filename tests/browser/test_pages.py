@@ -215,8 +215,9 @@ def test_search_leaves_out_the_set_up_code(open_page, site_url, site_folder):
 def test_on_a_phone_the_contents_close_after_a_tap(open_page, site_url):
     page = open_page(f"{site_url}book/guide/corpora.html", width=375, height=667)
     page.locator("button.secondary-toggle:visible").click()
-    page.locator(".bd-toc-nav a[href='#the-cache']:visible").first.click()
-    expect(page.locator(".bd-toc-nav")).not_to_be_in_viewport()
+    contents = page.locator("#pst-secondary-sidebar-modal")
+    contents.locator("a[href='#the-cache']:visible").first.click()
+    expect(contents).not_to_be_in_viewport()
     expect(page.locator("#the-cache > h2")).to_be_in_viewport()
 
 
