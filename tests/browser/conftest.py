@@ -4,6 +4,7 @@ Plain `pytest` leaves this folder out. `make test-browser` builds the book and r
 fail, and never skip, if the site or a tool is missing.
 """
 
+import json
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -34,6 +35,12 @@ def site_folder():
     if not (folder / "index.html").is_file():
         pytest.fail(f"There is no site in {folder}. Run `make book` first.", pytrace=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def search_index(site_folder):
+    script = (site_folder / "searchindex.js").read_text("utf-8")
+    return json.loads(script[script.index("(") + 1 : script.rindex(")")])
 
 
 @pytest.fixture(scope="session")

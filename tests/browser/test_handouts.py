@@ -21,13 +21,11 @@ def test_a_lab_s_page_and_downloads_hold_no_solution(lab, site_folder):
         assert [line for line in secrets() if line in text] == []
 
 
-def test_the_search_index_has_the_labs_but_not_their_answers(site_folder):
-    script = (site_folder / "searchindex.js").read_text("utf-8")
-    index = json.loads(script[script.index("(") + 1 : script.rindex(")")])
-    lab = index["docnames"].index("book/labs/lab4-recurrence")
+def test_the_search_index_has_the_labs_but_not_their_answers(search_index):
+    lab = search_index["docnames"].index("book/labs/lab4-recurrence")
 
     def found(word):
-        pages = index["terms"].get(word, [])
+        pages = search_index["terms"].get(word, [])
         return lab in (pages if isinstance(pages, list) else [pages])
 
     assert found("sigmoid") and not found("xlogi") and not found("unbind")

@@ -1,7 +1,6 @@
 """Every page of the built site, in Chromium, under a sub-path and with no kernel."""
 
 import gzip
-import json
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -182,12 +181,11 @@ def test_a_search_for_colab_finds_its_page_first(open_page, site_url):
     assert "Colab" in search(open_page, site_url, "Colab").locator("> a").first.inner_text()
 
 
-def test_search_leaves_out_the_tables_latex(open_page, site_url, site_folder):
+def test_search_leaves_out_the_tables_latex(open_page, site_url, site_folder, search_index):
     assert "tabularnewline" in (site_folder / "book/chapters/rush2015.html").read_text("utf-8")
-    script = (site_folder / "searchindex.js").read_text("utf-8")
-    index = json.loads(script[script.index("(") + 1 : script.rindex(")")])
     # That one page's lesson ends by printing a table's LaTeX.
-    assert index["terms"]["tabularnewlin"] == index["docnames"].index("book/guide/new-idea")
+    lesson = search_index["docnames"].index("book/guide/new-idea")
+    assert search_index["terms"]["tabularnewlin"] == lesson
     excerpts = search(open_page, site_url, "convenience").all_inner_texts()
     assert excerpts and not any("\\" in text for text in excerpts)
 

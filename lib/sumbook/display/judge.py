@@ -1,6 +1,7 @@
 """How far the judge's flag agrees with people, from what benchmarks/judge.py stored."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ def agreement_table(stored: Path = STORED) -> Table:
     return Table(caption, list(rows[0]), rows, [note], dict.fromkeys(rows[0], 5), cite=Cite())
 
 
+@cache  # each column and card asks, and the intervals are resampled
 def agreement_note() -> str:
     """It stands beside every figure of the judge's."""
     found = [

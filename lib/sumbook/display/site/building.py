@@ -104,8 +104,10 @@ def export_models(stage: Path, notebooks: list[str], environment: dict[str, str]
 
 def make_site(stage: Path, notebooks: list[str], address: Address, wheel: Path) -> Path:
     """The pages, and what they offer for download. Returns the folder that holds them."""
-    alone = {name: downloads.standalone(stage, name, address, wheel.name) for name in notebooks}
-    alone |= {n: labs.hand_out(stage, n, address, wheel.name) for n in notebooks if labs.is_lab(n)}
+    alone = {}
+    for name in notebooks:
+        download = labs.hand_out if labs.is_lab(name) else downloads.standalone
+        alone[name] = download(stage, name, address, wheel.name)
     chapters = [name for name in notebooks if Path(name).parent.name in ("chapters", "labs")]
     for name in chapters:
         downloads.add_buttons(stage, name, address, wheel.name)
