@@ -302,6 +302,23 @@ def test_a_subset_that_may_be_numbered_from_1_is_refused(run, tmp_path):
     assert 'By its field "source"' in run("out --corpus duc-tiny --subset", status=2).err
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_random_subset_is_never_scored_one_row_off(run, tmp_path, seed):
+    (tmp_path / "many.txt").write_text("".join(f"the rain shuts port{n}\n" for n in range(50)))
+    drawn = random.Random(seed).sample(range(1, 49), 6)
+    command = "out --references many.txt --subset --json"
+
+    def numbered_from(first):
+        rows = [{"id": first + n, "pred": f"the rain shuts port{n}"} for n in drawn]
+        (tmp_path / "out").write_text(json_lines(rows))
+
+    numbered_from(0)
+    assert json.loads(run(command).out)["rouge1"]["score"] == 100
+    numbered_from(1)
+    assert "subtract 1" in run(command, status=2).err
+    assert json.loads(run(command + " --id id").out)["rouge1"]["score"] == 75
+
+
 def test_a_subset_is_scored_on_its_own_rows_and_says_so(run, tmp_path):
     (tmp_path / "out").write_text(json_lines(objects(id=[0, 1, 2], pred=SUMMARIES)[::-2]))
     found = json.loads(run("out --corpus duc-tiny --subset --json").out)

@@ -60,3 +60,21 @@ def test_a_tokenizer_s_bytes_are_refused_by_their_mark(text):
 )
 def test_what_only_resembles_a_mark_stays(text):
     assert score([text], [["a"]])["length"]["score"] == len(text.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{PLAIN}<|im_end|><|im_start|>user\nMore?<|im_end|><|im_start|>assistant\nNo.",
+        f"<|user|>Sum it up.<|assistant|>Sun opens port<|user|>And this.<|assistant|>{PLAIN}",
+        f"{PLAIN}<|eot_id|><|start_header_id|>assistant<|end_header_id|>I hope that helps.",
+        f"<s>[INST] Sum it up. [/INST] Sun opens port</s><s>[INST] And this. [/INST] {PLAIN}",
+        f"### Instruction: Sum. ### Response: {PLAIN} ### Instruction: More. ### Response: No.",
+        f"user\nSum it up.\nassistant\n{PLAIN}\nuser\nMore?\nassistant\nNo.",
+        f"USER: Sum it up. ASSISTANT: {PLAIN} USER: More? ASSISTANT: No.",
+        f"Sum it up.<|assistant|>{PLAIN}",
+    ],
+)
+def test_a_row_with_two_answers_is_refused(text):
+    with pytest.raises(UserError, match="Row 2 has several turns"):
+        score([PLAIN, text], [[PLAIN], [PLAIN]])

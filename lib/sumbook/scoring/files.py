@@ -13,12 +13,13 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal
 
 from sumbook.corpora.store import Split
 from sumbook.errors import UserError
 from sumbook.scoring.marks import require_bare
+from sumbook.scoring.words import words
 from sumbook.usertext.lines import read_lines
 
 Role = Literal["summaries", "references"]
@@ -110,10 +111,10 @@ def read_systems(
         if not subset:
             advice = "To score just the rows that it has, labelled as a subset, add --subset."
             _require_all(file, column, references, advice)
-        elif not (id_field or references.ids) and set(column) == set(range(1, len(column) + 1)):
+        elif not (id_field or references.ids) and _may_count_from_one(column, references):
             raise UserError(
-                f"{file.name} has the ids 1 to {len(column)}, but {references.name} is numbered "
-                f"from 0. If 1 is its first row, subtract 1. If not, add --id {file.id_field}."
+                f"The ids of {file.name} seem to count from 1, but {references.name} is numbered "
+                f"from 0. If they do, subtract 1. If not, add --id {file.id_field}."
             )
         require_bare([row[0] for row in file.rows], file.name)
     if not (kept := sorted(set(range(len(references.rows))).intersection(*columns))):
@@ -154,6 +155,22 @@ def _matched(file: TextFile, references: TextFile, id_field: str | None) -> dict
     if not id_field:
         _require_agreement(file, [places[id] for id in file.ids], references)
     return {places[id]: row for id, row in zip(file.ids, file.rows)}
+
+
+def _may_count_from_one(subset: dict[int, list[str]], references: TextFile) -> bool:
+    """Whether its places are 1 to k, or its summaries fit the rows before theirs more often than
+    their own. To fit is to share more words."""
+    if not subset or 0 in subset:
+        return False
+    votes = 0
+    for place, (summary,) in islice(subset.items(), 200):
+        written = set(words(summary, "unicode"))
+        before, own = (
+            len(written.intersection(words(" ".join(row), "unicode")))
+            for row in references.rows[place - 1 : place + 1]
+        )
+        votes += (before > own) - (own > before)
+    return votes > 0 or max(subset) == len(subset)
 
 
 def _require_agreement(file: TextFile, places: Sequence[int], references: TextFile) -> None:

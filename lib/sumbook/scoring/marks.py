@@ -18,6 +18,12 @@ NOT_THE_ANSWER = regex.compile(
     | {TURN}(?:assistant|model)\b""",
     regex.IGNORECASE | regex.DOTALL | regex.VERBOSE,
 )
+# Where a chat model's answer begins.
+ANSWER = regex.compile(
+    rf"""\[/INST\] | \#\#\#\ Response: | \n(?:assistant|model)\n | \bUSER:(?:(?!USER:).)*?ASSISTANT:
+    | {TURN}(?:assistant|model)\b(?!<\|channel) | <[|｜](?i:assistant|chatbot_token)[|｜]>""",
+    regex.DOTALL | regex.VERBOSE,
+)
 # <t> of the pointer-generator, <q> of PreSumm, <n> of PEGASUS, [X_SEP] of ProphetNet, and so on.
 BREAK = regex.compile(
     r"</?(?:[snqtp]|sent|sep|[sx]_sep|eos|br ?/?)>|\[(?:(?:[sx]_)?sep|eos)\]|<0x0A>"
@@ -56,6 +62,18 @@ def unmarked(text: str) -> str:
     if parts == [text]:
         return text
     return "\n".join(filter(None, map(str.strip, parts)))
+
+
+def require_one_answer(summaries: Sequence[str]) -> None:
+    """Of two answers, the first may be a prompt's example, or the second a model that ran on."""
+    for row, text in enumerate(summaries, 1):
+        if first := ANSWER.search(text):
+            turns = [text[: first.end()], *ANSWER.split(text[first.end() :])]
+            if sum(any(map(str.isalnum, unmarked(turn))) for turn in turns) > 1:
+                raise UserError(
+                    f"Row {row:,} has several turns of a chat, and more than one could be the "
+                    "summary. Save each summary alone."
+                )
 
 
 def require_bare(summaries: Sequence[str], file: str) -> None:

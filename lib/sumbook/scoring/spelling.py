@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sumbook.scoring.marks import joined
+from sumbook.scoring.marks import joined, require_one_answer
 
 UNKNOWN = re.compile(r"<unk>|\[unk\]|\bunk\b", re.IGNORECASE)
 DIGIT = re.compile(r"\d")
@@ -23,6 +23,7 @@ class Spelling:
 
     def of(self, summaries: Sequence[str]) -> list[str]:
         """Their digits are left, since a protocol first cuts a text and removes its marks."""
+        require_one_answer(summaries)
         texts = joined(summaries)
         return [UNKNOWN.sub(self.unknown, text) for text in texts] if self.unknown else texts
 
