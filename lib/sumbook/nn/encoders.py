@@ -68,9 +68,11 @@ class WideConvolutionalEncoder(nn.Module):
             nn.Conv1d(inputs, filters, 2 * half_width + 1, padding=half_width)
             for inputs in (size, filters, filters)
         )
-        for weights in self.parameters():
-            weights.data /= scale
         self.last = nn.Linear(filters, output)
+        for weights in self.parameters():
+            if weights.dim() > 1:  # PyTorch's own start would shrink the signal at every ReLU
+                nn.init.kaiming_uniform_(weights)
+            weights.data /= scale
 
     def forward(self, x: Tensor, source: Source) -> Memory:
         def convolve(layer: int, u: Tensor, real: Tensor) -> Tensor:
@@ -80,7 +82,7 @@ class WideConvolutionalEncoder(nn.Module):
         c = convolve(0, x.transpose(1, 2) * real, real)
         u, real = F.max_pool1d(c, 2, ceil_mode=True).relu(), real[..., ::2]  # padding is 0 again
         u = convolve(1, u, real).relu()
-        return one_vector(self.last(convolve(2, u, real).amax(dim=-1)))
+        return one_vector(self.scale * self.last(convolve(2, u, real).amax(dim=-1)))
 
 
 class SmoothedEncoder(nn.Module):
