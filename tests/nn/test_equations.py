@@ -259,6 +259,14 @@ def test_scaled_keys_are_the_same_model(untrained, toy, chapter, variant, matrix
     torch.testing.assert_close(plain.network.log_likelihood(batch), wanted)
 
 
+def test_the_wide_convolution_starts_as_the_same_model_at_any_scale(untrained, toy):
+    scaled = untrained("rush2015", "conv-wide", filter_scale=0.025)
+    plain = untrained("rush2015", "conv-wide", filter_scale=1.0)
+    batch = plain.collate([plain.pair(plain.read(source), summary) for source, summary in toy])
+    assert_close(scaled.network.log_likelihood(batch), plain.network.log_likelihood(batch))
+    assert_close(0.025 * scaled.network.encoder.last.weight, plain.network.encoder.last.weight)
+
+
 def test_scaled_filters_start_as_the_same_model_and_outlast_adam_s_first_steps(untrained, toy):
     sizes = {"embedding": 128, "hidden": 128, "conv_layers": 3, "half_width": 2}
     scaled = untrained("rush2015", "conv", filter_scale=0.04, **sizes)
