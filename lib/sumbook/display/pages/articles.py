@@ -108,9 +108,10 @@ def cost_plot(records: Records = None) -> Picture:
         axes.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
     caption = (
         "A hollow mark is the same network with the other search that the table gives it. Our "
-        "hours at scale cpu are those of one core, on a shared machine. See et al.'s are those of "
-        "a Tesla K40m GPU, from their Section 5 as others quote it, without the short stage that "
-        "adds coverage. SimCLS is left out, since most of its cost is pretraining."
+        "hours at scale cpu are those of one core, on shared machines, of which some are over "
+        "twice as fast as others. See et al.'s are those of a Tesla K40m GPU, from their Section "
+        "5 as others quote it, without the short stage that adds coverage. SimCLS is left out, "
+        "since most of its cost is pretraining."
     )
     return Picture(figure, f"ROUGE-1 against hours of training. {'. '.join(told)}.", caption)
 

@@ -1,4 +1,4 @@
-"""The figure of the chapter on Chopra et al.: attention with and without positions."""
+"""For the chapter on Chopra et al.: attention with and without positions, and the fair test."""
 
 from collections.abc import Sequence
 
@@ -17,13 +17,18 @@ from sumbook.display.figures.stories import (
 from sumbook.display.figures.yours import Figures, Runs, studies_of
 from sumbook.display.interactive import Interactive, rounded
 from sumbook.display.tables.examples import sample_rows
+from sumbook.display.tables.scores import INTERVALS, record_ids
+from sumbook.display.tables.table import Cell, Cite, Strong, Table
+from sumbook.experiments.records.record import load_records
+from sumbook.experiments.replication import get_replication
+from sumbook.experiments.replication.claims import Claim
 from sumbook.experiments.runs.writer import Writer
+from sumbook.experiments.verdicts.claims import judge, scored_systems
 from sumbook.text.reading import Tokens, read_target
 
 POSITIONS = {"ras-elman": "With positions", "ras-elman-nopos": "Without positions"}
-
-
 EARLY = 10  # words
+ROUGE = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
 
 
 def attention_study(writer: Writer) -> dict[str, object]:
@@ -74,6 +79,28 @@ def positions_figure(studies: Sequence[Study] = ()) -> Interactive:
         "five words and nothing else, so attention must travel with the words. With positions, it "
         f"is free to stay near the start, where news puts its point. {provenance(*studies)}",
     )
+
+
+def fair_test_table() -> Table:
+    """Claim 8, judged again for each way of training RAS, on two test sets."""
+    paper, systems = get_replication("chopra2016"), scored_systems(load_records())
+    ways = {"elman": "As above", "scaled": "Scaled keys", "equal_weights": "Scaled keys, 240 units"}
+    rows: list[dict[str, Cell]] = []
+    shown = []
+    for where, test_set in {"test": "Gigaword", "duc2004": "DUC-2004"}.items():
+        for ras, name in ways.items():
+            check = f"{ras}.{where}.ROUGE - luong.{where}.ROUGE > -1"
+            claim = Claim(number=8, text="", checks=[check])
+            verdict = judge(paper, claim, systems, "cpu", "gigaword-35k")
+            effects = (outcome.effect for outcome in verdict.outcomes)
+            leads = {metric: lead and lead.interval for metric, lead in zip(ROUGE, effects)}
+            row: dict[str, Cell] = {"RAS": name, "Tested on": test_set, **leads}
+            compared = verdict.outcomes[0].systems
+            rows.append(row | {"Claim 8": Strong(verdict.label), "Records": record_ids(*compared)})
+            shown += compared
+    caption = "RAS's lead over the translation model. The claim holds if all three are above −1."
+    columns = ["RAS", "Tested on", *ROUGE, "Claim 8"]
+    return Table(caption, columns, rows, [INTERVALS], {"RAS": 6}, cite=Cite.of(shown, "test"))
 
 
 # The same figures, from a reader's own runs
