@@ -20,10 +20,9 @@ from sumbook.experiments.records.identity import differences, setting_difference
 from sumbook.experiments.records.provenance import SOURCE, Library, library_in
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs import model_files, variants
-from sumbook.experiments.runs.checkpoints import CHECKPOINT
+from sumbook.experiments.runs.checkpoints import CHECKPOINT, Checkpoints
 from sumbook.experiments.runs.evaluate import evaluate
 from sumbook.paths import PACKAGE, WEIGHTS
-from sumbook.training.loop import Trainer
 
 SMALL = {"examples": 12, "batch_size": 2, "validate_every": 4, "embedding": 4, "hidden": 4}
 SMALL |= {"beam": 1, "word2vec_epochs": 0}
@@ -55,10 +54,16 @@ def line(out, *more):
 
 
 def stopped(words):
-    """After the first validation, so that the folder holds a model."""
-    with pytest.MonkeyPatch.context() as mp:
-        validate = Trainer.validate
-        mp.setattr(Trainer, "validate", lambda t: [validate(t), signal.raise_signal(signal.SIGINT)])
+    """After the first validation, so that the folder holds a model. A patch to the trainer would
+    set its faster twin aside, and on some processors the two round differently."""
+    after_step = Checkpoints.after_step
+
+    def stopping(checkpoints, *args):
+        if checkpoints.state.history.curve:
+            signal.raise_signal(signal.SIGINT)
+        after_step(checkpoints, *args)
+
+    with patch.object(Checkpoints, "after_step", stopping):
         assert main(words) == 130
 
 
