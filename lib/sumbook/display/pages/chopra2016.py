@@ -92,8 +92,8 @@ def fair_test_table() -> Table:
             check = f"{ras}.{where}.ROUGE - luong.{where}.ROUGE > -1"
             claim = Claim(number=8, text="", checks=[check])
             verdict = judge(paper, claim, systems, "cpu", "gigaword-35k")
-            effects = (outcome.effect for outcome in verdict.outcomes)
-            leads = {metric: lead and lead.interval for metric, lead in zip(ROUGE, effects)}
+            effects = zip(ROUGE, (outcome.effect for outcome in verdict.outcomes))
+            leads = {metric: lead.interval if lead else None for metric, lead in effects}
             row: dict[str, Cell] = {"RAS": name, "Tested on": test_set, **leads}
             compared = verdict.outcomes[0].systems
             rows.append(row | {"Claim 8": Strong(verdict.label), "Records": record_ids(*compared)})
