@@ -86,7 +86,8 @@ def cost_plot(records: Records = None) -> Picture:
     """A mark for each trained system. Two searches with one network lie one above the other."""
     systems = article_systems(records)
     trained = [system for system in systems if _hours(system)]
-    markers = dict(zip(dict.fromkeys(system.run.variant for system in trained), cycle("osD^v<>")))
+    networks = dict.fromkeys((system.run.variant, _hours(system)) for system in trained)
+    markers = dict(zip(networks, cycle("osD^v<>PXph")))
     told = []
     with canvas(7, 3.8) as figure:
         axes = figure.subplots()
@@ -96,7 +97,7 @@ def cost_plot(records: Records = None) -> Picture:
             name = run.notes["title"] if outside else name_of(system).readable
             shade = BASELINE if outside else colour(run.variant, run.chapter)
             label, fill = ("", "white") if run.decoding else (name, shade)
-            mark = markers[run.variant]
+            mark = markers[run.variant, _hours(system)]
             axes.plot(
                 _hours(system), score, mark, label=label, color=shade, mfc=fill, mew=1.6, ms=8
             )

@@ -100,7 +100,8 @@ def fair_test_table() -> Table:
             shown += compared
     caption = "RAS's lead over the translation model. The claim holds if all three are above −1."
     columns = ["RAS", "Tested on", *ROUGE, "Claim 8"]
-    return Table(caption, columns, rows, [INTERVALS], {"RAS": 6}, cite=Cite.of(shown, "test"))
+    notes = [INTERVALS, "“Reversed” also needs Holm's correction for the three comparisons."]
+    return Table(caption, columns, rows, notes, {"RAS": 6}, cite=Cite.of(shown, "test"))
 
 
 # The same figures, from a reader's own runs
