@@ -5,6 +5,7 @@ import pytest
 from matplotlib.colors import to_rgb
 
 from sumbook.display.colours import colour
+from sumbook.display.pages.free2026 import RIVALS
 from sumbook.errors import UserError
 from sumbook.experiments.replication import get_replication
 from sumbook.papers import chapters
@@ -43,6 +44,8 @@ def test_models_that_share_a_figure_can_be_told_apart(eye):
     assert least_distance(map(colour, chosen), eye) > 0.08
     for chapter in chapters():
         assert least_distance(map(colour, get_replication(chapter).variants), eye) > 0.03, chapter
+    for pair in RIVALS.values():
+        assert least_distance(map(colour, pair), eye) > 0.08, pair
 
 
 @pytest.mark.parametrize("ground", GROUNDS)

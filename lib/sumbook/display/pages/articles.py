@@ -85,23 +85,21 @@ def _figure(system: System, metric: str) -> str | None:
 def cost_plot(records: Records = None) -> Picture:
     """A mark for each trained system. Two searches with one network lie one above the other."""
     systems = article_systems(records)
-    trained = [system for system in systems if _hours(system)]
-    networks = dict.fromkeys((system.run.variant, _hours(system)) for system in trained)
+    trained = [(system, hours) for system in systems if (hours := _hours(system))]
+    networks = dict.fromkeys((system.run.variant, hours) for system, hours in trained)
     markers = dict(zip(networks, cycle("osD^v<>PXph")))
     told = []
     with canvas(7, 3.8) as figure:
         axes = figure.subplots()
-        for system in trained:
+        for system, hours in trained:
             run, score = system.run, system.score("test", "rouge1").score
             outside = run.kind == "outside"
             name = run.notes["title"] if outside else name_of(system).readable
             shade = BASELINE if outside else colour(run.variant, run.chapter)
             label, fill = ("", "white") if run.decoding else (name, shade)
-            mark = markers[run.variant, _hours(system)]
-            axes.plot(
-                _hours(system), score, mark, label=label, color=shade, mfc=fill, mew=1.6, ms=8
-            )
-            told.append(f"{name}, {score:.1f} after {duration(3600 * _hours(system))}")
+            mark = markers[run.variant, hours]
+            axes.plot(hours, score, mark, label=label, color=shade, mfc=fill, mew=1.6, ms=8)
+            told.append(f"{name}, {score:.1f} after {duration(3600 * hours)}")
         for lead in (system for system in systems if system.run.kind == "baseline"):
             level = lead.score("test", "rouge1").score
             axes.axhline(level, color="black", alpha=0.6, ls=":", label="Lead-3, with no training")

@@ -16,19 +16,19 @@ from sumbook.display.figures.stories import (
 )
 from sumbook.display.figures.yours import Figures, Runs, studies_of
 from sumbook.display.interactive import Interactive, rounded
+from sumbook.display.names import LABELS
+from sumbook.display.published import Records, published_unless
 from sumbook.display.tables.examples import sample_rows
 from sumbook.display.tables.scores import INTERVALS, record_ids
 from sumbook.display.tables.table import Cell, Cite, Strong, Table
-from sumbook.experiments.records.record import load_records
 from sumbook.experiments.replication import get_replication
-from sumbook.experiments.replication.claims import Claim
+from sumbook.experiments.replication.checks import ROUGE
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.verdicts.claims import judge, scored_systems
 from sumbook.text.reading import Tokens, read_target
 
 POSITIONS = {"ras-elman": "With positions", "ras-elman-nopos": "Without positions"}
 EARLY = 10  # words
-ROUGE = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
 
 
 def attention_study(writer: Writer) -> dict[str, object]:
@@ -81,25 +81,28 @@ def positions_figure(studies: Sequence[Study] = ()) -> Interactive:
     )
 
 
-def fair_test_table() -> Table:
+def fair_test_table(records: Records = None) -> Table:
     """Claim 8, judged again for each way of training RAS, on two test sets."""
-    paper, systems = get_replication("chopra2016"), scored_systems(load_records())
+    paper, systems = get_replication("chopra2016"), scored_systems(published_unless(records))
+    (claim,) = (claim for claim in paper.claims if claim.number == 8)
+    metrics = [LABELS[metric] for metric in ROUGE]
     ways = {"elman": "As above", "scaled": "Scaled keys", "equal_weights": "Scaled keys, 240 units"}
     rows: list[dict[str, Cell]] = []
     shown = []
     for where, test_set in {"test": "Gigaword", "duc2004": "DUC-2004"}.items():
         for ras, name in ways.items():
-            check = f"{ras}.{where}.ROUGE - luong.{where}.ROUGE > -1"
-            claim = Claim(number=8, text="", checks=[check])
-            verdict = judge(paper, claim, systems, "cpu", "gigaword-35k")
-            effects = zip(ROUGE, (outcome.effect for outcome in verdict.outcomes))
+            checks = [c.replace("elman", ras).replace(".test.", f".{where}.") for c in claim.checks]
+            restated = claim.model_copy(update={"checks": checks})
+            verdict = judge(paper, restated, systems, "cpu", "gigaword-35k")
+            effects = zip(metrics, (outcome.effect for outcome in verdict.outcomes))
             leads = {metric: lead.interval if lead else None for metric, lead in effects}
             row: dict[str, Cell] = {"RAS": name, "Tested on": test_set, **leads}
             compared = verdict.outcomes[0].systems
             rows.append(row | {"Claim 8": Strong(verdict.label), "Records": record_ids(*compared)})
             shown += compared
-    caption = "RAS's lead over the translation model. The claim holds if all three are above −1."
-    columns = ["RAS", "Tested on", *ROUGE, "Claim 8"]
+    margin = f"{claim.comparisons[0].low:g}".replace("-", "−")
+    caption = f"RAS's lead over the translation model. Claim 8 needs all three above {margin}."
+    columns = ["RAS", "Tested on", *metrics, "Claim 8"]
     notes = [INTERVALS, "“Reversed” also needs Holm's correction for the three comparisons."]
     return Table(caption, columns, rows, notes, {"RAS": 6}, cite=Cite.of(shown, "test"))
 
