@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -9,6 +10,7 @@ from sumbook.display.pages.comparison import (
     summarizer_runs,
 )
 from sumbook.display.pages.explorer import results_explorer
+from sumbook.display.tables.table import Strong
 from sumbook.display.verdicts import claims_table
 from sumbook.display.verdicts.scoreboard import Scoreboard
 from sumbook.experiments.replication import get_replication
@@ -99,6 +101,27 @@ def test_a_second_pass_is_set_beside_the_first_on_the_second_arm_s_corpus(make_r
     scores = [rush[column].score for column in ("One pass", "Two passes", "Gain")]
     assert scores == pytest.approx([30, 32, 2])
     assert [row["Gain"] for row in others] == ["not run"] * 3
+
+
+@pytest.mark.parametrize(("twice", "best", "rouge"), [(3.99, "Usual", 30), (3.97, "Twice the", 29)])
+def test_validation_loss_chooses_the_best_rate_and_a_tie_keeps_the_usual(
+    make_record, twice, best, rouge
+):
+    def run(loss, score, **changes):
+        valid = {"perplexity": math.exp(loss)}
+        return make_record("abs", {"rouge1": score}, valid, corpus="highlights", **changes)
+
+    records = [
+        run(4.1, 35, overrides={"learning_rate": 0.006}),
+        run(4.0, 30),
+        run(3.0, 40, seed=2),
+        run(twice, 29, overrides={"learning_rate": 0.024}),
+    ]
+    rush, *others = shown.rates(records).rows
+    assert [str(rush[name]) for name in shown.RATES] == ["4.100", "4.000", f"{twice:.3f}"]
+    assert [name for name in shown.RATES if isinstance(rush[name], Strong)] == [f"{best} rate"]
+    assert [rush[f"ROUGE-1, {at}"].score for at in ("usual", "best")] == pytest.approx([30, rouge])
+    assert [row["Usual rate"] for row in others] == ["not run"] * 3
 
 
 def test_a_learning_curve_has_a_point_for_each_size(records):

@@ -23,7 +23,8 @@ from sumbook.display.tables.scores import (
     record_ids,
     sources_note,
 )
-from sumbook.display.tables.table import Cell, Cite, Table
+from sumbook.display.tables.table import Cell, Cite, Strong, Table
+from sumbook.experiments.campaign.tuning import CLOSE
 from sumbook.experiments.records.comparable import ComparableRuns, comparable_runs, decoded
 from sumbook.experiments.records.metrics import FILTERED
 from sumbook.experiments.records.record import Record
@@ -174,6 +175,7 @@ def study_table(
 
 
 Change = tuple[Selector, Selector]  # the systems before and after it
+RATES = ("Half the rate", "Usual rate", "Twice the rate")
 
 
 def ladder(ideas: Mapping[str, tuple[str, str]], records: Records = None) -> Table:
@@ -214,6 +216,33 @@ def budgets(records: Records = None) -> Table:
     at = second_arm_runs(published_unless(records))
     changes = [(_plain(doubled), doubled) for doubled in _named("two_passes")]
     return _before_and_after(at, ("One pass", "Two passes"), changes)
+
+
+def rates(records: Records = None) -> Table:
+    """The first seed of each paper's model in the second arm, at its rate and on either side."""
+    at = second_arm_runs(published_unless(records))
+    rows: list[Row] = []
+    used: list[System | None] = []
+    for half, twice in zip(_named("half_rate"), _named("twice_rate")):
+        found = [scored(at, each) for each in (half, _plain(half), twice)]
+        tried = {name: system and system.first_seed for name, system in zip(RATES, found)}
+        losses = {name: s.score("valid", "loss").score for name, s in tried.items() if s}
+        row: Row = {"System": name_of(_plain(half))} | dict.fromkeys(RATES, NOT_RUN)
+        row |= {name: f"{loss:.3f}" for name, loss in losses.items()}
+        if all(found):
+            best = min(losses, key=lambda name: losses[name] - CLOSE * (name == RATES[1]))
+            row[best] = Strong(f"{losses[best]:.3f}")
+            row["ROUGE-1, usual"] = score_cell(tried[RATES[1]], "rouge1")
+            row["ROUGE-1, best"] = score_cell(tried[best], "rouge1")
+        rows.append(row | {"Records": record_ids(*tried.values())})
+        used += tried.values()
+    scores = dict.fromkeys(["ROUGE-1, usual", "ROUGE-1, best"], "rouge1")
+    caption = (
+        f"{at} Each model's first seed: its validation loss in nats (lower is better) after one "
+        f"pass at three learning rates. The best is bold, and is the usual rate unless another is "
+        f"over {CLOSE} lower. ROUGE-1 F1 is on the test split. {_to_beat(at, used)}"
+    )
+    return study_table(caption, ["System", *RATES, *scores], rows, used, scores)
 
 
 def _before_and_after(
