@@ -1,11 +1,14 @@
 """Fixtures that many tests share. PyTorch is imported inside them, so other tests start quickly."""
 
 import gzip
+import itertools
 import json
 import os
 import signal
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -27,6 +30,28 @@ TINY = {
     "attention_units": 3,
 }
 BROWSER_TESTS = Path(__file__).parent / "browser"
+
+
+def ctrl_c(model):
+    signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def at_step(number, action):
+    """Call `action(model)` just before a run's step of that number, counted from 1. A patch to the
+    plain `Trainer` would set its faster twin aside, and on some processors the two round
+    differently. This is no fixture, because a test's own processes use it too."""
+    from sumbook.experiments.runs.training import RunTrainer
+
+    steps, step = itertools.count(1), RunTrainer.step
+
+    def watched(trainer, batch):
+        if next(steps) == number:
+            action(trainer.model)
+        return step(trainer, batch)
+
+    with mock.patch.object(RunTrainer, "step", watched):
+        yield
 
 
 def pytest_ignore_collect(collection_path):

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -20,9 +19,11 @@ from sumbook.experiments.records.identity import differences, setting_difference
 from sumbook.experiments.records.provenance import SOURCE, Library, library_in
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs import model_files, variants
-from sumbook.experiments.runs.checkpoints import CHECKPOINT, Checkpoints
+from sumbook.experiments.runs.checkpoints import CHECKPOINT
 from sumbook.experiments.runs.evaluate import evaluate
 from sumbook.paths import PACKAGE, WEIGHTS
+
+from tests.conftest import at_step, ctrl_c
 
 SMALL = {"examples": 12, "batch_size": 2, "validate_every": 4, "embedding": 4, "hidden": 4}
 SMALL |= {"beam": 1, "word2vec_epochs": 0}
@@ -54,16 +55,8 @@ def line(out, *more):
 
 
 def stopped(words):
-    """After the first validation, so that the folder holds a model. A patch to the trainer would
-    set its faster twin aside, and on some processors the two round differently."""
-    after_step = Checkpoints.after_step
-
-    def stopping(checkpoints, *args):
-        if checkpoints.state.history.curve:
-            signal.raise_signal(signal.SIGINT)
-        after_step(checkpoints, *args)
-
-    with patch.object(Checkpoints, "after_step", stopping):
+    """At the step that ends with the first validation, so that the folder holds a model."""
+    with at_step(SMALL["validate_every"] // SMALL["batch_size"], ctrl_c):
         assert main(words) == 130
 
 

@@ -3,8 +3,6 @@
 import math
 import random
 import shlex
-import signal
-from unittest.mock import patch
 
 import pytest
 import torch
@@ -14,9 +12,10 @@ from sumbook.display.chapter import session
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs import pace, time_limit
-from sumbook.experiments.runs.checkpoints import Checkpoints
 from sumbook.experiments.runs.pace import Pace
 from sumbook.experiments.runs.time_limit import Limit, announce
+
+from tests.conftest import at_step, ctrl_c
 
 NARROW = {"embedding": 4, "hidden": 4, "batch_size": 2, "beam": 1}
 
@@ -82,13 +81,7 @@ def test_too_little_time_is_refused_with_the_least_that_would_do(start, machine)
 def test_a_resumed_chapter_keeps_its_budget_and_its_command_repeats_it(start, machine, tmp_path):
     given = {"variants": "abs,prefix,bow", "minutes": 5}
     machine.update(abs=Pace(2, 1, 1), bow=Pace(2, 1, 1))
-    after_step = Checkpoints.after_step  # a patch to the trainer would set its faster twin aside
-
-    def stopping(*args):
-        signal.raise_signal(signal.SIGINT)
-        after_step(*args)
-
-    with patch.object(Checkpoints, "after_step", stopping), pytest.raises(KeyboardInterrupt):
+    with at_step(1, ctrl_c), pytest.raises(KeyboardInterrupt):
         start(**given).run()
     machine.update(abs=Pace(1e-6, 1, 1), bow=Pace(1e-6, 1, 1))  # the next machine is far faster
     first, baseline, last = start(**given).run()

@@ -8,7 +8,6 @@ import random
 import runpy
 import signal
 import sys
-from contextlib import contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -29,7 +28,8 @@ from sumbook.experiments.runs.folder import claimed, unfinished
 from sumbook.experiments.runs.job import Job
 from sumbook.experiments.runs.training import RunTrainer
 from sumbook.files import write_whole
-from sumbook.training import loop
+
+from tests.conftest import at_step, ctrl_c
 
 PRELOAD = [
     "pytest",
@@ -54,25 +54,8 @@ def outcome(record):
     return record.run.weights, curve, record.run.stopped_early, record.run.notes.get("resumed")
 
 
-@contextmanager
-def at_step(number, action):
-    """Do something just before the step of that number, counted from 1."""
-    steps, step = itertools.count(1), loop.Trainer.step
-
-    def watched(trainer, batch):
-        if next(steps) == number:
-            action(trainer.model)
-        return step(trainer, batch)
-
-    with patch.object(loop.Trainer, "step", watched):
-        yield
-
-
 def interrupted(out, step=5, **options):
-    with (
-        at_step(step, lambda _: signal.raise_signal(signal.SIGINT)),
-        pytest.raises(KeyboardInterrupt),
-    ):
+    with at_step(step, ctrl_c), pytest.raises(KeyboardInterrupt):
         train(out, **options)
 
 
@@ -191,13 +174,13 @@ def test_a_setting_that_cannot_change_is_refused_by_name(tmp_path, changes, mess
 def test_a_setting_that_can_change_is_applied_and_recorded(tmp_path, capsys):
     interrupted(tmp_path)
     seen = unfinished(tmp_path).examples
-    rates, step = [], loop.Trainer.step
+    rates, step = [], RunTrainer.step
 
     def watched(trainer, batch):
         rates.append(trainer.optimizer.param_groups[0]["lr"])
         return step(trainer, batch)
 
-    with patch.object(loop.Trainer, "step", watched):
+    with patch.object(RunTrainer, "step", watched):
         record = train(tmp_path, learning_rate=0.5, batch_size=4, examples=70, beam=1)
     assert "learning_rate was 0.01 (now 0.5)" in capsys.readouterr().err
     assert rates[0] == 0.5 and len(rates) >= (70 - seen) / 4
@@ -210,7 +193,7 @@ def test_a_setting_that_can_change_is_applied_and_recorded(tmp_path, capsys):
 def test_other_data_is_refused(tmp_path, add_corpus, toy):
     add_corpus("mine", train=toy, valid=toy, test=toy)
     line = ["train", "rush2015", "--corpus", "mine", "--out", str(tmp_path / "run")]
-    with at_step(1, lambda _: signal.raise_signal(signal.SIGINT)):
+    with at_step(1, ctrl_c):
         assert main(line) == 130
     add_corpus("mine", train=toy[::-1])
     with pytest.raises(UserError, match="the training split has changed"):
