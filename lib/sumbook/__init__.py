@@ -24,23 +24,15 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {
-    "Model": "api",
-    "check": "api",
-    "explain": "experiments.runs.reader",
-    "load_model": "api",
-    "load_results": "api",
-    "score": "scoring.summaries",
-    "summarize": "api",
-    "train": "api",
-}
+# The module of each public name that is not in `api`.
+_HOMES = {"explain": "experiments.runs.reader", "score": "scoring.summaries"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `import sumbook` loads neither NumPy nor PyTorch."""
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'sumbook' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"sumbook.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"sumbook.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:
