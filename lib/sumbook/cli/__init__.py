@@ -13,6 +13,7 @@ import sys
 from collections.abc import Sequence
 
 from sumbook import __version__
+from sumbook.cli._shared import add_command
 from sumbook.cli._terminal import guarded
 from sumbook.errors import UserError
 from sumbook.experiments.allocator import keep_freed_memory
@@ -30,14 +31,7 @@ def make_parser() -> argparse.ArgumentParser:
         if found.name.startswith("_"):
             continue
         module = importlib.import_module(f"{__name__}.{found.name}")
-        description = module.__doc__ or ""
-        command = commands.add_parser(
-            found.name,
-            help=description.partition("\n")[0].replace("%", "%%"),
-            description=description,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
-        )
+        command = add_command(commands, found.name, module.__doc__ or "")
         module.arguments(command)
         command.set_defaults(command=module.run)
     return parser

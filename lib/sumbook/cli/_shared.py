@@ -3,13 +3,24 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sumbook.experiments.records.lookup import Lookup
     from sumbook.experiments.records.record import Record
 
 REPORTED = ("perplexity", "rouge1", "rouge2", "rougeL", "accuracy")
+
+
+def add_command(commands: Any, name: str, description: str) -> argparse.ArgumentParser:
+    """`commands` is what `add_subparsers` returns. It lists the description's first line."""
+    return commands.add_parser(
+        name,
+        help=description.partition("\n")[0].replace("%", "%%"),
+        description=description,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:
@@ -88,23 +99,11 @@ def check_results(folder: Path | None) -> None:
         require_writable(folder, own=True)
 
 
-def file_record(record: "Record", folder: Path | None) -> None:
-    """Copy a run's record into the folder that --results named."""
+def report(record: "Record", results: Path | None) -> None:
+    """Print a run's protocol, its main scores with their 95% intervals, then its folder. Copy its
+    record into any folder that --results named."""
     from sumbook.errors import UserError
     from sumbook.experiments.records.publish import publish
-
-    if not folder:
-        return
-    try:
-        for copy, _ in publish([record.folder], root=folder, own=True):
-            print(f"The record is also in {copy.folder}.", file=sys.stderr)
-    except UserError as error:
-        again = f"sumbook publish {record.folder} --results {folder}"
-        raise UserError(f"{error}\nThe run itself is safe. To try again: {again}") from None
-
-
-def report(record: "Record") -> None:
-    """A run's protocol, its main scores with their 95% intervals, then its folder."""
     from sumbook.scoring.protocols import PROTOCOLS
 
     if record.run.scale == "smoke":
@@ -116,3 +115,12 @@ def report(record: "Record") -> None:
             found = scores[name]
             print(f"{split:5}  {name:10}  {found.score:6.2f}  [{found.low:.2f}, {found.high:.2f}]")
     print(record.folder)
+
+    if not results:
+        return
+    try:
+        for copy, _ in publish([record.folder], root=results, own=True):
+            print(f"The record is also in {copy.folder}.", file=sys.stderr)
+    except UserError as error:
+        again = f"sumbook publish {record.folder} --results {results}"
+        raise UserError(f"{error}\nThe run itself is safe. To try again: {again}") from None

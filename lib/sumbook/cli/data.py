@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sumbook.cli._shared import add_command
 from sumbook.corpora.rows import SPLITS
 from sumbook.errors import UserError
 from sumbook.experiments.runs.signals import stopping_gently
@@ -64,19 +65,10 @@ example:
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    _, fetching, importing, exporting = parsers = [
-        actions.add_parser(
-            name,
-            help=text.partition("\n")[0],
-            description=text,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
-        )
-        for name, text in {"list": LIST, "fetch": FETCH, "import": IMPORT, "export": EXPORT}.items()
-    ]
-    for each, action in zip(parsers, (_list, _fetch, _import, _export)):
-        each.set_defaults(action=action)
+    add_command(actions, "list", LIST).set_defaults(action=_list)
 
+    fetching = add_command(actions, "fetch", FETCH)
+    fetching.set_defaults(action=_fetch)
     add = fetching.add_argument
     add("name", metavar="CORPUS", help="one that `sumbook data list` shows")
     add(
@@ -89,6 +81,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="the download, if you already have it",
     )
 
+    importing = add_command(actions, "import", IMPORT)
+    importing.set_defaults(action=_import)
     add = importing.add_argument
     add("name", metavar="NAME", help="what to call the corpus")
     add("files", metavar="FILE", type=Path, nargs="*", help="files, or a folder of them")
@@ -121,6 +115,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     for each in (fetching, importing):
         each.add_argument("--replace", action="store_true", help="replace a corpus of that name")
 
+    exporting = add_command(actions, "export", EXPORT)
+    exporting.set_defaults(action=_export)
     add = exporting.add_argument
     add("name", metavar="CORPUS", help="a corpus of summaries that is on this machine")
     add("--split", choices=SPLITS, default="test", help="default: test")

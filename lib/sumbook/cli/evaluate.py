@@ -15,7 +15,6 @@ from sumbook.cli._shared import (
     add_results,
     add_settings,
     check_results,
-    file_record,
     report,
 )
 
@@ -44,5 +43,4 @@ def run(args: argparse.Namespace) -> None:
     variants.allow(args.variant)
     options = {"split": args.split, "device": args.device, "search": args.search}
     record = evaluate(args.model, args.corpus, args.out, settings=settings, **options)
-    report(record)
-    file_record(record, args.results)
+    report(record, args.results)

@@ -15,14 +15,7 @@ import math
 from pathlib import Path
 from time import perf_counter
 
-from sumbook.cli._shared import (
-    add_device,
-    add_results,
-    add_settings,
-    check_results,
-    file_record,
-    report,
-)
+from sumbook.cli._shared import add_device, add_results, add_settings, check_results, report
 from sumbook.errors import UserError
 
 
@@ -89,5 +82,4 @@ def run(args: argparse.Namespace) -> None:
         else:
             (job,) = announce([job], Limit(args.minutes, started) if args.minutes else None)
             record = run_job(job)
-        report(record)
-        file_record(record, args.results)
+        report(record, args.results)
