@@ -114,9 +114,9 @@ class Headlines:
         read, size = sum(counted[: len(words)]), sum(counted)
         return Article(tokens, words, spelt[: len(words) + SPARE], sentences, read, size)
 
-    def write(self, articles: Sequence[Article | None], batch_size: int | None = None) -> list[str]:
+    def write(self, articles: Sequence[Article | None]) -> list[str]:
         """The best summary of each. None has a blank one."""
-        return [best[0].text if best else "" for best in self.n_best(articles, 1, batch_size)]
+        return [best[0].text if best else "" for best in self.n_best(articles, 1)]
 
     def n_best(
         self, articles: Sequence[Article | None], n: int, batch_size: int | None = None

@@ -3,37 +3,30 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
-
-
-@contextmanager
-def handled_by(handler: Callable[[int, Any], None]) -> Iterator[None]:
-    """Only the main thread can take signals. One that is being ignored stays ignored."""
-    before = {}
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                before[number] = signal.signal(number, handler)
-    try:
-        yield
-    finally:
-        for number, earlier in before.items():
-            signal.signal(number, earlier)
 
 
 @contextmanager
 def held_back(on_signal: Callable[[int], None] = lambda number: None) -> Iterator[list[int]]:
     """Gives the list of the signals that have come. When the block ends, the first has the effect
-    that it would have had. `on_signal` is told of each as it comes."""
+    that it would have had. `on_signal` is told of each as it comes.
+
+    Only the main thread can take signals. One that is being ignored stays ignored.
+    """
     caught: list[int] = []
+    is_main = threading.current_thread() is threading.main_thread()
 
     def note(number: int, frame: Any) -> None:
         caught.append(number)
         on_signal(number)
 
     try:
-        with handled_by(note):
+        with ExitStack() as undo:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if is_main and signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    earlier = signal.signal(number, note)
+                    undo.callback(signal.signal, number, earlier)
             yield caught
     except KeyboardInterrupt:
         if caught and caught[0] != signal.SIGINT:

@@ -1,6 +1,5 @@
 """Training a summarizer and scoring it."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ import torch
 
 from sumbook.corpora.prepared import Pairs, Prepared
 from sumbook.corpora.store import Split
-from sumbook.experiments.records.record import Evidence, Record, Run, write_record
+from sumbook.experiments.records.record import Evidence, Record, Run, sha256, write_record
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.checking import make_room_for_extra_loss, require_sound
 from sumbook.experiments.runs.job import Job
@@ -52,9 +51,8 @@ def run_summarizer(job: Job, trained: Path | None = None) -> Record:
     evidence, outputs = {"valid": assess(writer, valid, study)[0]}, None
     if test:
         evidence["test"], outputs = assess(writer, test, study)
-    return write_record(
-        job.folder, run.model_copy(update={"seconds": job.seconds}), evidence, outputs
-    )
+    run = run.model_copy(update={"seconds": job.seconds})
+    return write_record(job.folder, run, evidence, outputs)
 
 
 def describe_reused_run(trained: Run, now: Run) -> Run:
@@ -76,7 +74,7 @@ def describe_reused_run(trained: Run, now: Run) -> Run:
 def fingerprint(vocabulary: Vocabulary) -> str:
     """Perplexities compare only between models that predict the same words."""
     words = sorted(vocabulary.words[: vocabulary.target_size])
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
+    return sha256(" ".join(words).encode())[:12]
 
 
 def untrained_writer(job: Job, train: Prepared) -> Writer:

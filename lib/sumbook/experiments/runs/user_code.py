@@ -143,9 +143,8 @@ def _with_imports(
         if top == "sumbook" or (name != module and top in sys.stdlib_module_names):
             continue
         places = [root] if top == module.partition(".")[0] else _own_roots(top, root)
-        if not (
-            home := next((p for p in places if f"{name}.py" in given or _file_of(name, p)), None)
-        ):
+        home = next((p for p in places if f"{name}.py" in given or _file_of(name, p)), None)
+        if not home:
             continue
         path = f"{name}.py" if f"{name}.py" in given else _file_of(name, home)
         if not path or path in files:

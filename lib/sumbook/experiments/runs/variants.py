@@ -50,10 +50,8 @@ class Variant:
     code: UserCode | None = None  # the reader's, in place of the paper's `build`
 
     @classmethod
-    def named(cls, chapter: str, given: "str | Build | Variant | None") -> "Variant":
+    def named(cls, chapter: str, given: str | Build | None) -> "Variant":
         """From what the user gave, never from what a file holds."""
-        if isinstance(given, Variant):
-            return given
         paper = get_paper(chapter)
         if given is None or (isinstance(given, str) and ":" not in given):
             valid = [*paper.variants_and_baselines, *paper.pretrained]

@@ -158,9 +158,7 @@ class Writer:
     def force(self, source: Tokens, summary: Sequence[str]) -> Forced:
         """Forced decoding: what the model makes of a given summary."""
         batch = self.collate([encode(source, summary, self.vocabulary, self.features)])
-        log_p, scores = (
-            self.network.eval().log_likelihood(batch)[0],
-            self.network.read(batch).scores,
-        )
+        log_p = self.network.eval().log_likelihood(batch)[0]
+        scores = self.network.read(batch).scores
         attention = None if scores is None else scores[0, :-1].softmax(dim=-1).tolist()
         return Forced(log_p.tolist(), attention)
