@@ -52,6 +52,15 @@ def test_the_records_command_repeats_it(chapter, brief, tmp_path, monkeypatch):
     assert read_record(tmp_path / words[-1]).run.weights == run.weights
 
 
+@pytest.mark.parametrize("name", ["articles", "book:articles"])
+def test_the_model_for_articles_is_a_start_like_the_chapters_own(name, brief, tmp_path):
+    settings = brief | {"start_from": name, "embedding": 64, "beam": 1}
+    sumbook.train("free2026", tmp_path, variant="articles", overrides=settings)
+    run = read_record(tmp_path).run
+    assert run.notes["started_from"]["variant"] == "articles"
+    assert "start_from=book:articles" in run.command and "&&" not in run.command
+
+
 def test_mistakes_are_named(trained, brief, tmp_path):
     own = shutil.copytree(trained(), tmp_path / "own")
     for out, settings, message in [

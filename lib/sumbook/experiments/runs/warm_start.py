@@ -11,7 +11,7 @@ from torch import nn
 from sumbook.errors import UserError
 from sumbook.experiments.runs import model_files
 from sumbook.experiments.runs.progress import tell
-from sumbook.papers import chapters, get_paper
+from sumbook.papers import get_paper
 from sumbook.papers.paper import Paper
 
 
@@ -26,7 +26,7 @@ class WarmStart:
     def checked(cls, given: str, paper: Paper) -> "WarmStart":
         """Only the model's files are read. Whatever code built it is never run."""
         model = model_files.chosen(given)
-        committed = model in chapters()
+        committed = model in model_files.names()
         folder = model_files.locate(model if committed else Path(model).expanduser())
         card = model_files.read_card(folder)
         if get_paper(card.run.chapter).task != paper.task:
@@ -57,7 +57,7 @@ class WarmStart:
         """For another machine: any command that makes the model, and what to call it there."""
         run = self.card.run
         if self.committed:
-            return [], f"{model_files.BOOK}{run.chapter}"
+            return [], f"{model_files.BOOK}{self.folder.name}"
         return [run.command], shlex.split(run.command)[-1]  # a command ends with its --out
 
     @torch.no_grad()
