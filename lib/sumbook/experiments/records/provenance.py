@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from sumbook import __version__
 from sumbook.errors import UserError
@@ -37,9 +37,7 @@ class Library(NamedTuple):
         return self.state != "released"
 
 
-class Provenance(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Provenance(BaseModel, frozen=True, extra="forbid"):
     commit: str | None  # None unless the package is in a git checkout, or was installed from git
     uncommitted: bool  # lib/ or pyproject.toml differed from that commit
     versions: dict[str, str]

@@ -51,10 +51,9 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Point(BaseModel):
+class Point(BaseModel, frozen=True, extra="allow"):
     """One point of a training curve. Further numbers, such as `bleu`, may be added by name."""
 
-    model_config = ConfigDict(frozen=True, extra="allow")
     __pydantic_extra__: dict[str, float | None]
 
     examples: int
@@ -160,11 +159,6 @@ class Record(Stored):
     def yours(self) -> bool:
         """Whether it is a reader's, set beside the book's."""
         return self._yours
-
-    def as_yours(self) -> "Record":
-        copy = self.model_copy()
-        copy._yours = True
-        return copy
 
     @property
     def folder(self) -> Path:
@@ -301,7 +295,10 @@ def name_unfinished(root: Path) -> None:
 
 def marked(records: Iterable[Record]) -> list[Record]:
     """Marked as a reader's, a rerun of one of the book's variants gets a row of its own."""
-    return [record.as_yours() for record in records]
+    copies = [record.model_copy() for record in records]
+    for copy in copies:
+        copy._yours = True
+    return copies
 
 
 def seal(text: str) -> str:
@@ -362,8 +359,8 @@ def decode_rows(content: bytes) -> dict[str, dict[str, Measure]]:
 
 
 def _measure_json(measure: Measure) -> str:
-    columns = _json_array(map(_column_json, measure.rows.T.astype(float)))
-    return _json_object({"kind": json.dumps(measure.kind), "columns": columns})
+    columns = ",".join(map(_column_json, measure.rows.T.astype(float)))
+    return _json_object({"kind": json.dumps(measure.kind), "columns": f"[{columns}]"})
 
 
 def _column_json(values: Iterable[float]) -> str:
@@ -371,15 +368,11 @@ def _column_json(values: Iterable[float]) -> str:
     to a repeated number more cheaply then, and the file is a tenth smaller."""
     numbers = [json.dumps(_rounded(value)) for value in values]
     width = 2 ** max(map(len, numbers)).bit_length() - 1
-    return _json_array(number.rjust(width) for number in numbers)
+    return "[" + ",".join(number.rjust(width) for number in numbers) + "]"
 
 
 def _rounded(value: float) -> float:
     return int(value) if value.is_integer() else float(f"{value:.{ROW_DIGITS}g}")
-
-
-def _json_array(items: Iterable[str]) -> str:
-    return "[" + ",".join(items) + "]"
 
 
 def _json_object(members: Mapping[str, str]) -> str:
