@@ -2,6 +2,4 @@
 
 from sumbook.experiments.studies import nallapati2016
 
-
-class Study(nallapati2016.Study):
-    pass
+Study = nallapati2016.Study

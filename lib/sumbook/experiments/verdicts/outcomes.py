@@ -126,14 +126,13 @@ def _figure(paper: Replication, term: Term, test_set: str) -> Figure | None:
 
 def _require_comparable(expression: Expression, chosen: Chosen) -> None:
     for term in expression.terms:
+        systems = [system for other, system in chosen.items() if other.where == term.where]
         if term.published:
             theirs = paper_test_sets()[term.where]
-            systems = [system for other, system in chosen.items() if other.where == term.where]
             scored = [record.splits["test"] for system in systems for record in system.records]
             if {(s.test_set.hash, s.protocol) for s in scored} != {(theirs.hash, theirs.protocol)}:
                 raise UserError(f"Our {term.where} rows or protocol are not the paper's.")
         elif term.split != "run":
-            systems = [system for other, system in chosen.items() if other.where == term.where]
             common_signature(systems, term.split, term.metric)
 
 
