@@ -11,8 +11,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from sumbook.display.tables.cells import as_text
-
 if TYPE_CHECKING:
     from sumbook.display.tables.table import Table
 
@@ -45,8 +43,7 @@ Line = Sequence[str]
 def as_latex(table: "Table") -> str:
     if not table.rows:
         return _escaped(table.caption) + "\n"
-    lines = [table.headings, *([as_text(row.get(c)) for c in table.columns] for row in table.rows)]
-    whole = table.whole_caption
+    lines, whole = table.lines, table.whole_caption
     room = HEIGHT - 1.6 * LINE * _count(whole, WIDTH) - LINE * _count(table.footnote, WIDTH)
     grids: list[list[str]] = []  # of each float
     left = -math.inf
@@ -74,7 +71,7 @@ def as_latex(table: "Table") -> str:
 
 def _label(table: "Table") -> str:
     """It depends on what the table is about, and not on its figures."""
-    about = [table.caption, *table.columns, *(as_text(r.get(table.columns[0])) for r in table.rows)]
+    about = [table.caption, *table.columns, *(line[0] for line in table.lines[1:])]
     return f"tab:sumbook-{hashlib.sha256(repr(about).encode()).hexdigest()[:6]}"
 
 

@@ -1,6 +1,7 @@
 """A table as HTML. Its style is inline, as Jupyter and Colab do not load book.css."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,6 @@ from sumbook import __version__
 from sumbook.display.bibliography import BOOK_KEY, bibtex
 from sumbook.display.blocks import html_block, unbroken
 from sumbook.display.tables.cells import Cell, Name, Strong, as_text, span
-from sumbook.display.tables.latex import as_latex
-from sumbook.display.tables.plain import as_csv
 from sumbook.experiments.replication import get_replication
 from sumbook.scoring.statistics import Interval
 
@@ -81,7 +80,8 @@ def _cell(cell: Cell) -> str:
 
 def take_away(table: "Table") -> str:
     """On the site, book.js offers each text that has a `data-suffix` as a file too."""
-    parts = [("CSV", as_csv([table]), "csv"), ("LaTeX, with booktabs", as_latex(table), "tex")]
+    alone = replace(table, further=())
+    parts = [("CSV", alone.csv(), "csv"), ("LaTeX, with booktabs", alone.latex(), "tex")]
     if cite := table.cite:
         keys = [get_replication(name).citation for name in cite.chapters]
         parts.insert(0, ("To quote", _to_quote(table), ""))
