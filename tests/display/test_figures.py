@@ -1,11 +1,6 @@
 from sumbook.display.figures.canvas import Picture, canvas
 from sumbook.display.figures.pictures import training_curves
-from sumbook.display.tables.examples import (
-    sample_rows,
-    under_settings,
-    where_settings_differ,
-    worst_summaries,
-)
+from sumbook.display.tables.examples import sample_rows, where_settings_differ, worst_summaries
 from sumbook.display.tables.recipes import recipe_table, settings_table
 from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs.writer import Writer
@@ -30,7 +25,7 @@ def test_the_worst_summaries_are_the_worst(trained):
 
 def test_each_line_of_a_search_table_has_its_own_settings(trained):
     settings = {str(n): {"min_length": n, "max_length": n} for n in (2, 5)}
-    table = under_settings(Writer.load(trained()), "Shares rose in London.", settings)
+    table = where_settings_differ(Writer.load(trained()), settings)
     assert [len(row["Summary"].split()) for row in table.rows] == [2, 5]
 
 

@@ -1,7 +1,6 @@
 """Example summaries, from the model-written sample: real corpora may not be shown."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
 from sumbook.display.tables.table import Cell, Table
@@ -28,27 +27,18 @@ def worst_summaries(writer: Writer, count: int = 3) -> Table:
     return Table(caption, list(lines[0]), lines, wrap=dict.fromkeys(lines[0], 6))
 
 
-def under_settings(
-    writer: Writer, text: str, settings: Mapping[str, Mapping[str, object]]
-) -> Table:
-    """One text, decoded under each of the named settings."""
-    lines: list[dict[str, Cell]] = [
-        {"Search": name, "Summary": writer.decoding(changes).summarize([text])[0]}
-        for name, changes in settings.items()
-    ]
-    return Table(
-        f"Model-written source: {text}", ["Search", "Summary"], lines, wrap={"Summary": 14}
-    )
-
-
 def where_settings_differ(writer: Writer, settings: Mapping[str, Mapping[str, object]]) -> Table:
     """The first story of the sample for which the settings write the most different summaries."""
     texts = [row["source"] for row in sample_rows()]
-    written = zip(*(writer.decoding(changes).summarize(texts) for changes in settings.values()))
-    kinds = [len(set(summaries)) for summaries in written]
-    table = under_settings(writer, texts[kinds.index(max(kinds))], settings)
+    by_search = [writer.decoding(changes).summarize(texts) for changes in settings.values()]
+    kinds = [len(set(summaries)) for summaries in zip(*by_search)]
+    story = kinds.index(max(kinds))
+    lines: list[dict[str, Cell]] = [
+        {"Search": name, "Summary": written[story]} for name, written in zip(settings, by_search)
+    ]
+    caption = f"Model-written source: {texts[story]}"
     note = (
         f"Chosen to show a difference: {sum(count > 1 for count in kinds)} of the sample's "
         f"{len(texts)} stories have one."
     )
-    return replace(table, notes=[note])
+    return Table(caption, ["Search", "Summary"], lines, [note], wrap={"Summary": 14})
