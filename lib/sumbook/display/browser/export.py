@@ -6,7 +6,6 @@ from typing import Any
 
 from sumbook.display.browser import graphs, rules
 from sumbook.display.browser.answers import Model
-from sumbook.display.browser.tracing import WEIGHTS, share_weights
 from sumbook.errors import UserError
 from sumbook.experiments.records.record import sha256
 from sumbook.experiments.runs.headlines import QUOTED, SPARE, Headlines
@@ -42,7 +41,7 @@ def export(model: Model, folder: Path) -> None:
         card |= {"most_sentences": graphs.MOST_SENTENCES, "most_words": graphs.MOST_WORDS}
         card["input"] = rules.input_rules(model.language, model.refusal)
         traced = graphs.classifier_graphs(model.network)
-    files = {WEIGHTS: share_weights(traced.values())}
+    files = {graphs.WEIGHTS: graphs.share_weights(traced.values())}
     files |= {f"{name}.onnx": graph.SerializeToString() for name, graph in traced.items()}
     card["files"] = {name: len(content) for name, content in files.items()}
     card["version"] = sha256(b"".join(files.values()))[:12]  # keeps stale files out of a cache
