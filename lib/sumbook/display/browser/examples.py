@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sumbook.corpora.store import SAMPLE, Row, load_split
+from sumbook.corpora.store import Row
 from sumbook.display.browser.answers import Model, answer
+from sumbook.display.figures.reviews import belief, sample_reviews
 from sumbook.display.tables.examples import sample_rows
 from sumbook.experiments.runs.headlines import Headlines
-from sumbook.experiments.runs.reader import LABELS, Reader
+from sumbook.experiments.runs.reader import Reader
 from sumbook.experiments.runs.writer import Writer
 from sumbook.scoring.protocols import protocol_named
 from sumbook.scoring.rouge import rouge_l, rouge_n
@@ -24,9 +25,10 @@ def examples(models: Sequence[Model]) -> list[dict[str, Any]]:
         rows, field, kind = sample_rows(), "source", "stories"
         merits = [_merits(writer, rows) for writer in writers]
     else:
-        rows, field = load_split(SAMPLE, "test", "labels").rows, "text"
+        rows, field = sample_reviews(), "text"
         kind = "reviews, by the true label's probability"
-        merits = [_beliefs(model, rows) for model in models if isinstance(model, Reader)]
+        readers = [model for model in models if isinstance(model, Reader)]
+        merits = [[belief(row, reader.explain(row["text"])) for row in rows] for reader in readers]
     totals = [sum(each) for each in zip(*merits)]
     ranked = sorted(range(len(rows)), key=lambda row: -totals[row])
     found = []
@@ -68,11 +70,3 @@ def _merits(writer: Writer, rows: Sequence[Row]) -> list[float]:
         invented = found.in_summary - found.hits
         merits.append(rouge1(text, row["targets"], "gigaword") - invented - moved)
     return merits
-
-
-def _beliefs(reader: Reader, rows: Sequence[Row]) -> list[float]:
-    found = [reader.explain(row["text"]) for row in rows]
-    return [
-        each["probability"] if each["label"] == LABELS[row["label"]] else 1 - each["probability"]
-        for each, row in zip(found, rows)
-    ]

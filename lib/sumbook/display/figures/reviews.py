@@ -4,10 +4,17 @@ import html
 from typing import Any
 
 from sumbook.corpora.store import SAMPLE, Row, load_split
+from sumbook.experiments.runs.reader import LABELS
 
 
 def sample_reviews() -> list[Row]:
     return load_split(SAMPLE, "test", "labels").rows
+
+
+def belief(row: Row, found: dict[str, Any]) -> float:
+    """The probability of a review's true label, from what `explain` returns."""
+    right = found["label"] == LABELS[row["label"]]
+    return found["probability"] if right else 1 - found["probability"]
 
 
 def in_pieces(found: dict[str, Any]) -> list[list[tuple[str, float]]]:

@@ -5,10 +5,9 @@ from typing import Any, Literal
 import numpy as np
 import seaborn as sns
 
-from sumbook.corpora.store import Row
 from sumbook.display.colours import BASELINE, LESSER, colour
 from sumbook.display.figures.canvas import Picture, canvas
-from sumbook.display.figures.reviews import in_pieces, sample_reviews
+from sumbook.display.figures.reviews import belief, in_pieces, sample_reviews
 from sumbook.display.figures.stories import name_of
 from sumbook.display.figures.yours import Figures, Runs, from_run
 from sumbook.display.interactive import Interactive
@@ -207,10 +206,6 @@ def saliency_figure(reader: Reader, count: int = 8) -> Interactive:
 
 
 def worst_reviews(reader: Reader, count: int = 3) -> Table:
-    def belief(row: Row, found: dict[str, Any]) -> float:
-        right = found["label"] == LABELS[row["label"]]
-        return found["probability"] if right else 1 - found["probability"]
-
     explained = [(row, reader.explain(row["text"])) for row in sample_reviews()]
     lines: list[dict[str, Cell]] = [
         {
