@@ -13,12 +13,10 @@ from sumbook.experiments.verdicts.claims import Verdict
 
 
 class AllClaims:
-    """`folder` leads from the page that shows the figure to the chapters."""
-
-    def __init__(self, records: Records = None, folder: str = "chapters/") -> None:
+    def __init__(self, records: Records = None) -> None:
         board = Scoreboard(records)
         self.verdicts = [(paper, board.at(paper, "cpu")) for paper in board.papers]
-        self.folder, self.caption = folder, board.caption("cpu")
+        self.caption = board.caption("cpu")
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -46,7 +44,7 @@ class AllClaims:
         return f'<div style="padding-top:.5em;{RULE}">{self._claim(paper, verdict)}{plot}</div>'
 
     def _claim(self, paper: Replication, verdict: Verdict) -> str:
-        href = self.folder + link_to(paper.chapter, verdict.claim)
+        href = f"chapters/{link_to(paper.chapter, verdict.claim)}"
         link = f'<a href="{escape(href)}">{escape(verdict.label.capitalize())}</a>'
         on = f" ({escape(corpus_name(paper, verdict))})" if verdict.scale else ""
         return f"<strong>{link}</strong>{on}. {escape(verdict.claim.text)}"

@@ -1,6 +1,5 @@
 """Every chapter's main systems, in full and in one narrow table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import sub
 
@@ -33,9 +32,9 @@ class Headline:
     at: ComparableRuns
     rows: list[ScoreRow]
 
-    def table(self, metrics: Sequence[str] = ()) -> Table:
+    def table(self) -> Table:
         paper = self.at.paper
-        return score_table(paper, str(self.at), self.rows, "test", metrics or paper.main_metrics)
+        return score_table(paper, str(self.at), self.rows, "test", paper.main_metrics)
 
 
 def headlines(records: Records = None, scale: str | None = None) -> list[Headline]:
@@ -63,7 +62,7 @@ def headline_table(records: Records = None, scale: str | None = None) -> Table:
 def summary_table(records: Records = None, scale: str | None = None) -> Table:
     """One score for each main system that has run. Its CSV holds all of `headline_table`."""
     rows: list[dict[str, Cell]] = []
-    captions, notes, systems, quoted = [], [], [], []
+    captions, systems, quoted = [], [], []
     found = headlines(records, scale)
     for headline in found:
         at, full = headline.at, headline.table()

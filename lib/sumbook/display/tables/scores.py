@@ -216,7 +216,7 @@ def results_table(
         wanted = _checked(at, metrics, on, split) if first else metrics or at.paper.main_metrics
         if paper_test_set and first:
             _require_alike(paper_test_set, on, split)
-        rows = score_rows(at, wanted, on, split, paper_test_set)
+        rows = _score_rows(at, wanted, on, split, paper_test_set)
         rows = [row for row in rows if variants is None or row.variant in variants]
         if first:
             tables.append(_table(at, rows, on, split, wanted, show))
@@ -225,17 +225,13 @@ def results_table(
     return together(tables)
 
 
-def score_rows(
-    at: ComparableRuns,
-    metrics: Sequence[str],
-    tested_on: str,
-    split: str = "test",
-    paper_test_set: str | None = None,
+def _score_rows(
+    at: ComparableRuns, metrics: Sequence[str], tested_on: str, split: str, test_set: str | None
 ) -> list[ScoreRow]:
     """A row for each system that we ran, or for which the paper gives a figure."""
     chapter, figures = at.paper.chapter, []
     if at.is_result and at.corpus in at.paper.corpora:
-        figures = paper_figures(at.paper, metrics, tested_on, split, paper_test_set)
+        figures = paper_figures(at.paper, metrics, tested_on, split, test_set)
     rows: dict[object, ScoreRow] = {}
     for figure in figures:
         system = select(at.systems, figure.ours, tested_on) if figure.ours else None
