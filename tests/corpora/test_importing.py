@@ -313,6 +313,14 @@ def test_packed_files_are_known_by_their_content(data):
     assert "cut off" in data("import mine cut.csv", 2)
 
 
+def test_a_damaged_json_file_in_a_folder_is_refused(data):
+    packed = gzip.compress(json.dumps(OBJECTS).encode())
+    Path("all").mkdir()
+    for damaged in (packed[:-20], packed[:10] + b"\xff" * 20):
+        Path("all/stories.json.gz").write_bytes(damaged)
+        assert "stories.json.gz is cut off, damaged" in data("import mine all", 2)
+
+
 @pytest.mark.parametrize("extra", [[], ["Another"]])
 def test_an_export_numbers_its_rows_and_imports_as_the_same_split(data, extra):
     rows = [(text, [summary]) for text, summary in TWO_LINES] + [("Last", ["One two", *extra])]

@@ -10,7 +10,7 @@ from typing import Any
 from sumbook.corpora.importing.columns import SOURCES, SPLIT, Wanted, plain
 from sumbook.corpora.importing.entries import Cells, InputTable
 from sumbook.corpora.importing.split_names import hinted_at, split_called
-from sumbook.corpora.unpacking import Budget, is_gzipped
+from sumbook.corpora.unpacking import DAMAGE, Budget, is_gzipped
 from sumbook.errors import UserError
 from sumbook.usertext.lines import read_lines
 
@@ -65,7 +65,7 @@ def _whole(path: Path) -> Any:
                 "Save it as JSON Lines, with an object on each line."
             ) from None
         raise UserError(f"{path}, line {error.lineno}: not JSON ({error.msg}).") from None
-    except (UnicodeDecodeError, RecursionError, OSError):  # `_lines` names the cause
+    except (*DAMAGE, EOFError, UnicodeDecodeError, RecursionError):  # a later step names the cause
         return None
 
 
