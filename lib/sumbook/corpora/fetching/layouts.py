@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sumbook.corpora.importing.columns import Wanted
-from sumbook.corpora.importing.parallel import side_by_side
+from sumbook.corpora.importing.files import side_by_side
 from sumbook.corpora.importing.records import read_parquet
 from sumbook.corpora.importing.split_names import hinted_at
 from sumbook.corpora.rows import SPLITS, Row

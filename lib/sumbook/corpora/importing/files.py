@@ -1,17 +1,17 @@
 """What a file's name says: its format, its split, and the files that it is parallel to."""
 
+import itertools
 import os
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sumbook.corpora.importing.columns import LABELS, SOURCES, TARGETS_OR_LABELS, Wanted, plain
 from sumbook.corpora.importing.delimited import read_delimited
 from sumbook.corpora.importing.entries import Entry, InputTable, text_of
-from sumbook.corpora.importing.parallel import side_by_side
 from sumbook.corpora.importing.records import is_metadata, read_json, read_parquet
 from sumbook.corpora.importing.split_names import hinted_at, split_called, words_of
 from sumbook.corpora.unpacking import check_gzip, is_tar, packing
@@ -203,3 +203,22 @@ def _parallel(files: Sequence[Path]) -> InputTable:
                 yield Entry(place, source, [text for text in others if text])
 
     return InputTable(" with ".join(names), sides[targets[0]] in LABELS, entries())
+
+
+def side_by_side(names: Sequence[str], files: Sequence[Iterable[str]]) -> Iterator[tuple[str, ...]]:
+    """One line of each file. Blank lines count, but one file may end in more than another."""
+    rows = itertools.zip_longest(*files)
+    for number, lines in enumerate(rows):
+        if None not in lines:
+            yield lines
+            continue
+        counts, has_text = [number] * len(names), False
+        for rest in itertools.chain([lines], rows):
+            counts = [count + (line is not None) for count, line in zip(counts, rest)]
+            has_text = has_text or any(line and line.strip() for line in rest)
+        if has_text:
+            sizes = ", ".join(f"{name} has {count:,}" for name, count in zip(names, counts))
+            raise UserError(
+                f"Parallel files need the same number of lines, but {sizes}. Look for a header, "
+                "a stray blank line, or a text that runs over two lines."
+            )
