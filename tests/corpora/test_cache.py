@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sumbook.corpora.cache import CHECKSUMS, cache_folder, cached
+from sumbook.corpora.cache import CHECKSUMS, cached
 from sumbook.errors import UserError
+from sumbook.paths import cache_root
 
 KEY = {"corpus": "mine"}
 
@@ -31,7 +32,7 @@ def get(build, key=KEY):
 
 
 def folders():
-    return [path for path in cache_folder().iterdir() if path.is_dir()]
+    return [path for path in (cache_root() / "prepared").iterdir() if path.is_dir()]
 
 
 def test_each_key_is_built_once():

@@ -1,11 +1,11 @@
 import pytest
 
 from sumbook.corpora import prepared
-from sumbook.corpora.cache import cache_folder
 from sumbook.corpora.prepared import Pairs, prepare
 from sumbook.corpora.store import load_split
 from sumbook.errors import UserError
 from sumbook.nn.batch import encode
+from sumbook.paths import cache_root
 from sumbook.text.features import WordFeatures
 from sumbook.text.reading import TextSettings, read_source, read_target
 from sumbook.text.vocabulary import Vocabulary
@@ -86,7 +86,7 @@ def test_rows_past_the_limit_are_not_parsed_and_a_bad_row_leaves_no_entry(add_co
     (add_corpus("mine") / "train.jsonl").write_text(f"{row}\n{row}oops")
     with pytest.raises(UserError, match="line 4: not JSON"):
         prepare("mine", USUAL)
-    assert not list(cache_folder().glob("*/*"))
+    assert not list(cache_root().glob("prepared/*/*"))
     train = prepare("mine", USUAL, 2)
     assert (len(train), train.hash) == (2, load_split("mine", "train", limit=2).hash)
 
@@ -95,7 +95,7 @@ def test_a_file_that_changes_while_it_is_read_is_not_kept(add_corpus, toy):
     add_corpus("mine", train=toy)
     with pytest.raises(UserError, match="changed while"):
         prepare("mine", USUAL, on_progress=lambda share: add_corpus("mine", train=toy[:1]))
-    assert not list(cache_folder().glob("*/*"))
+    assert not list(cache_root().glob("prepared/*/*"))
 
 
 @pytest.mark.parametrize("limit", [None, 600])

@@ -18,17 +18,13 @@ from sumbook.paths import cache_root
 CHECKSUMS = "checksums.txt"
 
 
-def cache_folder() -> Path:
-    return cache_root() / "prepared"
-
-
 def cached(
     key: Mapping[str, object], build: Callable[[Path], None], on_wait: Callable[[], None]
 ) -> Path:
     """The folder that `build` filled for `key`, now or earlier. If several processes ask at once,
     one builds, and the others call `on_wait` and wait for it."""
     name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:32]
-    entry = cache_folder() / name
+    entry = cache_root() / "prepared" / name
     if _is_whole(entry):
         return entry
     with writing_to(entry.parent, "SUMBOOK_CACHE"):

@@ -1,7 +1,6 @@
 """Corpus BLEU by sacrebleu, kept as counts for each row so that it can be resampled."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import regex
@@ -14,19 +13,15 @@ BLEU_SETTINGS = {  # in sacrebleu's notation
     "unicode": "case:lc|eff:no|tok:unicode+13a|smooth:exp",
 }
 PUNCTUATION = regex.compile(r"[[\p{P}\p{S}]--\p{ASCII}]", regex.V1)  # 13a knows only ASCII's
+METRIC = BLEU(lowercase=True, effective_order=True)  # sentence_score warns without the latter
 
 
 def bleu_counts(summary: str, references: Sequence[str], tokens: Tokens) -> list[int]:
     """Summary length, reference length, then hits and totals for n = 1 to 4."""
     if tokens == "unicode":
         summary, *references = map(_separated, [summary, *references])
-    score = _metric().sentence_score(summary, references)
+    score = METRIC.sentence_score(summary, references)
     return [score.sys_len, score.ref_len, *score.counts, *score.totals]
-
-
-@cache
-def _metric() -> BLEU:
-    return BLEU(lowercase=True, effective_order=True)  # sentence_score warns without the latter
 
 
 def _separated(text: str) -> str:

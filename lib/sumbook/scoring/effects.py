@@ -135,7 +135,7 @@ def effect(figures: Sequence[Seeds], combine: Callable[..., float]) -> Effect:
         if first.peers and not others:
             spread, scale = _pooled(first.peers), slope**2 * _luck_beside_peers(first)
         else:
-            spread, scale = _spread(terms), 1.0
+            spread, scale = _less_noise(*_variances(terms)), 1.0
         weights[spread] += scale / len(first.runs)
 
     by_rows = _influences(list(zip(figures, slopes)))
@@ -240,10 +240,6 @@ def _over_rows(influence: np.ndarray) -> float:
     """The variance of a figure over test sets of this size."""
     rows = influence.shape[-1]
     return float(np.square(influence).sum()) * rows / max(rows - 1, 1)
-
-
-def _spread(terms: Sequence[tuple[Seeds, float]]) -> Spread:
-    return _less_noise(*_variances(terms))
 
 
 def _pooled(systems: Sequence[Sequence[Measure]]) -> Spread:

@@ -16,7 +16,7 @@ Judge = Callable[[Sequence[str], Sequence[str]], list[bool]]  # (sources, summar
 JUDGE = "facebook/bart-large-mnli"
 NUMBER = re.compile(r"[\d#]+(?:[.,][\d#]+)*")
 NO_WORD = re.compile("|".join([UNKNOWN.pattern, *ESCAPES.values()]), re.IGNORECASE)
-DRAW_SEED = 0
+DRAW_SEED = 0  # so that the judge reads the same rows of every system
 
 
 def unsupported(summary: str, source: str) -> list[str]:
@@ -32,11 +32,6 @@ def _content(text: str) -> set[str]:
     return {*NUMBER.findall(text), *stems(NUMBER.sub(" ", text), "ascii")}
 
 
-def judged_rows(rows: int, count: int) -> list[int]:
-    """Which of a split's rows the judge reads. Every system gets the same draw."""
-    return sorted(np.random.RandomState(DRAW_SEED).permutation(rows)[:count].tolist())
-
-
 def word_measures(summaries: Sequence[str], sources: Sequence[str]) -> dict[str, Measure]:
     """`unsupported` is the share of summaries with anything that their source lacks."""
     lacks = [bool(unsupported(*pair)) for pair in zip(summaries, sources, strict=True)]
@@ -47,7 +42,7 @@ def faithfulness_measures(
     summaries: Sequence[str], sources: Sequence[str], judge: Judge, count: int
 ) -> dict[str, Measure]:
     """It adds `contradicted`, a share of the `count` rows that are judged."""
-    rows = judged_rows(len(sources), count)
+    rows = sorted(np.random.RandomState(DRAW_SEED).permutation(len(sources))[:count].tolist())
     counts = np.zeros((len(sources), 2), dtype=np.uint8)  # contradicted, judged
     counts[rows, 0] = judge([sources[row] for row in rows], [summaries[row] for row in rows])
     counts[rows, 1] = 1

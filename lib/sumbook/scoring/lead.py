@@ -13,7 +13,7 @@ WORD = re.compile(rf"(?!{'|'.join(ESCAPES.values())})\W*\w")  # a token that is 
 Trigram = tuple[str, str, str]
 
 
-def first_sentences(article: str, count: int = 3) -> str:
+def first_sentences(article: str) -> str:
     """Lead-3, the usual baseline for whole documents. Each sentence has a line.
 
     An article with capitals is split as prose, even if some stops stand alone: CNN/Daily Mail
@@ -21,7 +21,7 @@ def first_sentences(article: str, count: int = 3) -> str:
     """
     split = prose_sentences if CASED.search(article) else sentences
     lines = filter(None, map(str.strip, article.split("\n")))
-    return "\n".join(islice((sentence for line in lines for sentence in split(line)), count))
+    return "\n".join(islice((sentence for line in lines for sentence in split(line)), 3))
 
 
 def trigram_origins(summary: Iterable[str], article: str) -> dict[str, tuple[int, int]]:
