@@ -44,8 +44,8 @@ class RunSettings(Settings):
     test_rows: PositiveInt | None = None
     """Test on only the first rows. For smoke runs alone: a result keeps every test row."""
     start_from: str | None = Field(None, min_length=1)
-    """A warm start: a run's folder, or a chapter's name for its committed model. The run takes that
-    model's vocabulary, and each of its tensors that fits by name and shape."""
+    """A warm start: a run's folder, or a committed model's name, such as a chapter's. The run takes
+    that model's vocabulary, and each of its tensors that fits by name and shape."""
 
     @model_serializer(mode="wrap")
     def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -7,10 +7,11 @@ from sumbook.experiments.records.record import read_record
 from sumbook.experiments.runs import model_files
 
 
-def test_a_committed_model_is_scored_on_every_row(trained, tmp_path, monkeypatch, capsys):
-    shutil.copytree(trained() / model_files.MODEL, tmp_path / "rush2015")
+@pytest.mark.parametrize("name", ["rush2015", "articles"])
+def test_a_committed_model_is_scored_on_every_row(trained, tmp_path, monkeypatch, capsys, name):
+    shutil.copytree(trained() / model_files.MODEL, tmp_path / name)
     monkeypatch.setattr(model_files, "WEIGHTS", tmp_path)
-    command = "evaluate rush2015 --corpus sample --set beam=7"
+    command = f"evaluate {name} --corpus sample --set beam=7"
     assert main([*command.split(), "--out", str(tmp_path / "out")]) == 0
     record = read_record(tmp_path / "out")
     assert record.run.command == f"sumbook {command}" and len(record.outputs()) == 30

@@ -26,7 +26,7 @@ from sumbook.experiments.runs.summarizing import assess
 from sumbook.experiments.runs.variants import KEPT, is_own, read_code
 from sumbook.experiments.runs.writer import Writer
 from sumbook.experiments.studies import study_of
-from sumbook.papers import chapters, get_paper
+from sumbook.papers import get_paper
 from sumbook.papers.recipes import SummarizerRecipe
 
 
@@ -62,7 +62,7 @@ def evaluate(
     if folder.resolve() == Path(model).resolve():
         raise UserError(f"{folder} holds the run that is being scored. Use another folder.")
 
-    committed = model in chapters()
+    committed = model in model_files.names()
     source = str(model) if committed else shlex.split(run.command)[-1]
     words = evaluate_arguments(source, corpus, run.decoding, split, run.variant)
     rerun = shlex.join(["sumbook", *words])
@@ -99,7 +99,7 @@ def _open(
 ) -> tuple[Run, Assess]:
     """The run behind `model`, and the function that scores it on a split of `corpus`."""
     score: Assess
-    finished = model not in chapters() and (Path(model) / RECORD).is_file()
+    finished = model not in model_files.names() and (Path(model) / RECORD).is_file()
     if finished and (run := read_record(Path(model)).run).kind == "baseline":
         _refuse_settings(run, settings or search)
         return run, _baseline(run)
