@@ -30,6 +30,7 @@ sphinx:
     page_scripts: book/_ext
     set_up_cells: book/_ext
     caveats: book/_ext
+    glossary_links: book/_ext
     solutions: book/_ext
   recursive_update: true
   config:

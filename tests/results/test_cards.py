@@ -72,8 +72,8 @@ def test_a_plot_gives_its_limit_and_names_a_papers_figure_that_is_in_another_mea
     def shown(chapter, number):
         return shut(claims_table(chapter, numbers=[number])._repr_html_()).get_text(" ")
 
-    assert "The claim: below 1.5" in shown("denil2014", 1)
-    assert "The claim: above −1" in shown("chopra2016", 8)
+    assert "Our test of the claim: below 1.5" in shown("denil2014", 1)
+    assert "Our test of the claim: above −1" in shown("chopra2016", 8)
     assert re.search(r"The paper, in ROUGE-1 recall\S*: 7.74", shown("rush2015", 5))
 
 

@@ -107,7 +107,7 @@ def plot(
     line = '<line x2="100%" stroke="currentColor"/>'
     limits = {"above": check.low, "below": check.high}
     claimed = " and ".join(f"{side} {at:g}" for side, at in limits.items() if math.isfinite(at))
-    claimed = f"The claim: {claimed}".replace("-", "−")
+    claimed = f"Our test of the claim: {claimed}".replace("-", "−")
     rows.append(_row(claimed, f'{line}<g fill="currentColor" text-anchor="middle">{scale}</g>'))
     title = f'<div style="font-weight:600">{unbroken(words.comparison(paper, ours[0][1]))}</div>'
     style = "font-size:.85em;margin:.7em 0"

@@ -13,7 +13,7 @@ from sumbook.experiments.verdicts.outcomes import Outcome
 CORPORA = {  # each training corpus's plain name, and what a stranger must know of it
     "gigaword-35k": ("Gigaword sample", "1% of the Gigaword headlines"),
     "gigaword": ("Gigaword", "all the Gigaword headlines"),
-    "highlights": ("Highlights", "other news, where copying pays"),
+    "highlights": ("Highlights", "news sentences and editors’ bullet points, where copying pays"),
     "reuters21578": ("Reuters", "a small corpus, not the paper’s"),
     "cnndm-25k": ("CNN/Daily Mail sample", "9% of the paper’s articles"),
     "cnndm-ptb": ("CNN/Daily Mail", "all the articles"),
@@ -81,7 +81,7 @@ def comparison(paper: Replication, outcome: Outcome) -> str:
         return f"{check.title}, as a ratio"
     term, *_ = check.effect.terms
     if term.metric.endswith("loss"):
-        return f"{check.title}, in nats a word (log perplexity)"
+        return f"{check.title}, in nats per word (log perplexity)"
     if term.metric.startswith(("rouge", "bleu")):
         return f"{check.title}, in points of {metric_label(paper, term.metric)}"
     term, system = next(iter((outcome.chosen or {}).items()))
