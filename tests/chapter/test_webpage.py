@@ -56,9 +56,13 @@ def test_the_command_makes_a_page_of_an_executed_notebook_and_spares_other_files
     ("content", "message"),
     [
         *((text, "not a notebook") for text in (b"", b"[]", b"{}", b"\xff", b'{"nbformat": 4}')),
+        (
+            b'{"nbformat": 4.0, "nbformat_minor": 5.0, "metadata": {}, "cells": []}',
+            "not a notebook",
+        ),
         ((paths.CHAPTERS / "primer.ipynb").read_bytes(), "Run it and save it"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_command_refuses_what_is_no_executed_notebook(content, message, tmp_path, capsys):
     (file := tmp_path / "out.ipynb").write_bytes(content)

@@ -39,7 +39,7 @@ def read_executed(file: Path) -> nbformat.NotebookNode:
     try:
         notebook = nbformat.read(file, as_version=4)
         nbformat.validate(notebook)
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
+    except (ValueError, AttributeError, TypeError, AssertionError, nbformat.ValidationError):
         raise UserError(
             f"{file} is not a notebook. Name the .ipynb that papermill wrote."
         ) from None
