@@ -54,6 +54,12 @@ def test_a_claim_holds_in_both_arms_only_if_it_does_in_each(make_record):
     assert cells(arms(gigaword_35k=20)) == ["held*", "not run"]
 
 
+def test_a_claim_judged_on_highlights_alone_is_not_counted_in_both_arms():
+    pairs = Arms().pairs
+    assert {(p.first.corpus, p.second.corpus) for p in pairs} == {("gigaword-35k", "highlights")}
+    assert "Rush 9" not in [pair.name for pair in pairs]
+
+
 def test_a_lead_at_matched_length_is_set_beside_that_of_the_same_seed(run):
     records = [run("abs", 25), run("abs", 15, seed=2), run("ras-elman", 28)]
     records += [run("abs", 26, at_length(8)), run("ras-elman", 27, at_length(8))]

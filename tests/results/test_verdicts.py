@@ -149,11 +149,9 @@ def test_a_claim_about_size_says_why_a_small_corpus_cannot_test_it(make_record):
         assert ("It is about size." in told(found)) == (corpus == "gigaword-35k")
 
 
-def test_a_claim_that_needs_more_than_its_checks_is_measured_and_not_judged(make_record):
-    records = [make_record("abs", {"rouge1": 20}), make_record("bow")]
-    found = verdict(records, f"{GAIN} > 0", needs="a wider model")
-    assert (found.status, found.reason) == ("not tested", "It needs a wider model.")
-    assert "−5.00" in told(found) and "reversed" not in told(found)
+def test_a_claim_with_checks_cannot_be_excused_from_their_verdict(make_record):
+    with pytest.raises(ValueError, match="takes one of checks, needs and illustrated_by"):
+        verdict([make_record("abs")], f"{GAIN} > 0", needs="a wider model")
 
 
 def retested(found):
@@ -360,7 +358,7 @@ def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
     def rouge(*scores):
         return dict(zip(["rouge1", "rouge2", "rougeL", "copy_rate"], scores))
 
-    perplexities = {"kneser-ney": 183.2, "nnlm": 145.9, "conv": 35.9}
+    perplexities = {"kneser-ney": 183.2, "nnlm": 145.9}
     records = [make_record(name, valid={"perplexity": p}) for name, p in perplexities.items()]
     records += [
         make_record("bow", rouge(24.55), {"perplexity": 43.6}),
@@ -378,7 +376,13 @@ def test_rush_s_claims_hold_on_rush_s_own_figures(make_record):
     labels = [v.status for v in verdicts(RUSH, records)]
     assert labels == ["held"] * 6 + ["not testable here", "illustrated", "not tested"]
     rows = comparisons_table("rush2015", records).rows
-    assert len(rows) == 34 and {row["Finding"] for row in rows} == {"held"}
+    encoders = {"bow": 43.6, "conv-wide": 35.9}  # claim 9 is judged on another corpus
+    ninth = [
+        make_record(v, valid={"perplexity": p}, corpus="gigaword") for v, p in encoders.items()
+    ]
+    rows += comparisons_table("rush2015", ninth).rows
+    assert len(rows) == 33 and rows[-1]["Claim"] == "9"
+    assert {row["Finding"] for row in rows} == {"held"}
     assert [row["Ours"].score for row in rows] == pytest.approx(
         [float(row["Paper"]) for row in rows], abs=0.006
     )

@@ -88,9 +88,9 @@ class Replication(Paper, BaseModel, frozen=True, extra="forbid"):
         return claim.judged_on or [*self.judged_on, *filter(None, [self.second_arm])]
 
     def in_second_arm(self, claim: Claim) -> bool:
-        """Whether the second arm can test the claim."""
+        """Whether the second arm can test the claim again, after its first corpus."""
         can_decide = not claim.decided_on or self.second_arm in claim.decided_on
-        return bool(claim.checks) and can_decide and self.second_arm in self.corpora_for(claim)
+        return bool(claim.checks) and can_decide and self.second_arm in self.corpora_for(claim)[1:]
 
     def corpus_for(self, claim: Claim, scale: str) -> str:
         """Where a claim is judged: on its first corpus or, at a scale for a GPU, its second."""

@@ -77,7 +77,7 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
     text: str
     checks: list[str] = []  # all must hold. The first is always plotted.
     illustrated_by: str = ""  # the heading of the chapter's section that has the examples
-    needs: str = ""  # what a test would take. Any checks are then measured, and decide nothing.
+    needs: str = ""  # what a test would take, if we have none
     found: str = ""  # one sentence on the book's runs, with fields for `prose.Facts` to fill
     rests_on: list[str] = []  # the verdicts and checks without which that sentence is false
     judged_on: list[str] = []  # the paper's own list, if empty
@@ -100,8 +100,8 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _one_way_to_judge(self) -> Self:
-        if bool(self.illustrated_by) == bool(self.checks or self.needs):
-            raise ValueError(f"claim {self.number} takes checks or needs, or else illustrated_by")
+        if sum(map(bool, (self.checks, self.needs, self.illustrated_by))) != 1:
+            raise ValueError(f"claim {self.number} takes one of checks, needs and illustrated_by")
         if bool(self.decided_on) != bool(self.because):
             raise ValueError(f"claim {self.number} takes decided_on and because together")
         return self

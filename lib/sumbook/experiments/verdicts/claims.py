@@ -97,8 +97,6 @@ def judge(
     terms = [term for term in claim.terms if not term.published]
     any_runs = any(find(paper.selector(t.system), t.other_corpus or corpus) for t in terms)
     verdict = Verdict(claim, status_of(parts), scale if any_runs else None, corpus, parts)
-    if claim.needs:
-        return replace(verdict, status="not tested", reason=f"It needs {claim.needs}.")
     if verdict.missing:
         return replace(verdict, reason="It needs runs that have not been made.")
     if claim.decided_on and corpus not in claim.decided_on:
