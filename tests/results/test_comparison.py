@@ -120,7 +120,8 @@ def test_validation_loss_chooses_the_best_rate_and_a_tie_keeps_the_usual(
     rush, *others = shown.rates(records).rows
     assert [str(rush[name]) for name in shown.RATES] == ["4.100", "4.000", f"{twice:.3f}"]
     assert [name for name in shown.RATES if isinstance(rush[name], Strong)] == [f"{best} rate"]
-    assert [rush[f"ROUGE-1, {at}"].score for at in ("usual", "best")] == pytest.approx([30, rouge])
+    scores = [rush[f"ROUGE-1, {which} rate"].score for which in ("usual", "best")]
+    assert scores == pytest.approx([30, rouge])
     assert [row["Usual rate"] for row in others] == ["not run"] * 3
 
 

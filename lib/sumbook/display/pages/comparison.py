@@ -232,17 +232,18 @@ def rates(records: Records = None) -> Table:
         if all(found):
             best = min(losses, key=lambda name: losses[name] - CLOSE * (name == RATES[1]))
             row[best] = Strong(f"{losses[best]:.3f}")
-            row["ROUGE-1, usual"] = score_cell(tried[RATES[1]], "rouge1")
-            row["ROUGE-1, best"] = score_cell(tried[best], "rouge1")
+            row["ROUGE-1, usual rate"] = score_cell(tried[RATES[1]], "rouge1")
+            row["ROUGE-1, best rate"] = score_cell(tried[best], "rouge1")
         rows.append(row | {"Records": record_ids(*tried.values())})
         used += tried.values()
-    scores = dict.fromkeys(["ROUGE-1, usual", "ROUGE-1, best"], "rouge1")
+    scores = dict.fromkeys(["ROUGE-1, usual rate", "ROUGE-1, best rate"], "rouge1")
     caption = (
         f"{at} Each model's first seed: its validation loss in nats (lower is better) after one "
         f"pass at three learning rates. The best is bold, and is the usual rate unless another is "
         f"over {CLOSE} lower. ROUGE-1 F1 is on the test split. {_to_beat(at, used)}"
     )
-    return study_table(caption, ["System", *RATES, *scores], rows, used, scores)
+    wrap = {"System": 8} | dict.fromkeys([*RATES, *scores], 3)
+    return study_table(caption, ["System", *RATES, *scores], rows, used, scores, wrap)
 
 
 def _before_and_after(
