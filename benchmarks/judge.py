@@ -16,7 +16,7 @@ summary. That takes about 1.5 s a summary on one core, and needs the extra `pret
 
 Rows are taken in a seeded order, and a later run goes on from the last. No text is stored.
 
-    python -m benchmarks.judge frank frank.jsonl.gz --rows 200
+    python -m benchmarks.judge frank frank.jsonl.gz
 """
 
 import argparse
