@@ -31,7 +31,7 @@ def linked(paragraphs: str, terms: list[str], address: str) -> str:
 
 
 def link_terms(app: Sphinx, page: str, source: list[str]) -> None:
-    if not str(app.env.doc2path(page)).endswith(".ipynb"):
+    if not str(app.env.doc2path(page)).endswith(".ipynb") or "sumbook-claim" not in source[0]:
         return
     glossary = Path(app.srcdir, f"{GLOSSARY}.md").read_text("utf-8")
     terms = re.findall(r"(?m)^### (.+)", glossary)

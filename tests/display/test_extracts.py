@@ -14,9 +14,16 @@ def stored(ours, metric):
 
 
 def test_right_and_wrong_reviews_add_up_to_all_of_them(ours):
-    row, right = ours.by_correctness().rows[1], stored(ours, "accuracy") / 100
-    mixed = right * row["Network right"].score + (1 - right) * row["Network wrong"].score
-    assert mixed == pytest.approx(stored(ours, "convnet_2"), abs=0.05)
+    """That is so of each seed, since each has its own share of right reviews."""
+    cells = []
+    for seed in (Extracts([record]) for record in ours.system.records):
+        row, right = seed.by_correctness().rows[1], stored(seed, "accuracy") / 100
+        cells.append([row["Network right"].score, row["Network wrong"].score])
+        mixed = np.dot([right, 1 - right], cells[-1])
+        assert mixed == pytest.approx(stored(seed, "convnet_2"), abs=1e-3)
+    row = ours.by_correctness().rows[1]
+    shown = [row["Network right"].score, row["Network wrong"].score]
+    assert shown == pytest.approx(np.mean(cells, axis=0))
 
 
 def test_the_figure_draws_the_records_scores(ours):
